@@ -1,0 +1,27 @@
+package main
+
+import "distsim/internal/report"
+
+type compareCommand struct {
+	programFlags
+	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
+	Procs  []grid   `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
+}
+
+// Help is called by kong.
+func (*compareCommand) Help() string {
+	return "Example:\n\n  distsim compare table1.f90 --layout 'a(8,1)=i b(8,1)=i' --layout 'a(1,8)=j b(1,8)=j'"
+}
+
+// Run is called by kong.
+func (cmd *compareCommand) Run(c *console) error {
+	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs...)
+	if err != nil {
+		return err
+	}
+	results, err := program.Compare(c.ctx, setups)
+	if err != nil {
+		return err
+	}
+	return cmd.report(c, report.Warnings(results), func(w *report.Writer) { w.Compare(results) })
+}

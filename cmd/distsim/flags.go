@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"distsim"
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/report"
+)
+
+// programFlags are the flags of every command that reads a program.
+type programFlags struct {
+	Files           []string      `arg:"" name:"file" help:"Fortran source; - is standard input."`
+	Machine         string        `default:"paper" placeholder:"NAME|FILE" help:"The preset paper (default), or a TOML file."`
+	Comm            string        `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Set             []string      `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
+	SkipOutOfBounds bool          `help:"Skip each statement instance that leaves its array."`
+	Format          report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" help:"table (default), json, csv or markdown."`
+}
+
+// layoutFlags choose one layout.
+type layoutFlags struct {
+	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"Use this layout instead of the source's directives."`
+	procsFlag
+}
+
+type procsFlag struct {
+	Procs grid `placeholder:"N|NxM" help:"The processor count, or a grid."`
+}
+
+// Validate is called by kong.
+func (f *layoutFlags) Validate() error {
+	if len(f.Layout) > 1 {
+		return fmt.Errorf("--layout is given %d times; put all arrays in one, or use distsim compare", len(f.Layout))
+	}
+	return nil
+}
+
+type grid distribute.Grid
+
+// UnmarshalText reads 16 or 4x4.
+func (g *grid) UnmarshalText(text []byte) error {
+	*g = nil
+	for extent := range strings.SplitSeq(strings.ToLower(string(text)), "x") {
+		n, err := strconv.Atoi(strings.TrimSpace(extent))
+		if err != nil || n < 1 {
+			return fmt.Errorf("%q is not a count such as 16, or a grid such as 4x4", text)
+		}
+		*g = append(*g, n)
+	}
+	return nil
+}
+
+// load reads the program and the machine, and makes a setup for each layout and grid.
+func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*distsim.Program, []distsim.Setup, error) {
+	machine, err := distsim.LoadMachine(f.Machine)
+	if err != nil {
+		return nil, nil, err
+	}
+	if slices.Contains(layouts, "") {
+		return nil, nil, distsim.ErrEmptyLayout
+	}
+	var setups []distsim.Setup
+	for _, layout := range orZero(layouts) {
+		for _, procs := range orZero(grids) {
+			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm)})
+		}
+	}
+	program, err := distsim.Load(c.ctx, distsim.Source{Files: f.Files, Stdin: c.stdin, Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds})
+	return program, setups, err
+}
+
+func orZero[T any](values []T) []T {
+	if len(values) == 0 {
+		return make([]T, 1)
+	}
+	return values
+}
+
+// report writes the warnings, then the result.
+func (f *programFlags) report(c *console, warnings []string, write func(*report.Writer)) error {
+	for _, warning := range warnings {
+		fmt.Fprintln(c.stderr, "warning:", warning)
+	}
+	w := report.NewWriter(c.stdout, f.Format)
+	write(w)
+	if err := w.Close(); err != nil {
+		return diag.Errorf(diag.Pos{}, "cannot write the result: %v", err)
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+// Package codegen lowers a program and a layout to the node program: the one
+// program that every processor runs, by the owner-computes rule.
+//
+// The node program is a tree in global indices, whose size does not depend on
+// the processor count. The printers, the reference executor and the simulator
+// all read it; none works out communication by another route.
+package codegen
+
+import (
+	"slices"
+
+	"distsim/distribute"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// Strategy is how communication is resolved.
+type Strategy string
+
+// The strategies.
+const (
+	// Runtime tests ownership at each statement instance, and sends each
+	// remote operand on its own.
+	Runtime Strategy = "runtime"
+	// Vector gathers operands into one message for each pair of processors.
+	Vector Strategy = "vector"
+)
+
+// Program is a node program.
+type Program struct {
+	Source   *ir.Program
+	Layout   *distribute.Layout
+	Strategy Strategy
+	Body     []Node
+}
+
+// Node is a statement of the node program.
+type Node interface{ node() }
+
+type (
+	// Compute is an assignment, made by the holders of its target.
+	Compute struct {
+		Assign *ir.Assign
+		Action
+	}
+	// Loop is walked by every processor. Its action reads the bounds.
+	Loop struct {
+		Do *ir.Do
+		Action
+		Body []Node
+	}
+	// Branch is decided by every processor.
+	Branch struct {
+		If *ir.If
+		Action
+		Then, Else []Node
+	}
+	// Jump is taken by every processor.
+	Jump struct{ *ir.Jump }
+	// Output is a print statement. Its items are Put nodes, and loops of them.
+	Output struct {
+		Print *ir.Print
+		Items []Node
+	}
+	// Put is an item that the first processor prints.
+	Put struct {
+		Put *ir.Put
+		Action
+	}
+)
+
+func (*Compute) node() {}
+func (*Loop) node()    {}
+func (*Branch) node()  {}
+func (*Jump) node()    {}
+func (*Output) node()  {}
+func (*Put) node()     {}
+
+// Action is what one statement instance asks of the processors. All pay the
+// guards; the stages follow in order; then the readers of the last stage, who
+// are the executors, pay the flops and the stores.
+type Action struct {
+	Guards, Flops, Stores int64
+	Stages                []Stage // at least one
+	Untimed               bool    // it only serves output, or the skipping of an instance
+}
+
+// Executors are those who carry the statement out.
+func (a *Action) Executors() Holders { return a.Stages[len(a.Stages)-1].Readers }
+
+// Fetches reports whether the action itself may send a message.
+func (a *Action) Fetches() bool {
+	return slices.ContainsFunc(a.Stages, func(s Stage) bool {
+		return slices.ContainsFunc(s.Operands, func(o Operand) bool { return o.Fetched })
+	})
+}
+
+// Stage brings operands to their readers. First each fetched operand is sent
+// to the readers that lack it; then each reader takes the operands in order.
+// An element inside a subscript has an earlier stage than the element that it
+// selects.
+type Stage struct {
+	Readers  Holders
+	Operands []Operand
+}
+
+// Operand is an array element that a statement reads.
+type Operand struct {
+	Holders
+	Fetched bool // it is sent within the stage, if it is remote
+}
+
+// Holders is a set of processors: those that hold an element, or a fixed set.
+type Holders struct {
+	Ref     *ir.Ref // nil for a fixed set
+	Mapping *distribute.Mapping
+	Owner   formula.Expr // the lowest of them, as a formula of the loop indices
+}
+
+// Includes reports whether h certainly has every processor of other.
+func (h Holders) Includes(other Holders, layout *distribute.Layout) bool {
+	if h.Mapping.Replicas() == layout.Processors {
+		return true
+	}
+	apart := other.Owner.Sub(h.Owner)
+	return apart.Constant() && apart.Const == 0 && (len(other.Mapping.Copies) == 0 || slices.Equal(h.Mapping.Copies, other.Mapping.Copies))
+}

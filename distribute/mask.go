@@ -1,0 +1,207 @@
+package distribute
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/fortran"
+	"distsim/internal/space"
+	"distsim/ir"
+	"distsim/parser"
+)
+
+// Coordinates are the names of a cell's coordinates in the mask shorthand.
+var Coordinates = [...]string{"i", "j", "k", "l", "m", "n", "o"}
+
+// mask is a grid of cells, laid over some arrays.
+type mask struct {
+	name    *parser.Name
+	extents []int64
+	arrays  []*ir.Var
+	placed  diag.Pos // where it is distributed
+}
+
+func (b *binder) bindMasks(directives []parser.Directive) {
+	for _, d := range directives {
+		switch d := d.(type) {
+		case *parser.Decompose:
+			b.decompose(d)
+		case *parser.MaskShorthand:
+			b.maskShorthand(d)
+		}
+	}
+	for _, d := range directives {
+		if d, ok := d.(*parser.DistributeMask); ok {
+			b.distributeMask(d)
+		}
+	}
+	for _, m := range b.masks {
+		if m.placed.File == nil {
+			diag.Raise(diag.Errorf(m.name.At, "the mask %s is never distributed", m.name.Text).
+				Hint("add a line such as: distribute %s(%s) = i", m.name.Text, strings.Join(Coordinates[:len(m.extents)], ",")))
+		}
+	}
+}
+
+func (b *binder) findMask(name string) *mask {
+	if i := slices.IndexFunc(b.masks, func(m *mask) bool { return m.name.Text == name }); i >= 0 {
+		return b.masks[i]
+	}
+	return nil
+}
+
+func (b *binder) newMask(name *parser.Name, extents []parser.Expr) *mask {
+	m := &mask{name: name}
+	for _, written := range extents {
+		extent := b.program.Integer(written, b.bindings())
+		if extent < 1 || extent > ir.MaxElements {
+			diag.Raise(diag.Errorf(written.Pos(), "a mask cannot have an extent of %d", extent).Hint("use 1 for a dimension that is not cut"))
+		}
+		m.extents = append(m.extents, extent)
+	}
+	return m
+}
+
+func (b *binder) bindings() ir.Bindings { return ir.Bindings{Names: map[string]formula.Expr{}} }
+
+func (b *binder) decompose(d *parser.Decompose) {
+	m := b.newMask(d.Mask.Name, d.Mask.Shape)
+	if earlier := b.findMask(m.name.Text); earlier == nil {
+		b.masks = append(b.masks, m)
+	} else if d.Mask.Shape == nil || slices.Equal(earlier.extents, m.extents) {
+		m = earlier
+	} else {
+		diag.Raise(diag.Errorf(m.name.At, "the mask %s has other extents at %s", m.name.Text, earlier.name.At).Hint("give this one another name"))
+	}
+	for _, entity := range d.Arrays {
+		array := b.claim(entity.Name)
+		b.requireShape(array, entity)
+		m.cover(array, entity.Name.At)
+	}
+}
+
+// requireShape checks the extents or bounds that a directive repeats.
+func (b *binder) requireShape(array *ir.Var, entity parser.Entity) {
+	matches := len(entity.Shape) == array.Rank()
+	for dim := 0; matches && dim < array.Rank(); dim++ {
+		if r, ok := entity.Shape[dim].(*parser.Range); ok && r.Low != nil && r.High != nil {
+			matches = array.Dims[dim] == formula.Interval{Low: b.program.Integer(r.Low, b.bindings()), High: b.program.Integer(r.High, b.bindings())}
+		} else {
+			matches = array.Extent(dim) == b.program.Integer(entity.Shape[dim], b.bindings())
+		}
+	}
+	if entity.Shape != nil && !matches {
+		diag.Raise(diag.Errorf(entity.Name.At, "these extents do not match the array, which is %s", array.Declared()).
+			Hint("correct them, or leave them out"))
+	}
+}
+
+func (m *mask) cover(array *ir.Var, at diag.Pos) {
+	if len(m.extents) != array.Rank() {
+		diag.Raise(diag.Errorf(at, "%s has %s, and its mask has %d", array.Name, diag.Count(array.Rank(), "dimension"), len(m.extents)).
+			Hint("give the mask an extent for each dimension; 1 leaves a dimension whole"))
+	}
+	m.arrays = append(m.arrays, array)
+}
+
+func (b *binder) maskShorthand(d *parser.MaskShorthand) {
+	name := *d.Array
+	if plain, virtual := strings.CutPrefix(name.Text, "v"); virtual && !b.isArray(name.Text) && b.isArray(plain) {
+		name.Text = plain
+	}
+	array := b.claim(&name)
+	m := b.newMask(d.Array, d.Extents)
+	m.cover(array, d.At)
+	b.place(m, Coordinates[:array.Rank()], d.Processor)
+}
+
+func (b *binder) isArray(name string) bool {
+	v := b.program.Lookup(name)
+	return v != nil && v.Rank() > 0
+}
+
+func (b *binder) distributeMask(d *parser.DistributeMask) {
+	m := b.findMask(d.Mask.Text)
+	switch {
+	case m == nil:
+		diag.Raise(diag.Errorf(d.Mask.At, "there is no mask called %s", d.Mask.Text).Hint("add a line such as: decompose a into %s(4)", d.Mask.Text))
+	case m.placed.File != nil:
+		diag.Raise(diag.Errorf(d.Mask.At, "%s is already distributed, at %s", d.Mask.Text, m.placed).Hint("keep one of the two"))
+	case len(d.Coordinates) != len(m.extents):
+		diag.Raise(diag.Errorf(d.Mask.At, "the mask %s has %s, but %s here", d.Mask.Text,
+			diag.Count(len(m.extents), "dimension"), diag.Count(len(d.Coordinates), "coordinate")).Hint("name one coordinate for each dimension"))
+	}
+	var names []string
+	for _, coordinate := range d.Coordinates {
+		if slices.Contains(names, coordinate.Text) {
+			diag.Raise(diag.Errorf(coordinate.At, "two coordinates are called %s", coordinate.Text).Hint("give each its own name"))
+		}
+		names = append(names, coordinate.Text)
+	}
+	b.place(m, names, d.Processor)
+}
+
+// place maps the arrays of a mask, given each cell's processor or grid coordinates.
+func (b *binder) place(m *mask, names []string, processor parser.Expr) {
+	m.placed = processor.Pos()
+	sides := make([]formula.Interval, len(m.extents))
+	for dim, extent := range m.extents {
+		sides[dim] = formula.Interval{Low: 1, High: extent}
+	}
+	cells, coordinates := space.Box(sides)
+	bindings, renamed := b.bindings(), map[string]string{}
+	for dim, name := range names {
+		bindings.Names[name], renamed[name] = coordinates[dim], Coordinates[dim]
+	}
+	axes := []parser.Expr{processor}
+	if tuple, ok := processor.(*parser.Group); ok {
+		axes = tuple.Items
+	}
+	var owner formula.Expr
+	var grid Grid
+	for _, axis := range axes {
+		coordinate := b.program.Formula(axis, bindings)
+		owner = owner.Add(coordinate.Plus(-1).Scale(int64(grid.Count())))
+		grid = append(grid, int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1)))
+	}
+	if grid.Count() > MaxProcessors {
+		b.need(grid.Count(), m.placed)
+	}
+	b.need(int(m.largest(cells, owner.Plus(1), m.placed)), m.placed)
+	for _, array := range m.arrays {
+		b.mappings[array] = &Mapping{
+			Owner: owner.Substitute(m.cellOf(array)), Span: grid.Count(),
+			Text: fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), parser.Format(processor, renamed)),
+		}
+	}
+}
+
+// largest finds the largest value over all cells, and refuses any below 1.
+func (m *mask) largest(cells space.Nest, value formula.Expr, at diag.Pos) int64 {
+	env := formula.Env{Slots: slices.Repeat([]int64{1}, len(m.extents))}
+	var values formula.Interval
+	var lowest []int64
+	if fault := fortran.Attempt(func() { values, lowest = space.Extremes(&env, cells, value) }); fault != "" {
+		diag.Raise(diag.Errorf(at, "%s at the cell %s(%s)", fault, m.name.Text, diag.Numbers(env.Slots, ",")).Hint("check the divisor"))
+	}
+	if values.Low < 1 {
+		diag.Raise(diag.Errorf(at, "the cell %s(%s) goes to processor %d", m.name.Text, diag.Numbers(lowest, ","), values.Low).
+			Hint("processors count from 1: add to the expression, or use modulo(..., p) + 1"))
+	}
+	return values.High
+}
+
+// cellOf gives the coordinates of an element's cell.
+func (m *mask) cellOf(array *ir.Var) []formula.Expr {
+	_, cell := space.Box(array.Dims)
+	for dim, index := range cell {
+		cell[dim] = formula.FloorDiv(index.Plus(-array.Dims[dim].Low), blockWidth(array.Extent(dim), m.extents[dim])).Plus(1)
+	}
+	return cell
+}
+
+// blockWidth is ceil(indices/parts), and at least 1.
+func blockWidth(indices, parts int64) int64 { return max(1, (indices+parts-1)/parts) }

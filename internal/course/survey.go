@@ -1,0 +1,224 @@
+package course
+
+import (
+	"context"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// Instance is one execution of a statement.
+type Instance struct {
+	Stmt     ir.Stmt
+	Elements []*ir.Ref // as by [ir.Elements]
+	Indices  [][]int64 // of each element; reused for the next instance
+	Output   bool      // it is part of a print statement
+}
+
+// Survey visits a sample of the statement instances, in program order. Every
+// instance left out lies between two sampled ones, on a line through them and
+// a whole number of their steps away. So the sample has the same extreme
+// subscripts, and spans the same lattice of them, as the whole run.
+func (c *Course) Survey(ctx context.Context, visit func(*Instance)) error {
+	s := &surveyor{visit: visit}
+	return s.run(ctx, c)
+}
+
+type surveyor struct {
+	*Cursor
+	visit   func(*Instance)
+	skipped func(guard *ir.If)
+	output  bool
+	moving  map[*formula.Sweep]bool // the index is in a subscript
+}
+
+type probe func() *ir.Jump
+
+func (s *surveyor) run(ctx context.Context, c *Course) error {
+	if err := diag.Catch(func() { s.Cursor = c.Start(ctx) }); err != nil {
+		return err
+	}
+	s.moving = map[*formula.Sweep]bool{}
+	body := s.block(c.Program.Body, nil)
+	return s.Memory.Run(func() { body() })
+}
+
+func (s *surveyor) block(body []ir.Stmt, around Sweeps) probe {
+	type pair struct {
+		instance *Instance
+		rest     probe
+	}
+	pairs := make([]pair, len(body))
+	for i, stmt := range body {
+		pairs[i] = pair{s.instance(stmt, around), s.statement(stmt, around)}
+	}
+	return func() *ir.Jump {
+		for _, p := range pairs {
+			if p.instance != nil {
+				s.locate(p.instance)
+			}
+			if jump := p.rest(); jump != nil {
+				return jump
+			}
+		}
+		return nil
+	}
+}
+
+func (s *surveyor) instance(stmt ir.Stmt, around Sweeps) *Instance {
+	instance := &Instance{Stmt: stmt, Elements: ir.Elements(stmt), Output: s.output}
+	if instance.Elements == nil {
+		return nil
+	}
+	for _, ref := range instance.Elements {
+		instance.Indices = append(instance.Indices, make([]int64, len(ref.Index)))
+		around.Drift(ref.Index...)
+		around.each(ref.Index, func(sweep *formula.Sweep, _ formula.Expr) { s.moving[sweep] = true })
+	}
+	return instance
+}
+
+func (s *surveyor) locate(instance *Instance) {
+	for i, ref := range instance.Elements {
+		index := instance.Indices[i]
+		for dim, e := range ref.Index {
+			s.Memory.Blame(ref.Subscripts[dim])
+			index[dim] = s.Value(e)
+		}
+		if _, inside := ref.Var.Offset(index); !inside && !ref.Var.Inferred {
+			diag.Raise(s.Memory.OutOfBounds(ref, index))
+		}
+	}
+	s.visit(instance)
+}
+
+func (s *surveyor) statement(stmt ir.Stmt, around Sweeps) probe {
+	switch stmt := stmt.(type) {
+	case *ir.Assign:
+		if replay := s.Replay(stmt); replay != nil {
+			return func() *ir.Jump { replay(); return nil }
+		}
+	case *ir.If:
+		return s.branch(stmt, around)
+	case *ir.Do:
+		inside := around.Enter(stmt)
+		loop := &sampledLoop{s, stmt, inside[len(inside)-1], s.block(stmt.Body, inside)}
+		return loop.run
+	case *ir.Jump:
+		return func() *ir.Jump { return stmt }
+	case *ir.Print:
+		s.output = true
+		defer func() { s.output = false }()
+		return s.block(stmt.Items, around)
+	}
+	return func() *ir.Jump { return nil }
+}
+
+func (s *surveyor) branch(branch *ir.If, around Sweeps) probe {
+	around.Repeat(branch.Test)
+	then, otherwise := s.block(branch.Then, around), s.block(branch.Else, around)
+	return func() *ir.Jump {
+		if s.Memory.Blame(branch.Condition); s.Holds(branch) {
+			return then()
+		}
+		if branch.Guards != nil && s.skipped != nil {
+			s.skipped(branch)
+		}
+		return otherwise()
+	}
+}
+
+type sampledLoop struct {
+	*surveyor
+	loop  *ir.Do
+	sweep *formula.Sweep
+	body  probe
+}
+
+func (l *sampledLoop) run() *ir.Jump {
+	if l.loop.Index == nil {
+		return l.runOpen()
+	}
+	first, step, trips := l.bounds()
+	l.SetIndex(l.loop, first)
+	if jump := l.cover(first, step, trips); jump != nil {
+		return l.loop.Beyond(jump)
+	}
+	l.SetIndex(l.loop, first+step*trips)
+	return nil
+}
+
+func (l *sampledLoop) runOpen() *ir.Jump {
+	for {
+		if jump := l.body(); l.loop.EndedBy(jump) {
+			return l.loop.Beyond(jump)
+		}
+		if !l.loop.Stateful {
+			diag.Raise(diag.Errorf(l.loop.At, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or give it bounds"))
+		}
+		l.Memory.OpenStep(l.loop)
+	}
+}
+
+func (l *sampledLoop) bounds() (first, step, trips int64) {
+	formulas := l.loop.Range.Bounds()
+	for i, bound := range l.loop.Exprs() {
+		l.Memory.Blame(bound)
+		if value := l.Value(formulas[i]); !l.loop.Index.Type.Holds(value) || value <= -formula.Endless/2 || value >= formula.Endless/2 {
+			diag.Raise(diag.Errorf(bound.Pos(), "the bound %d is too large for the index %s", value, l.loop.Index.Name).
+				Hint("an integer(8) index takes bounds below 2**61"))
+		}
+	}
+	if first, step, trips = l.loop.Range.Range(&l.Env); step == 0 {
+		diag.Raise(ir.ZeroStep(l.loop.Step.Pos()))
+	}
+	return first, step, trips
+}
+
+// cover samples some iterations, and returns the jump that ended the loop, or nil.
+func (l *sampledLoop) cover(first, step, trips int64) (jump *ir.Jump) {
+	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
+		l.Memory.Pulse()
+		if jump = l.repeat(stretch, step, 0); jump != nil || stretch.Times == 1 || !l.moving[l.sweep] {
+			return jump == nil
+		}
+		if l.repeat(stretch, step, 1); stretch.Times > 2 {
+			l.lastRepeat(stretch, step)
+		}
+		return true
+	})
+	return jump
+}
+
+func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *ir.Jump {
+	first := stretch.First + n*stretch.Period*step
+	if stretch.Period > 1 {
+		return l.cover(first, step, stretch.Period)
+	}
+	l.Slots[l.sweep.Slot] = first
+	if jump := l.body(); l.loop.EndedBy(jump) {
+		return jump
+	}
+	return nil
+}
+
+// lastRepeat samples the end of a stretch. If that fails, it raises the error
+// of the earliest repeat that does.
+func (l *sampledLoop) lastRepeat(stretch formula.Stretch, step int64) {
+	attempt := func(n int64) error { return diag.Catch(func() { l.repeat(stretch, step, n) }) }
+	good, bad := int64(1), stretch.Times-1
+	err := attempt(bad)
+	if err == nil {
+		return
+	}
+	for good+1 < bad {
+		middle := (good + bad) / 2
+		if earlier := attempt(middle); earlier != nil {
+			bad, err = middle, earlier
+		} else {
+			good = middle
+		}
+	}
+	diag.Raise(err)
+}

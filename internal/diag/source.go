@@ -1,0 +1,69 @@
+// Package diag holds source positions and the errors that point at them.
+//
+// An error is data: a place, a cause in the user's terms, and what to do.
+// Deeply recursive passes raise one with [Raise] and turn it back into a Go
+// error at their boundary with [Catch].
+package diag
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// File is a named text: a source file, a machine file or a flag's value.
+type File struct {
+	Name       string
+	Text       string
+	lineStarts []int
+}
+
+// NewFile indexes text, without its byte-order mark.
+func NewFile(name, text string) *File {
+	file := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), lineStarts: []int{0}}
+	for offset := range len(file.Text) {
+		if file.Text[offset] == '\n' {
+			file.lineStarts = append(file.lineStarts, offset+1)
+		}
+	}
+	return file
+}
+
+// At returns the position of a byte offset.
+func (f *File) At(offset int) Pos { return Pos{f, min(offset, len(f.Text))} }
+
+// AtLine returns the position of a line and a byte column, both from 1.
+func (f *File) AtLine(line, column int) Pos {
+	line = max(1, min(line, len(f.lineStarts)))
+	return f.At(f.lineStarts[line-1] + max(column, 1) - 1)
+}
+
+// Pos is a place in a file. The zero Pos is nowhere.
+type Pos struct {
+	File   *File
+	Offset int
+}
+
+// Line counts from 1.
+func (p Pos) Line() int {
+	line, _ := slices.BinarySearch(p.File.lineStarts, p.Offset+1)
+	return line
+}
+
+// Column counts characters from 1.
+func (p Pos) Column() int {
+	return utf8.RuneCountInString(p.File.Text[p.File.lineStarts[p.Line()-1]:p.Offset]) + 1
+}
+
+func (p Pos) String() string {
+	if p.File == nil {
+		return "distsim"
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line(), p.Column())
+}
+
+func (p Pos) lineText() string {
+	text, _, _ := strings.Cut(p.File.Text[p.File.lineStarts[p.Line()-1]:], "\n")
+	return strings.TrimSuffix(text, "\r")
+}

@@ -1,0 +1,173 @@
+package fortran
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Intrinsic is an elemental intrinsic function.
+type Intrinsic struct {
+	Name     string // the generic name
+	Arity    int    // not counting a kind argument
+	Variadic bool   // more arguments may follow
+	// Gives is the default result of a conversion, which may also take a
+	// kind. Its zero kind means that of the argument.
+	Gives Type
+	rule  rule
+}
+
+// LookupIntrinsic finds an intrinsic by its generic or specific name.
+func LookupIntrinsic(name string) (Intrinsic, bool) {
+	if generic, ok := specificNames[name]; ok {
+		name = generic
+	}
+	intrinsic, ok := intrinsics[name]
+	intrinsic.Name = name
+	return intrinsic, ok
+}
+
+// Resolve picks the operation for the arguments. A conversion takes its
+// result's kind, or 0 for the default.
+func (in Intrinsic) Resolve(args []Type, kind uint8) (Operation, error) {
+	op, err := in.rule(args)
+	if err != nil {
+		return op, fmt.Errorf("%s needs %w", in.Name, err)
+	}
+	if in.Gives.Base == 0 {
+		return op, nil
+	}
+	result := in.Gives
+	if kind != 0 {
+		result.Kind = kind
+	} else if result.Kind == 0 {
+		result.Kind = args[0].Kind
+	}
+	convert, _ := Conversion(op.Result, result)
+	prepare := op.Unary
+	op.Result, op.Unary = result, func(a Value) Value { return convert.Unary(prepare(a)) }
+	return op, nil
+}
+
+var specificNames = map[string]string{
+	"iabs": "abs", "dabs": "abs", "amod": "mod", "dmod": "mod", "isign": "sign", "dsign": "sign",
+	"idim": "dim", "ddim": "dim", "max0": "max", "amax1": "max", "dmax1": "max",
+	"min0": "min", "amin1": "min", "dmin1": "min", "ifix": "int", "idint": "int", "idnint": "nint",
+	"float": "real", "sngl": "real", "dfloat": "dble", "dint": "aint", "dnint": "anint",
+	"dsqrt": "sqrt", "dexp": "exp", "alog": "log", "dlog": "log", "alog10": "log10", "dlog10": "log10",
+	"dsin": "sin", "dcos": "cos", "dtan": "tan", "dasin": "asin", "dacos": "acos", "datan": "atan",
+	"datan2": "atan2", "dsinh": "sinh", "dcosh": "cosh", "dtanh": "tanh", "derf": "erf", "derfc": "erfc",
+}
+
+var intrinsics = map[string]Intrinsic{
+	"abs":    {Arity: 1, rule: unary(func(a int64) int64 { return max(a, -a) }, math.Abs)},
+	"mod":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a % divisor(b) }, math.Mod)},
+	"modulo": {Arity: 2, rule: binary(Modulo, realModulo)},
+	"sign":   {Arity: 2, rule: binary(integerSign, math.Copysign)},
+	"dim": {Arity: 2, rule: binary(
+		func(a, b int64) int64 { return max(a-b, 0) }, func(a, b float64) float64 { return max(a-b, 0) })},
+	"max": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return max(a, b) }, math.Max)},
+	"min": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return min(a, b) }, math.Min)},
+
+	"int":     {Arity: 1, Gives: DefaultInteger, rule: unaryOperators["+"]},
+	"real":    {Arity: 1, Gives: DefaultReal, rule: unaryOperators["+"]},
+	"dble":    {Arity: 1, Gives: Double, rule: unaryOperators["+"]},
+	"nint":    {Arity: 1, Gives: DefaultInteger, rule: unary(nil, math.Round)},
+	"floor":   {Arity: 1, Gives: DefaultInteger, rule: unary(nil, math.Floor)},
+	"ceiling": {Arity: 1, Gives: DefaultInteger, rule: unary(nil, math.Ceil)},
+	"aint":    {Arity: 1, Gives: Type{Base: Real}, rule: unary(nil, math.Trunc)},
+	"anint":   {Arity: 1, Gives: Type{Base: Real}, rule: unary(nil, math.Round)},
+
+	"sqrt": elementary(math.Sqrt), "exp": elementary(math.Exp),
+	"log": elementary(math.Log), "log10": elementary(math.Log10),
+	"sin": elementary(math.Sin), "cos": elementary(math.Cos), "tan": elementary(math.Tan),
+	"asin": elementary(math.Asin), "acos": elementary(math.Acos), "atan": elementary(math.Atan),
+	"sinh": elementary(math.Sinh), "cosh": elementary(math.Cosh), "tanh": elementary(math.Tanh),
+	"asinh": elementary(math.Asinh), "acosh": elementary(math.Acosh), "atanh": elementary(math.Atanh),
+	"erf": elementary(math.Erf), "erfc": elementary(math.Erfc), "gamma": elementary(math.Gamma),
+	"log_gamma": elementary(func(x float64) float64 { y, _ := math.Lgamma(x); return y }),
+	"atan2":     {Arity: 2, rule: binary(nil, math.Atan2)},
+	"hypot":     {Arity: 2, rule: binary(nil, math.Hypot)},
+	"dprod":     {Arity: 2, rule: doubleProduct},
+
+	"iand":  {Arity: 2, rule: binary(func(a, b int64) int64 { return a & b }, nil)},
+	"ior":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a | b }, nil)},
+	"ieor":  {Arity: 2, rule: binary(func(a, b int64) int64 { return a ^ b }, nil)},
+	"not":   {Arity: 1, rule: unary(func(a int64) int64 { return ^a }, nil)},
+	"ishft": {Arity: 2, rule: shift},
+	"btest": {Arity: 2, rule: bitTest},
+	"merge": {Arity: 3, rule: merge},
+}
+
+func elementary(f func(float64) float64) Intrinsic {
+	return Intrinsic{Arity: 1, rule: unary(nil, f)}
+}
+
+// Modulo is the remainder with the sign of b.
+func Modulo(a, b int64) int64 {
+	r := a % divisor(b)
+	if r != 0 && (r < 0) != (b < 0) {
+		r += b
+	}
+	return r
+}
+
+func realModulo(a, b float64) float64 {
+	r := math.Mod(a, b)
+	if r == 0 {
+		return math.Copysign(0, b)
+	}
+	if (r < 0) != (b < 0) {
+		r += b
+	}
+	return r
+}
+
+func integerSign(a, b int64) int64 {
+	if b < 0 {
+		return min(a, -a)
+	}
+	return max(a, -a)
+}
+
+func doubleProduct(args []Type) (Operation, error) {
+	if args[0].Base != Real || args[1].Base != Real {
+		return Operation{}, errReal
+	}
+	return binaryOperators["*"]([]Type{Double, Double})
+}
+
+func shift(args []Type) (Operation, error) {
+	t := args[0]
+	if t.Base != Integer || args[1].Base != Integer {
+		return Operation{}, errInteger
+	}
+	return Operation{Params: args, Result: t, Binary: func(a, by Value) Value {
+		bits := uint64(a) & (math.MaxUint64 >> (64 - 8*t.Kind))
+		if by < 0 {
+			return t.wrap(int64(bits >> uint64(-by)))
+		}
+		return t.wrap(int64(bits << uint64(by)))
+	}}, nil
+}
+
+func bitTest(args []Type) (Operation, error) {
+	if args[0].Base != Integer || args[1].Base != Integer {
+		return Operation{}, errInteger
+	}
+	return Operation{Params: args, Result: DefaultLogical, Binary: func(a, bit Value) Value {
+		return Value(uint64(a) >> uint64(bit) & 1)
+	}}, nil
+}
+
+func merge(args []Type) (Operation, error) {
+	if args[0] != args[1] || args[2].Base != Logical {
+		return Operation{}, errors.New("two values of one type, then a logical value")
+	}
+	return Operation{Params: args, Result: args[0], Ternary: func(a, b, mask Value) Value {
+		if mask.Bool() {
+			return a
+		}
+		return b
+	}}, nil
+}

@@ -1,0 +1,134 @@
+package fortran
+
+import (
+	"errors"
+	"math"
+)
+
+// Operation is an operator or intrinsic, resolved for its argument types.
+// Exactly one of the functions is set; Binary folds over further arguments.
+type Operation struct {
+	Params  []Type // the arguments must first be converted to these
+	Result  Type
+	Unary   func(a Value) Value
+	Binary  func(a, b Value) Value
+	Ternary func(a, b, c Value) Value
+}
+
+// Apply computes the result from converted arguments.
+func (o Operation) Apply(args []Value) Value {
+	switch {
+	case o.Unary != nil:
+		return o.Unary(args[0])
+	case o.Ternary != nil:
+		return o.Ternary(args[0], args[1], args[2])
+	}
+	result := args[0]
+	for _, arg := range args[1:] {
+		result = o.Binary(result, arg)
+	}
+	return result
+}
+
+// A rule resolves an operation, or says what its arguments must be.
+type rule func(args []Type) (Operation, error)
+
+var (
+	errNumeric = errors.New("numbers")
+	errInteger = errors.New("integers")
+	errReal    = errors.New("real numbers")
+	errLogical = errors.New("logical values")
+)
+
+// Conversion converts between two numeric or two logical types.
+func Conversion(from, to Type) (Operation, bool) {
+	convert := func(a Value) Value { return a }
+	switch {
+	case from.Numeric() != to.Numeric():
+		return Operation{}, false
+	case from.Base == Integer && to.Base == Integer:
+		convert = func(a Value) Value { return to.wrap(a.Int()) }
+	case from.Base == Integer && to == DefaultReal:
+		convert = func(a Value) Value { return Float(float64(float32(a.Int()))) }
+	case from.Base == Integer:
+		convert = func(a Value) Value { return Float(float64(a.Int())) }
+	case from.Base == Real && to.Base == Integer:
+		convert = func(a Value) Value { return to.truncate(a.Float()) }
+	case from.Base == Real:
+		convert = func(a Value) Value { return to.round(a.Float()) }
+	}
+	return Operation{Params: []Type{from}, Result: to, Unary: convert}, true
+}
+
+// truncate gives the most negative integer for a real that does not fit, on
+// every host, where Go leaves the result open.
+func (t Type) truncate(x float64) Value {
+	if math.Abs(x) < 1<<63 && t.Holds(int64(x)) {
+		return Value(int64(x))
+	}
+	return -t.Huge() - 1
+}
+
+// common is the type in which numeric arguments meet.
+func common(args []Type) (Type, error) {
+	result := args[0]
+	for _, arg := range args {
+		switch {
+		case !arg.Numeric():
+			return Type{}, errNumeric
+		case arg.Base == result.Base:
+			result.Kind = max(result.Kind, arg.Kind)
+		case arg.Base == Real:
+			result = arg
+		}
+	}
+	return result, nil
+}
+
+func uniform(t Type, arity int) Operation {
+	params := make([]Type, arity)
+	for i := range params {
+		params[i] = t
+	}
+	return Operation{Params: params, Result: t}
+}
+
+// binary makes a rule from the integer and the real function; either may be nil.
+func binary(integers func(a, b int64) int64, reals func(a, b float64) float64) rule {
+	return func(args []Type) (Operation, error) {
+		t, err := common(args)
+		op := uniform(t, len(args))
+		switch {
+		case err != nil:
+		case t.Base == Integer && integers == nil:
+			err = errReal
+		case t.Base == Integer:
+			op.Binary = func(a, b Value) Value { return t.wrap(integers(a.Int(), b.Int())) }
+		case reals == nil:
+			err = errInteger
+		default:
+			op.Binary = func(a, b Value) Value { return t.round(reals(a.Float(), b.Float())) }
+		}
+		return op, err
+	}
+}
+
+// unary is like binary, for one argument.
+func unary(integer func(int64) int64, real func(float64) float64) rule {
+	return func(args []Type) (Operation, error) {
+		t, err := common(args)
+		op := uniform(t, 1)
+		switch {
+		case err != nil:
+		case t.Base == Integer && integer == nil:
+			err = errReal
+		case t.Base == Integer:
+			op.Unary = func(a Value) Value { return t.wrap(integer(a.Int())) }
+		case real == nil:
+			err = errInteger
+		default:
+			op.Unary = func(a Value) Value { return t.round(real(a.Float())) }
+		}
+		return op, err
+	}
+}

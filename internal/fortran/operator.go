@@ -1,0 +1,120 @@
+package fortran
+
+import (
+	"fmt"
+	"math"
+)
+
+// Operator resolves an operator, spelt as in Fortran 90, for one or two operands.
+func Operator(symbol string, args []Type) (Operation, error) {
+	resolve := binaryOperators[symbol]
+	if len(args) == 1 {
+		resolve = unaryOperators[symbol]
+	}
+	op, err := resolve(args)
+	if err != nil {
+		return op, fmt.Errorf("%s needs %w", symbol, err)
+	}
+	return op, nil
+}
+
+var unaryOperators = map[string]rule{
+	"+":     unary(func(a int64) int64 { return a }, func(a float64) float64 { return a }),
+	"-":     unary(func(a int64) int64 { return -a }, func(a float64) float64 { return -a }),
+	".not.": negation,
+}
+
+var binaryOperators = map[string]rule{
+	"+":      binary(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b }),
+	"-":      binary(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b }),
+	"*":      binary(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b }),
+	"/":      binary(func(a, b int64) int64 { return a / divisor(b) }, func(a, b float64) float64 { return a / b }),
+	"**":     power,
+	"==":     comparison(func(_, equal, _ bool) bool { return equal }),
+	"/=":     comparison(func(_, equal, _ bool) bool { return !equal }),
+	"<":      comparison(func(less, _, _ bool) bool { return less }),
+	"<=":     comparison(func(less, equal, _ bool) bool { return less || equal }),
+	">":      comparison(func(_, _, greater bool) bool { return greater }),
+	">=":     comparison(func(_, equal, greater bool) bool { return greater || equal }),
+	".and.":  connective(func(a, b Value) Value { return a & b }),
+	".or.":   connective(func(a, b Value) Value { return a | b }),
+	".eqv.":  connective(func(a, b Value) Value { return Bool(a == b) }),
+	".neqv.": connective(func(a, b Value) Value { return a ^ b }),
+}
+
+func divisor(b int64) int64 {
+	if b == 0 {
+		panic(DivisionByZero)
+	}
+	return b
+}
+
+func comparison(holds func(less, equal, greater bool) bool) rule {
+	return func(args []Type) (Operation, error) {
+		t, err := common(args)
+		op := uniform(t, 2)
+		op.Result = DefaultLogical
+		op.Binary = func(a, b Value) Value { return Bool(holds(a < b, a == b, a > b)) }
+		if t.Base == Real {
+			op.Binary = func(a, b Value) Value {
+				x, y := a.Float(), b.Float()
+				return Bool(holds(x < y, x == y, x > y))
+			}
+		}
+		return op, err
+	}
+}
+
+func connective(apply func(a, b Value) Value) rule {
+	return func(args []Type) (Operation, error) {
+		if args[0].Base != Logical || args[1].Base != Logical {
+			return Operation{}, errLogical
+		}
+		return Operation{Params: args, Result: Type{Logical, max(args[0].Kind, args[1].Kind)}, Binary: apply}, nil
+	}
+}
+
+func negation(args []Type) (Operation, error) {
+	if args[0].Base != Logical {
+		return Operation{}, errLogical
+	}
+	return Operation{Params: args, Result: args[0], Unary: func(a Value) Value { return a ^ 1 }}, nil
+}
+
+// power keeps an integer exponent an integer, so a negative base is allowed.
+func power(args []Type) (Operation, error) {
+	if args[0].Base != Real || args[1].Base != Integer {
+		return binary(integerPower, math.Pow)(args)
+	}
+	t := args[0]
+	return Operation{Params: args, Result: t, Binary: func(a, b Value) Value {
+		result, base := 1.0, a.Float()
+		for n := uint64(max(b.Int(), -b.Int())); n > 0; n >>= 1 {
+			if n&1 == 1 {
+				result = t.round(result * base).Float()
+			}
+			base = t.round(base * base).Float()
+		}
+		if b < 0 {
+			result = 1 / result
+		}
+		return t.round(result)
+	}}, nil
+}
+
+func integerPower(base, exponent int64) int64 {
+	if exponent < 0 {
+		if base == 1 || base == -1 {
+			return integerPower(base, exponent&1)
+		}
+		return 1 / divisor(base)
+	}
+	result := int64(1)
+	for ; exponent > 0; exponent >>= 1 {
+		if exponent&1 == 1 {
+			result *= base
+		}
+		base *= base
+	}
+	return result
+}

@@ -1,0 +1,190 @@
+package interp
+
+import (
+	"context"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/fortran"
+	"distsim/ir"
+)
+
+// Printed is one value of a program's output.
+type Printed struct {
+	Item  *ir.Put
+	Value fortran.Value
+}
+
+// Sequential runs the whole program, and returns its memory and its output.
+func Sequential(ctx context.Context, program *ir.Program) (memory *Memory, output []Printed, err error) {
+	memory, err = execute(ctx, program, &compiler{output: &output}, func(*ir.Var) bool { return true })
+	return memory, output, err
+}
+
+// Record runs only the slice that steers control. It returns the tape, and
+// the arrays whose seeded values had a say.
+func Record(ctx context.Context, program *ir.Program) (*Tape, []*ir.Var, error) {
+	tape := &Tape{}
+	memory, err := execute(ctx, program, &compiler{tape: tape}, func(v *ir.Var) bool { return v.Steers })
+	if err != nil {
+		return nil, nil, err
+	}
+	return tape, memory.Seeded, nil
+}
+
+func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(*ir.Var) bool) (m *Memory, err error) {
+	if err := diag.Catch(func() { m = NewMemory(ctx, program, wanted) }); err != nil {
+		return nil, err
+	}
+	if body := c.block(program.Body); body != nil {
+		err = m.Run(func() { body(m) })
+	}
+	return m, err
+}
+
+// step runs a statement, and returns the jump that is under way, or nil.
+type step func(*Memory) *ir.Jump
+
+// compiler translates everything, or with a tape, the slice alone.
+type compiler struct {
+	tape   *Tape
+	output *[]Printed
+}
+
+// block returns nil for statements that have no effect.
+func (c *compiler) block(body []ir.Stmt) step {
+	var steps []step
+	for _, s := range body {
+		if compiled := c.statement(s); compiled != nil {
+			steps = append(steps, compiled)
+		}
+	}
+	switch len(steps) {
+	case 0:
+		return nil
+	case 1:
+		return steps[0]
+	}
+	return func(m *Memory) *ir.Jump {
+		for _, s := range steps {
+			if jump := s(m); jump != nil {
+				return jump
+			}
+		}
+		return nil
+	}
+}
+
+func (c *compiler) statement(s ir.Stmt) step {
+	switch s := s.(type) {
+	case *ir.Assign:
+		return c.assign(s)
+	case *ir.If:
+		return c.branch(s)
+	case *ir.Do:
+		return c.loop(s)
+	case *ir.Jump:
+		return func(*Memory) *ir.Jump { return s }
+	case *ir.Print:
+		return c.block(s.Items)
+	case *ir.Put:
+		if s.Value != nil && c.output != nil {
+			value := Compile(s.Value)
+			return func(m *Memory) *ir.Jump {
+				*c.output = append(*c.output, Printed{s, value(m)})
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func (c *compiler) assign(a *ir.Assign) step {
+	if c.tape != nil && !a.Steers {
+		return nil
+	}
+	target, locate, compute := a.Target.Var, CompileOffset(a.Target), Compile(a.Value)
+	taped := c.tape != nil && a.Taped
+	return func(m *Memory) *ir.Jump {
+		offset, value := locate(m), compute(m)
+		if m.Store(target, offset, value); taped {
+			c.tape.values = append(c.tape.values, value)
+		}
+		return nil
+	}
+}
+
+func (c *compiler) branch(s *ir.If) step {
+	then, otherwise := c.block(s.Then), c.block(s.Else)
+	if c.tape != nil && then == nil && otherwise == nil && !s.Taped {
+		return nil
+	}
+	condition, taped := Compile(s.Condition), c.tape != nil && s.Taped
+	return func(m *Memory) *ir.Jump {
+		holds, taken := condition(m).Bool(), otherwise
+		if taped {
+			c.tape.addOutcome(holds)
+		}
+		if holds {
+			taken = then
+		}
+		if taken == nil {
+			return nil
+		}
+		return taken(m)
+	}
+}
+
+func (c *compiler) loop(loop *ir.Do) step {
+	body := c.block(loop.Body)
+	if body == nil && c.tape != nil && loop.Index != nil && !loop.Escapes {
+		return nil
+	}
+	run := CompileLoop(loop)
+	return func(m *Memory) *ir.Jump { return run(m, body) }
+}
+
+// CompileLoop translates a loop's control. The result runs a body, which may
+// be nil, once for each iteration.
+func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+	if loop.Index == nil {
+		return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+			for {
+				if m.OpenStep(loop); body != nil {
+					if jump := body(m); loop.EndedBy(jump) {
+						return loop.Beyond(jump)
+					}
+				}
+			}
+		}
+	}
+	bounds := CompileBounds(loop)
+	return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+		index, step, trips := bounds(m)
+		m.Store(loop.Index, 0, fortran.Value(index))
+		for ; trips > 0 && body != nil; trips, index = trips-1, index+step {
+			m.Pulse()
+			m.Scalars[loop.Index.ID] = index
+			if jump := body(m); loop.EndedBy(jump) {
+				return loop.Beyond(jump)
+			}
+		}
+		m.Scalars[loop.Index.ID] = index + trips*step
+		return nil
+	}
+}
+
+// CompileBounds translates the bounds of a loop that has an index.
+func CompileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
+	from, to, by := Compile(loop.First), Compile(loop.Last), Code(func(*Memory) fortran.Value { return 1 })
+	if loop.Step != nil {
+		by = Compile(loop.Step)
+	}
+	return func(m *Memory) (first, step, trips int64) {
+		first, last, step := from(m).Int(), to(m).Int(), by(m).Int()
+		if step == 0 {
+			diag.Raise(ir.ZeroStep(loop.Step.Pos()))
+		}
+		return first, step, formula.Trips(first, last, step)
+	}
+}

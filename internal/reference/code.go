@@ -1,0 +1,31 @@
+package reference
+
+import (
+	"distsim/internal/interp"
+	"distsim/ir"
+)
+
+// code is the compiled pieces of a program, which all processes share.
+type code struct {
+	values  memo[ir.Expr, interp.Code]
+	offsets memo[*ir.Ref, func(*interp.Memory) int64]
+	loops   memo[*ir.Do, func(*interp.Memory, func(*interp.Memory) *ir.Jump) *ir.Jump]
+}
+
+func newCode() code {
+	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop)}
+}
+
+type memo[K comparable, V any] func(K) V
+
+func memoize[K comparable, V any](compute func(K) V) memo[K, V] {
+	known := map[K]V{}
+	return func(key K) V {
+		value, ok := known[key]
+		if !ok {
+			value = compute(key)
+			known[key] = value
+		}
+		return value
+	}
+}

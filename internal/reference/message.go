@@ -1,0 +1,75 @@
+package reference
+
+import (
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/ir"
+)
+
+type element struct {
+	array  *ir.Var
+	offset int64
+}
+
+func (e element) String() string { return e.array.Element(e.array.IndexAt(e.offset)) }
+
+type message struct {
+	at       diag.Pos
+	elements []element // which the receiver checks against what it expects
+	values   []fortran.Value
+	arrival  int64
+}
+
+// longestQueue is how far a sender gets ahead before it lets others run.
+const longestQueue = 1 << 12
+
+func (p *process) send(to int, elements []element) {
+	m := message{at: p.at, elements: elements}
+	var bytes int64
+	for _, e := range elements {
+		m.values = append(m.values, p.memory.Load(e.array, e.offset))
+		bytes += e.array.Type.Bytes()
+	}
+	if !p.untimed {
+		p.spend(&p.totals.Send, p.machine.Send)
+		depart := max(p.totals.Time, p.port)
+		p.port, m.arrival = depart+bytes*p.machine.Byte, depart+p.machine.Flight(bytes)
+		p.totals.Sent++
+		p.totals.BytesSent += bytes
+	}
+	l := link{p.id, to}
+	p.queues[l] = append(p.queues[l], m)
+	if p.transfers++; len(p.queues[l]) > longestQueue {
+		p.yield()
+	}
+}
+
+func (p *process) yield() {
+	if !p.pause(struct{}{}) {
+		diag.Raise(errAbandoned)
+	}
+}
+
+func (p *process) receive(from int, expected []element) {
+	l := link{from, p.id}
+	for p.awaited = from; len(p.queues[l]) == 0; {
+		p.yield()
+	}
+	m := p.queues[l][0]
+	p.queues[l] = p.queues[l][1:]
+	p.transfers++
+	if !slices.Equal(m.elements, expected) {
+		diag.Raise(failure(p.at, "processor %d expects %s from processor %d, and gets %s", p.id+1, expected, from+1, m.elements))
+	}
+	for i, e := range m.elements {
+		p.memory.Store(e.array, e.offset, m.values[i])
+		p.fresh[e.array.ID][e.offset] = true
+	}
+	if !p.untimed {
+		p.spend(&p.totals.Wait, max(0, m.arrival-p.totals.Time))
+		p.spend(&p.totals.Receive, p.machine.Receive)
+		p.totals.Received++
+	}
+}

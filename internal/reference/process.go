@@ -1,0 +1,159 @@
+package reference
+
+import (
+	"context"
+	"errors"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/internal/interp"
+	"distsim/ir"
+	"distsim/simulate"
+)
+
+// process is one processor's run of the node program.
+type process struct {
+	*run
+	id     int
+	body   []codegen.Node
+	memory *interp.Memory
+	// fresh tells, by variable and offset, whether the copy here is the latest.
+	fresh  [][]bool
+	totals simulate.Processor
+	port   int64
+
+	at      diag.Pos // the statement under way
+	untimed bool
+	pause   func(struct{}) bool
+	awaited int
+	err     error
+}
+
+var errAbandoned = errors.New("another processor failed")
+
+func newProcess(ctx context.Context, r *run, id int) *process {
+	p := &process{run: r, id: id, body: r.Body, fresh: make([][]bool, len(r.Source.Vars))}
+	p.memory = interp.NewMemory(ctx, r.Source, func(*ir.Var) bool { return true })
+	for _, v := range r.Source.Vars {
+		mapping := r.Layout.Of(v)
+		p.fresh[v.ID] = make([]bool, v.Size())
+		for offset := range v.Size() {
+			p.fresh[v.ID][offset] = mapping.Sender(mapping.OwnerAt(v.IndexAt(offset)), id) == id
+		}
+	}
+	return p
+}
+
+func (p *process) live(pause func(struct{}) bool) {
+	p.pause = pause
+	p.err = p.memory.Run(func() { p.block(p.body) })
+}
+
+func (p *process) block(body []codegen.Node) *ir.Jump {
+	for _, n := range body {
+		if jump := p.node(n); jump != nil {
+			return jump
+		}
+	}
+	return nil
+}
+
+func (p *process) node(n codegen.Node) *ir.Jump {
+	switch n := n.(type) {
+	case *codegen.Compute:
+		p.compute(n)
+	case *codegen.Loop:
+		p.perform(&n.Action, n.Do.At)
+		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump { return p.block(n.Body) })
+	case *codegen.Branch:
+		if p.perform(&n.Action, n.If.At); p.value(n.If.Condition).Bool() {
+			return p.block(n.Then)
+		}
+		return p.block(n.Else)
+	case *codegen.Jump:
+		return n.Jump
+	case *codegen.Output:
+		return p.block(n.Items)
+	case *codegen.Put:
+		if p.perform(&n.Action, n.Put.At) && n.Put.Value != nil {
+			p.output = append(p.output, interp.Printed{Item: n.Put, Value: p.value(n.Put.Value)})
+		}
+	}
+	return nil
+}
+
+func (p *process) value(e ir.Expr) fortran.Value { return p.code.values(e)(p.memory) }
+
+func (p *process) locate(ref *ir.Ref) element { return element{ref.Var, p.code.offsets(ref)(p.memory)} }
+
+func (p *process) compute(n *codegen.Compute) {
+	executes := p.perform(&n.Action, n.Assign.At)
+	target := p.locate(n.Assign.Target)
+	if executes {
+		p.memory.Store(target.array, target.offset, p.value(n.Assign.Value))
+		p.totals.Assignments++
+	}
+	p.fresh[target.array.ID][target.offset] = executes
+}
+
+// owner finds the lowest processor of a set, in the current instance.
+func (p *process) owner(h codegen.Holders) int {
+	if h.Ref == nil {
+		return 0
+	}
+	return h.Mapping.OwnerAt(h.Ref.Var.IndexAt(p.locate(h.Ref).offset))
+}
+
+// perform takes this processor's part in an action, and reports whether it
+// is an executor.
+func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
+	p.at, p.untimed = at, a.Untimed
+	p.spend(&p.totals.Compute, a.Guards*p.machine.Guard)
+	for _, stage := range a.Stages {
+		readers := p.owner(stage.Readers)
+		for _, operand := range stage.Operands {
+			if operand.Fetched {
+				p.serve(operand, stage.Readers, readers)
+			}
+		}
+		if reads = stage.Readers.Mapping.Sender(readers, p.id) == p.id; reads {
+			for _, operand := range stage.Operands {
+				p.take(operand)
+			}
+		}
+	}
+	if reads {
+		p.spend(&p.totals.Compute, a.Flops*p.machine.Flop+a.Stores*p.machine.Store)
+	}
+	return reads
+}
+
+func (p *process) serve(operand codegen.Operand, readers codegen.Holders, lowest int) {
+	owner := p.owner(operand.Holders)
+	for reader := range readers.Mapping.Holders(lowest) {
+		if reader != p.id && operand.Mapping.Sender(owner, reader) == p.id {
+			p.send(reader, []element{p.locate(operand.Ref)})
+		}
+	}
+}
+
+func (p *process) take(operand codegen.Operand) {
+	e := p.locate(operand.Ref)
+	if sender := operand.Mapping.Sender(p.owner(operand.Holders), p.id); operand.Fetched && sender != p.id {
+		p.receive(sender, []element{e})
+	}
+	if !p.fresh[e.array.ID][e.offset] {
+		diag.Raise(failure(operand.Ref.At, "processor %d reads %s%s, but its copy is stale or was never received",
+			p.id+1, e, p.memory.Iteration(operand.Ref)))
+	}
+	p.spend(&p.totals.Compute, p.machine.Load)
+}
+
+// spend advances the clock, and books the time under one of its parts.
+func (p *process) spend(part *int64, ticks int64) {
+	if !p.untimed {
+		*part += ticks
+		p.totals.Time += ticks
+	}
+}

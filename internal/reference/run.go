@@ -1,0 +1,164 @@
+// Package reference runs a node program for real: once for each processor, with
+// private memories, real values and message queues.
+//
+// It is the slow truth that the simulator must equal to the tick. So it visits
+// every statement instance, takes subscripts from the interpreter instead of
+// formulas, and fails on reading a copy that is stale or was never received.
+package reference
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/interp"
+	"distsim/ir"
+	"distsim/simulate"
+	"distsim/simulate/machine"
+)
+
+// Outcome is a run that matched the sequential program.
+type Outcome struct {
+	Processors []simulate.Processor
+	Elements   int64 // array elements compared
+	Printed    int   // output values compared
+}
+
+// Verify runs the node program and the sequential one, and compares their
+// variables and their output.
+func Verify(ctx context.Context, program *codegen.Program, m *machine.Machine) (*Outcome, error) {
+	r, err := newRun(ctx, program, m)
+	if err != nil {
+		return nil, err
+	}
+	return r.verify(ctx)
+}
+
+type run struct {
+	*codegen.Program
+	machine   *machine.Machine
+	processes []*process
+	queues    map[link][]message
+	code      code
+	output    []interp.Printed
+	transfers int // sends and receives so far
+}
+
+type link struct{ from, to int }
+
+func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (*run, error) {
+	if err := interp.RequireRoom(program.Source.Vars, program.Layout.Processors+1); err != nil {
+		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors")
+	}
+	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode()}
+	for id := range program.Layout.Processors {
+		r.processes = append(r.processes, newProcess(ctx, r, id))
+	}
+	return r, nil
+}
+
+func (r *run) verify(ctx context.Context) (*Outcome, error) {
+	memory, output, err := interp.Sequential(ctx, r.Source)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.execute(); err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Printed: len(output)}
+	for _, p := range r.processes {
+		outcome.Processors = append(outcome.Processors, p.totals)
+	}
+	for _, v := range r.Source.Vars {
+		if err := r.compareVariable(v, memory); err != nil {
+			return nil, err
+		}
+		if v.Rank() > 0 {
+			outcome.Elements += v.Size()
+		}
+	}
+	return outcome, r.compareOutput(output)
+}
+
+// execute lets each process run in turn until it must wait.
+func (r *run) execute() error {
+	var resume []func() (struct{}, bool)
+	for _, p := range r.processes {
+		next, stop := iter.Pull(p.live)
+		defer stop() //nolint:gocritic // all run until the function ends
+		resume = append(resume, next)
+	}
+	for waiting := slices.Clone(r.processes); len(waiting) > 0; {
+		before, count := r.transfers, len(waiting)
+		var failure error
+		waiting = slices.DeleteFunc(waiting, func(p *process) bool {
+			if failure != nil {
+				return false
+			}
+			_, paused := resume[p.id]()
+			failure = p.err
+			return !paused
+		})
+		if failure != nil {
+			return failure
+		}
+		if r.transfers == before && len(waiting) == count {
+			return deadlock(waiting)
+		}
+	}
+	return r.requireAllReceived()
+}
+
+func failure(at diag.Pos, format string, args ...any) *diag.Error {
+	return diag.Errorf(at, format, args...).Hint("the node program is wrong; please report this, with the source and the layout")
+}
+
+func deadlock(waiting []*process) error {
+	var waits []string
+	for _, p := range waiting[:min(len(waiting), 8)] {
+		waits = append(waits, fmt.Sprintf("processor %d waits for processor %d", p.id+1, p.awaited+1))
+	}
+	return failure(waiting[0].at, "deadlock: %s", diag.Series(waits))
+}
+
+func (r *run) requireAllReceived() error {
+	var first *link
+	for l, queue := range r.queues {
+		if len(queue) > 0 && (first == nil || l.from < first.from || l.from == first.from && l.to < first.to) {
+			first = &l
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return failure(r.queues[*first][0].at, "processor %d never receives a message from processor %d", first.to+1, first.from+1)
+}
+
+func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
+	mapping := r.Layout.Of(v)
+	for offset := range v.Size() {
+		index, want := v.IndexAt(offset), sequential.Load(v, offset)
+		for holder := range mapping.Holders(mapping.OwnerAt(index)) {
+			if got := r.processes[holder].memory.Load(v, offset); got != want {
+				return failure(v.Pos, "%s ends as %s on processor %d, and as %s in the sequential program",
+					v.Element(index), v.Type.Literal(got), holder+1, v.Type.Literal(want))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) compareOutput(sequential []interp.Printed) error {
+	for i, want := range sequential {
+		if i == len(r.output) || r.output[i] != want {
+			return failure(want.Item.At, "printed value %d differs from the sequential program's %s", i+1, want.Item.Value.Type().Literal(want.Value))
+		}
+	}
+	if len(r.output) > len(sequential) {
+		return failure(r.output[len(sequential)].Item.At, "this is printed, and the sequential program does not print it")
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"distsim"
+)
+
+// mostColumns is the processor count above which a comparison summarises.
+const mostColumns = 16
+
+// Compare writes one row for each result, as the paper's tables do.
+func (w *Writer) Compare(results []*distsim.Result) {
+	widest := 0
+	shared := results[0].Context
+	shared.Notes, shared.Warnings = nil, Warnings(results)
+	for _, r := range results {
+		widest = max(widest, len(r.Processors))
+		for _, note := range r.Notes {
+			if !slices.Contains(shared.Notes, note) {
+				shared.Notes = append(shared.Notes, note)
+			}
+		}
+	}
+	switch w.format {
+	case JSON:
+		openJSON(w, headingOf(shared), "results")
+		for i, r := range results {
+			if w.print("\n"); i > 0 {
+				w.print(",")
+			}
+			w.runJSON(r)
+		}
+		w.print("]}\n")
+	case CSV:
+		w.compareCSV(results, widest)
+	case Table, Markdown:
+		w.paragraph("Time and communication share of each processor; " + conditions(shared))
+		w.compareTable(results, widest)
+		w.notes(shared.Notes)
+	}
+}
+
+// Warnings gathers the warnings of a comparison. One that does not hold for
+// every row names its layout.
+func Warnings(results []*distsim.Result) []string {
+	var warnings []string
+	for _, r := range results {
+		for _, warning := range r.Warnings {
+			if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
+				warning = fmt.Sprintf("%s on %d: %s", label(r), len(r.Processors), warning)
+			}
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	return warnings
+}
+
+func label(r *distsim.Result) string {
+	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "replicated")
+}
+
+func (w *Writer) compareTable(results []*distsim.Result, widest int) {
+	header := []string{"layout", "procs", "speedup"}
+	if widest > mostColumns {
+		header = append(header, spreadLabels...)
+	}
+	for i := 0; i < widest && widest <= mostColumns; i++ {
+		header = append(header, fmt.Sprint("P", i+1))
+	}
+	var rows [][]string
+	for _, r := range results {
+		row := []string{label(r), strconv.Itoa(len(r.Processors)), ratio(r.Speedup())}
+		cell := func(i int) string {
+			return r.Machine.Unit.Format(r.Processors[i].Time) + "\n" + share(&r.Processors[i])
+		}
+		if widest > mostColumns {
+			for _, i := range spread(r.Processors) {
+				row = append(row, fmt.Sprintf("P%d: %s", i+1, cell(i)))
+			}
+		} else {
+			for i := range r.Processors {
+				row = append(row, cell(i))
+			}
+		}
+		rows = append(rows, append(row, make([]string, len(header)-len(row))...))
+	}
+	w.table(1, header, rows)
+}
+
+func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
+	header := []string{"layout", "processors", "makespan", "speedup", "messages", "bytes"}
+	for i := range widest {
+		header = append(header, fmt.Sprint("time_", i+1), fmt.Sprint("comm_percent_", i+1))
+	}
+	w.records(header, len(results), func(n int) []string {
+		r := results[n]
+		unit := r.Machine.Unit
+		row := []string{
+			label(r), strconv.Itoa(len(r.Processors)), number(unit, r.Makespan).String(), ratio(r.Speedup()), fmt.Sprint(r.Messages), fmt.Sprint(r.Bytes),
+		}
+		for i := range r.Processors {
+			row = append(row, number(unit, r.Processors[i].Time).String(), string(appendPercent(nil, &r.Processors[i])))
+		}
+		return append(row, make([]string, len(header)-len(row))...)
+	})
+}

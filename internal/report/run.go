@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"distsim"
+	"distsim/internal/diag"
+	"distsim/simulate"
+)
+
+// mostRows is the processor count above which a run's table summarises.
+const mostRows = 32
+
+// Run writes one simulated layout.
+func (w *Writer) Run(r *distsim.Result) {
+	switch w.format {
+	case JSON:
+		w.runJSON(r)
+		w.print("\n")
+	case CSV:
+		commas := append([]string{""}, slices.Repeat([]string{","}, len(processorFields)-1)...)
+		w.print(strings.Join(processorFields, ",") + "\n")
+		for i := range r.Processors {
+			w.print(string(appendProcessor(nil, r, i, commas)) + "\n")
+		}
+	case Table, Markdown:
+		w.setting(r)
+		w.processors(r)
+		w.paragraph(totals(r))
+		w.notes(r.Notes)
+	}
+}
+
+func (w *Writer) setting(r *distsim.Result) {
+	w.paragraph(diag.Count(len(r.Processors), "processor") + ", " + conditions(r.Context))
+	width := 0
+	for _, m := range r.Mappings {
+		width = max(width, len(m.Shape))
+	}
+	var lines []string
+	for _, m := range r.Mappings {
+		lines = append(lines, fmt.Sprintf("%-*s  %s", width, m.Shape, m.Text))
+	}
+	w.verbatim(lines...)
+}
+
+func totals(r *distsim.Result) string {
+	unit := r.Machine.Unit
+	return fmt.Sprintf("Makespan %s, sequential %s, speedup %s; %s, %s.", unit.Format(r.Makespan), unit.Format(r.Sequential),
+		ratio(r.Speedup()), diag.Count(r.Messages, "message"), diag.Count(r.Bytes, "byte"))
+}
+
+func (w *Writer) processors(r *distsim.Result) {
+	row := func(label string, i int) []string {
+		p, unit := &r.Processors[i], r.Machine.Unit
+		return []string{
+			fmt.Sprint(label, "P", i+1), unit.Format(p.Time), unit.Format(p.Compute), unit.Format(p.Send), unit.Format(p.Receive),
+			unit.Format(p.Wait), share(p), strconv.FormatInt(p.Sent, 10), strconv.FormatInt(p.Received, 10),
+		}
+	}
+	var rows [][]string
+	if len(r.Processors) <= mostRows {
+		for i := range r.Processors {
+			rows = append(rows, row("", i))
+		}
+	} else {
+		for k, i := range spread(r.Processors) {
+			rows = append(rows, row(spreadLabels[k]+": ", i))
+		}
+	}
+	w.table(1, []string{"processor", "time", "compute", "send", "receive", "wait", "comm", "sent", "received"}, rows)
+	if len(r.Processors) > mostRows {
+		w.paragraph(fmt.Sprintf("These are 3 of the %d processors; --format json or csv lists all.", len(r.Processors)))
+	}
+}
+
+var spreadLabels = []string{"slowest", "median", "fastest"}
+
+// spread picks the processors that spreadLabels name.
+func spread(processors []simulate.Processor) []int {
+	times := make([]int64, len(processors))
+	for i := range processors {
+		times[i] = processors[i].Time
+	}
+	sorted := slices.Clone(times)
+	slices.SortFunc(sorted, func(a, b int64) int { return cmp.Compare(b, a) })
+	return []int{slices.Index(times, sorted[0]), slices.Index(times, sorted[len(sorted)/2]), slices.Index(times, sorted[len(sorted)-1])}
+}
+
+// Verify writes a successful verification.
+func (w *Writer) Verify(v *distsim.Verdict) {
+	switch w.format {
+	case JSON:
+		writeJSON(w, struct {
+			totalsJSON
+			Verified bool  `json:"verified"`
+			Elements int64 `json:"elements_compared"`
+			Printed  int   `json:"printed_compared"`
+		}{totalsOf(v.Result), true, v.Elements, v.Printed})
+	case CSV:
+		w.records([]string{"verified", "elements_compared", "printed_compared", "makespan", "messages"}, 1, func(int) []string {
+			return []string{"true", fmt.Sprint(v.Elements), fmt.Sprint(v.Printed), number(v.Machine.Unit, v.Makespan).String(), fmt.Sprint(v.Messages)}
+		})
+	case Table, Markdown:
+		w.setting(v.Result)
+		w.paragraph(
+			fmt.Sprintf("Verified: %s, every scalar and %s equal the sequential program's.",
+				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),
+			"Each processor's time equals the simulator's.", totals(v.Result))
+		w.notes(v.Notes)
+	}
+}
+
+// Listing writes generated code.
+func (w *Writer) Listing(plan *distsim.Plan, language, text string) {
+	switch w.format {
+	case JSON:
+		writeJSON(w, struct {
+			heading
+			Emit string `json:"emit"`
+			Text string `json:"text"`
+		}{headingOf(plan.Context), language, text})
+	case Markdown:
+		w.verbatim(strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+	case Table, CSV:
+		w.print(text)
+	}
+}

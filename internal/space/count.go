@@ -1,0 +1,130 @@
+package space
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"distsim/internal/formula"
+)
+
+// TooMany is the count that stands for any that does not fit an int64.
+const TooMany = math.MaxInt64
+
+// Multiply multiplies counts, and stops at TooMany.
+func Multiply(a, b int64) int64 {
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	if high != 0 || low > TooMany {
+		return TooMany
+	}
+	return int64(low)
+}
+
+// Add adds counts, and stops at TooMany.
+func Add(a, b int64) int64 {
+	if sum := a + b; sum >= 0 {
+		return sum
+	}
+	return TooMany
+}
+
+// Tally says at how many points a formula has a value.
+type Tally struct{ Value, Points int64 }
+
+// Counter tallies the values of a formula over a nest. It is for one goroutine.
+type Counter struct {
+	factors []factor
+	walkers []*walker
+	tallies [][]Tally
+}
+
+// NewCounter prepares to tally value over nest.
+func NewCounter(nest Nest, value formula.Expr) *Counter {
+	c := &Counter{factors: nest.split(value)}
+	for _, f := range c.factors {
+		c.walkers = append(c.walkers, newWalker(f.Nest, f.sum, formula.Expr{}))
+	}
+	c.tallies = make([][]Tally, len(c.factors))
+	return c
+}
+
+// Count reports the tallies. A value may be reported more than once.
+func (c *Counter) Count(env *formula.Env, report func(Tally)) {
+	for i, w := range c.walkers {
+		tallies := c.tallies[i][:0]
+		w.walk(env, func() { tallies = tally(tallies, Tally{env.Value(c.factors[i].sum), w.points()}) })
+		c.tallies[i] = mergeTallies(tallies)
+		if len(tallies) == 0 {
+			return
+		}
+	}
+	c.multiply(0, Tally{0, 1}, report)
+}
+
+// tally appends, and merges before the list grows, so that its size follows
+// the number of distinct values.
+func tally(tallies []Tally, t Tally) []Tally {
+	if len(tallies) == cap(tallies) {
+		tallies = mergeTallies(tallies)
+		tallies = slices.Grow(tallies, len(tallies))
+	}
+	return append(tallies, t)
+}
+
+func mergeTallies(tallies []Tally) []Tally {
+	slices.SortFunc(tallies, func(a, b Tally) int { return cmp.Compare(a.Value, b.Value) })
+	merged := tallies[:0]
+	for _, t := range tallies {
+		if last := len(merged) - 1; last >= 0 && merged[last].Value == t.Value {
+			merged[last].Points = Add(merged[last].Points, t.Points)
+		} else {
+			merged = append(merged, t)
+		}
+	}
+	return merged
+}
+
+func (c *Counter) multiply(i int, partial Tally, report func(Tally)) {
+	if i == len(c.tallies) {
+		report(partial)
+		return
+	}
+	for _, t := range c.tallies[i] {
+		c.multiply(i+1, Tally{partial.Value + t.Value, Multiply(partial.Points, t.Points)}, report)
+	}
+}
+
+// Extremes finds the range of value over a nest that has points, and the
+// slots at a point where it is lowest. If value faults, the slots of env are
+// left at the point where it did.
+func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.Interval, lowest []int64) {
+	lowest = slices.Clone(env.Slots)
+	for _, f := range nest.split(value) {
+		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
+		w := newWalker(f.Nest, formula.Expr{}, f.sum)
+		point := make([]int64, len(env.Slots))
+		w.walk(env, func() {
+			here := env.Value(f.sum)
+			low, high := here, here
+			copy(point, env.Slots)
+			for _, r := range w.repeats {
+				if shift := w.shift(f.sum, here, r); shift < 0 {
+					low += shift * (r.times - 1)
+					point[r.slot] += r.distance * (r.times - 1)
+				} else {
+					high += shift * (r.times - 1)
+				}
+			}
+			if low < part.Low {
+				for _, loop := range f.Loops {
+					lowest[loop.Slot] = point[loop.Slot]
+				}
+			}
+			part = formula.Interval{Low: min(part.Low, low), High: max(part.High, high)}
+		})
+		bounds.Low += part.Low
+		bounds.High += part.High
+	}
+	return bounds, lowest
+}

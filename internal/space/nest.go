@@ -1,0 +1,141 @@
+// Package space counts over iteration spaces without visiting their points.
+//
+// A nest is first split into factors that share no index. Each factor is
+// walked in stretches of like iterations (see [formula.Sweep]), and the
+// factors' results are multiplied. A rectangular nest thus costs the sum of
+// its sides' stretches, and a triangular one its outer trips.
+package space
+
+import (
+	"slices"
+
+	"distsim/internal/formula"
+)
+
+// Loop is one level of a nest.
+type Loop struct {
+	Slot, Depth       int
+	First, Last, Step formula.Expr
+}
+
+// Range evaluates the bounds. A zero step has no trips.
+func (l *Loop) Range(env *formula.Env) (first, step, trips int64) {
+	first, step = env.Value(l.First), env.Value(l.Step)
+	if step == 0 {
+		return first, step, 0
+	}
+	return first, step, formula.Trips(first, env.Value(l.Last), step)
+}
+
+// Bounds lists the three formulas of the loop.
+func (l *Loop) Bounds() []formula.Expr { return []formula.Expr{l.First, l.Last, l.Step} }
+
+// Nest is the iterations of some loops, outermost first, at which all the
+// conditions hold. Its formulas may also mention enclosing loops.
+type Nest struct {
+	Loops      []Loop
+	Conditions []formula.Expr
+}
+
+// Box is the nest over an array's indices, and a formula for each index. The
+// index of dimension d is in slot d.
+func Box(sides []formula.Interval) (Nest, []formula.Expr) {
+	var nest Nest
+	indices := make([]formula.Expr, len(sides))
+	for d, side := range sides {
+		nest.Loops = append(nest.Loops, Loop{d, d + 1, formula.Const(side.Low), formula.Const(side.High), formula.Const(1)})
+		indices[d] = formula.Index(d, d+1, side)
+	}
+	return nest, indices
+}
+
+// levels lists the positions in the nest of the loops that e mentions.
+func (n Nest) levels(e formula.Expr) []int {
+	var levels []int
+	for level, loop := range n.Loops {
+		if e.Mentions(loop.Depth) {
+			levels = append(levels, level)
+		}
+	}
+	return levels
+}
+
+// partition groups the numbers from 0, by union and find.
+type partition []int
+
+func newPartition(size int) partition {
+	p := make(partition, size)
+	for i := range p {
+		p[i] = i
+	}
+	return p
+}
+
+// group is the lowest member of i's group.
+func (p partition) group(i int) int {
+	for p[i] != i {
+		p[i] = p[p[i]]
+		i = p[i]
+	}
+	return i
+}
+
+func (p partition) join(members ...int) {
+	for _, member := range members {
+		a, b := p.group(members[0]), p.group(member)
+		p[max(a, b)] = min(a, b)
+	}
+}
+
+// ties groups the levels that a bound, a condition or a term of sum relates.
+// The extra last member stands for what mentions no level.
+func (n Nest) ties(sum formula.Expr) partition {
+	p := newPartition(len(n.Loops) + 1)
+	for level, loop := range n.Loops {
+		for _, bound := range loop.Bounds() {
+			p.join(append(n.levels(bound), level)...)
+		}
+	}
+	for _, e := range slices.Concat(n.Conditions, sum.Summands()) {
+		p.join(n.levels(e)...)
+	}
+	return p
+}
+
+// factor is an independent part of a nest, and its share of a sum.
+type factor struct {
+	Nest
+	sum formula.Expr
+}
+
+// factors splits the nest and the sum by the groups of p. The factor of a
+// group is at the group's number; the other places hold empty factors.
+func (n Nest) factors(p partition, sum formula.Expr) []factor {
+	factors := make([]factor, len(p))
+	for level, loop := range n.Loops {
+		f := &factors[p.group(level)]
+		f.Loops = append(f.Loops, loop)
+	}
+	for _, condition := range n.Conditions {
+		f := &factors[n.groupOf(p, condition)]
+		f.Conditions = append(f.Conditions, condition)
+	}
+	for _, part := range append(sum.Summands(), formula.Const(sum.Const)) {
+		f := &factors[n.groupOf(p, part)]
+		f.sum = f.sum.Add(part)
+	}
+	return factors
+}
+
+func (n Nest) groupOf(p partition, e formula.Expr) int {
+	return p.group(append(n.levels(e), len(n.Loops))[0])
+}
+
+// trivial reports whether the factor is one point, where the sum is 0.
+func (f factor) trivial() bool {
+	return len(f.Loops)+len(f.Conditions) == 0 && f.sum.Constant() && f.sum.Const == 0
+}
+
+func (n Nest) split(sum formula.Expr) []factor {
+	return slices.DeleteFunc(n.factors(n.ties(sum), sum), factor.trivial)
+}

@@ -1,0 +1,111 @@
+package space
+
+import "distsim/internal/formula"
+
+// repeat says that the current point stands for times points, a distance
+// apart along one index.
+type repeat struct {
+	slot            int
+	distance, times int64
+}
+
+// walker visits one point for each family of like points of a nest.
+type walker struct {
+	loops      []Loop
+	sweeps     []formula.Sweep
+	conditions [][]formula.Expr // by how many loops must be entered first
+
+	env     *formula.Env
+	repeats []repeat
+	visit   func()
+}
+
+// newWalker groups the points at which steady is the same and drifting
+// changes evenly.
+func newWalker(nest Nest, steady, drifting formula.Expr) *walker {
+	w := &walker{
+		loops:      nest.Loops,
+		sweeps:     make([]formula.Sweep, len(nest.Loops)),
+		conditions: make([][]formula.Expr, len(nest.Loops)+1),
+	}
+	for _, condition := range nest.Conditions {
+		entered := 0
+		for _, level := range nest.levels(condition) {
+			entered = level + 1
+		}
+		w.conditions[entered] = append(w.conditions[entered], condition)
+	}
+	for level, loop := range nest.Loops {
+		sweep := &w.sweeps[level]
+		sweep.Slot, sweep.Depth = loop.Slot, loop.Depth
+		sweep.Repeat(steady)
+		sweep.Drift(drifting)
+		for _, condition := range nest.Conditions {
+			sweep.Repeat(condition)
+		}
+		for _, inner := range nest.Loops[level+1:] {
+			for _, bound := range inner.Bounds() {
+				sweep.Repeat(bound)
+			}
+		}
+	}
+	return w
+}
+
+// walk calls visit with the indices at each family's first point. It leaves
+// the environment as it found it.
+func (w *walker) walk(env *formula.Env, visit func()) {
+	w.env, w.visit, w.repeats = env, visit, w.repeats[:0]
+	w.enter(0)
+}
+
+func (w *walker) enter(level int) {
+	for _, condition := range w.conditions[level] {
+		if w.env.Value(condition) == 0 {
+			return
+		}
+	}
+	if level == len(w.loops) {
+		w.visit()
+		return
+	}
+	loop := &w.loops[level]
+	saved := w.env.Slots[loop.Slot]
+	first, step, trips := loop.Range(w.env)
+	w.cover(level, first, step, trips)
+	w.env.Slots[loop.Slot] = saved
+}
+
+func (w *walker) cover(level int, first, step, trips int64) {
+	sweep := &w.sweeps[level]
+	sweep.Each(w.env, first, step, trips, func(s formula.Stretch) bool {
+		outer := len(w.repeats)
+		if s.Times > 1 {
+			w.repeats = append(w.repeats, repeat{sweep.Slot, step * s.Period, s.Times})
+		}
+		if s.Period > 1 {
+			w.cover(level, s.First, step, s.Period)
+		} else {
+			w.enter(level + 1)
+		}
+		w.repeats = w.repeats[:outer]
+		return true
+	})
+}
+
+// points is the size of the current family.
+func (w *walker) points() int64 {
+	points := int64(1)
+	for _, r := range w.repeats {
+		points = Multiply(points, r.times)
+	}
+	return points
+}
+
+// shift is how far a drifting formula moves from its value here, in one repeat.
+func (w *walker) shift(e formula.Expr, here int64, r repeat) int64 {
+	w.env.Slots[r.slot] += r.distance
+	there := w.env.Value(e)
+	w.env.Slots[r.slot] -= r.distance
+	return there - here
+}

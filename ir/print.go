@@ -1,0 +1,93 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+func (b *builder) print(s *parser.Transfer) Stmt {
+	format := "*"
+	if text, ok := stringLiteral(s.Format); ok {
+		format = text
+	} else if _, star := s.Format.(*parser.Star); !star {
+		diag.Raise(diag.Errorf(s.Format.Pos(), "a format must be * or a string").Hint("write it like this: print '(f8.3)', x"))
+	}
+	return &Print{s.Node, format, b.items(s.Items)}
+}
+
+func stringLiteral(e parser.Expr) (string, bool) {
+	if literal, ok := e.(*parser.Literal); ok && literal.Kind == parser.StringLiteral {
+		return literal.Text, true
+	}
+	return "", false
+}
+
+func (b *builder) items(source []parser.Expr) []Stmt {
+	items := make([]Stmt, len(source))
+	for i, item := range source {
+		items[i] = b.item(item)
+	}
+	return items
+}
+
+func (b *builder) item(item parser.Expr) Stmt {
+	at := parser.Node{At: item.Pos()}
+	if text, ok := stringLiteral(item); ok {
+		return &Put{Node: at, Text: text}
+	}
+	if implied, ok := item.(*parser.ImpliedDo); ok {
+		loop := &Do{Node: at}
+		b.control(loop, &implied.LoopControl)
+		b.inside(loop, func() { loop.Body = b.items(implied.Items) })
+		return loop
+	}
+	if s := b.scope[baseName(item)]; s != nil && s.Rank() > 0 && !s.Inferred {
+		subscripts := slices.Repeat([]parser.Expr{&parser.Range{Node: at}}, s.Rank())
+		if element, ok := item.(*parser.Apply); ok {
+			subscripts = element.Args
+		}
+		b.requireSubscripts(b.use(s.Name, at.At).Var, len(subscripts), at.At)
+		b.noteRead(s.Name)
+		return b.section(reference(s.Var, at.At, make([]Expr, s.Rank())), subscripts)
+	}
+	return &Put{Node: at, Value: b.expr(item)}
+}
+
+// section prints ref with a loop for each range, the last one outermost.
+func (b *builder) section(ref *Ref, subscripts []parser.Expr) Stmt {
+	if len(subscripts) == 0 {
+		return &Put{Node: ref.Node, Value: ref}
+	}
+	dim := len(subscripts) - 1
+	span, ok := subscripts[dim].(*parser.Range)
+	if !ok {
+		ref.Subscripts[dim] = b.integer(subscripts[dim], "a subscript")
+		return b.section(ref, subscripts[:dim])
+	}
+	bound := func(written parser.Expr, otherwise int64) Expr {
+		if written == nil {
+			return integerLiteral(otherwise, ref.At)
+		}
+		return b.integer(written, "a subscript")
+	}
+	loop := &Do{Node: ref.Node, First: bound(span.Low, ref.Var.Dims[dim].Low), Last: bound(span.High, ref.Var.Dims[dim].High)}
+	if span.Step != nil {
+		loop.Step = bound(span.Step, 1)
+	}
+	loop.Index = b.temporary("i", fortran.DefaultInteger, ref.At)
+	index := reference(loop.Index, ref.At, nil)
+	index.Loop, ref.Subscripts[dim] = loop, index
+	b.inside(loop, func() { loop.Body = []Stmt{b.section(ref, subscripts[:dim])} })
+	return loop
+}
+
+// temporary makes a variable that is outside the user's scope.
+func (b *builder) temporary(stem string, t fortran.Type, at diag.Pos) *Var {
+	v := b.newVar(fmt.Sprintf("ds_%s%d", stem, len(b.Vars)), at, t)
+	v.Assigned = true
+	return v
+}

@@ -1,0 +1,196 @@
+package ir
+
+import (
+	"math/big"
+	"slices"
+)
+
+// The slice is the part of the program whose values reach a bound, a condition
+// or a subscript. A simulation keeps the few variables that bounds and
+// subscripts name, and scalars that are cheap to follow. Any other steering
+// value is computed once per program and read back from a tape.
+
+// findSlice marks the slice, and returns the uses of scalars that it needs and
+// that certainly have no value.
+func (p *Program) findSlice() (missing []*Ref) {
+	l := liveness{heads: map[*Do]*big.Int{}, exits: map[*Do]*big.Int{}}
+	atEntry := l.block(p.Body, new(big.Int))
+	p.chooseKept()
+	markState(p.Body)
+	u := unsetScalars{atEntry: atEntry, assigned: map[*Var]bool{}}
+	u.block(p.Body, false)
+	return u.missing
+}
+
+// eachSteering visits the variable references of s whose values steer.
+func eachSteering(s Stmt, visit func(*Ref)) {
+	whole := true
+	switch s := s.(type) {
+	case *Assign:
+		whole = s.Steers
+	case *Put:
+		whole = false
+	}
+	EachRead(s, func(ref *Ref, level int) {
+		if ref.Loop == nil && (whole || level > 0) {
+			visit(ref)
+		}
+	})
+}
+
+// liveness walks backwards with the set of variables whose values will steer.
+// The sets of loops only grow, so nests settle in polynomial time.
+type liveness struct{ heads, exits map[*Do]*big.Int }
+
+// block changes live from the set after body to the set before it.
+func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
+	for _, s := range slices.Backward(body) {
+		switch s := s.(type) {
+		case *Assign:
+			target := s.Target.Var
+			s.Steers = s.Steers || live.Bit(target.ID) == 1
+			if target.Rank() == 0 {
+				live.SetBit(live, target.ID, 0)
+			}
+		case *If:
+			otherwise := l.block(s.Else, new(big.Int).Set(live))
+			live.Or(l.block(s.Then, live), otherwise)
+		case *Do:
+			l.loop(s, live)
+		case *Print:
+			l.block(s.Items, live)
+		case *Jump:
+			l.jump(s, live)
+		}
+		eachSteering(s, func(ref *Ref) {
+			ref.Var.Steers = true
+			live.SetBit(live, ref.Var.ID, 1)
+		})
+	}
+	return live
+}
+
+func (l liveness) jump(jump *Jump, live *big.Int) {
+	switch jump.Kind {
+	case Exit:
+		live.Set(l.exits[jump.Loop])
+	case Cycle:
+		live.Set(l.heads[jump.Loop])
+	case Stop:
+		live.SetInt64(0)
+	}
+}
+
+func (l liveness) loop(loop *Do, live *big.Int) {
+	if l.heads[loop] == nil {
+		l.heads[loop] = new(big.Int)
+	}
+	head := l.heads[loop]
+	l.exits[loop] = new(big.Int).Set(live)
+	if loop.Index != nil {
+		head.Or(head, live)
+	}
+	for {
+		l.block(loop.Body, live.Set(head))
+		if live.Or(live, head).Cmp(head) == 0 {
+			break
+		}
+		head.Set(live)
+	}
+	if loop.Index != nil {
+		loop.Escapes = live.Bit(loop.Index.ID) == 1
+		live.SetBit(live, loop.Index.ID, 0)
+	}
+}
+
+func (p *Program) chooseKept() {
+	feeds := map[*Var][]*Var{}
+	Inspect(p.Body, func(s Stmt) {
+		if a, ok := s.(*Assign); ok {
+			eachSteering(a, func(ref *Ref) {
+				if a.Steers {
+					feeds[ref.Var] = append(feeds[ref.Var], a.Target.Var)
+				}
+			})
+		}
+	})
+	for _, v := range p.Vars {
+		v.Kept = v.Steers && v.Rank() == 0
+	}
+	var drop func(v *Var)
+	drop = func(v *Var) {
+		for _, fed := range feeds[v] {
+			if fed.Kept {
+				fed.Kept = false
+				drop(fed)
+			}
+		}
+	}
+	for _, v := range p.Vars {
+		if v.Rank() > 0 {
+			drop(v)
+		}
+	}
+	Inspect(p.Body, func(s Stmt) {
+		_, bounds := s.(*Do)
+		EachRead(s, func(ref *Ref, level int) {
+			ref.Var.Kept = ref.Var.Kept || ref.Loop == nil && (bounds || level > 0)
+		})
+	})
+}
+
+// markState decides what is taped, and reports whether body is stateful.
+func markState(body []Stmt) (stateful bool) {
+	for _, s := range body {
+		inside, taped := false, false
+		for _, block := range Blocks(s) {
+			inside = markState(*block) || inside
+		}
+		eachSteering(s, func(ref *Ref) { taped = taped || !ref.Var.Kept })
+		switch s := s.(type) {
+		case *Assign:
+			s.Taped, inside = taped && s.Replayed(), s.Replayed()
+		case *If:
+			s.Taped, inside = taped, inside || taped
+		case *Do:
+			s.Stateful, inside = inside, inside || s.Escapes
+		}
+		stateful = stateful || inside
+	}
+	return stateful
+}
+
+// unsetScalars sorts the scalars that may steer before they are set into
+// those that certainly do, and those that the run must check.
+type unsetScalars struct {
+	atEntry  *big.Int
+	assigned map[*Var]bool
+	missing  []*Ref
+}
+
+func (u *unsetScalars) block(body []Stmt, conditional bool) {
+	for _, s := range body {
+		eachSteering(s, func(ref *Ref) {
+			v := ref.Var
+			if v.Rank() > 0 || v.Init != nil || u.atEntry.Bit(v.ID) == 0 {
+				return
+			}
+			if ref.Unsure = true; !v.Assigned || !u.assigned[v] && !conditional {
+				u.missing = append(u.missing, ref)
+			}
+		})
+		inner := conditional
+		switch s := s.(type) {
+		case *Assign:
+			u.assigned[s.Target.Var] = true
+		case *Do:
+			u.assigned[s.Index] = true
+			inner = inner || s.Left && s.While == nil
+		case *If:
+			inner = true
+		}
+		for _, block := range Blocks(s) {
+			u.block(*block, inner)
+		}
+	}
+}

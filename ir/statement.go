@@ -1,0 +1,201 @@
+package ir
+
+import (
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/parser"
+)
+
+// Stmt is a statement or a construct.
+type Stmt interface {
+	Pos() diag.Pos
+	// Exprs lists the expressions of the statement itself, a target first.
+	Exprs() []Expr
+}
+
+// Assign is target = value.
+type Assign struct {
+	parser.Node
+	Target *Ref
+	Value  Expr
+	Flops  int64 // operators and intrinsic calls as written, outside subscripts
+
+	Steers bool // the value can reach a bound, a condition or a subscript
+	Taped  bool // a simulation needs the value, and cannot compute it
+}
+
+// Replayed reports whether a simulation must carry the assignment out.
+func (a *Assign) Replayed() bool { return a.Steers && a.Target.Var.Kept }
+
+// Do is a loop. One without an index runs until a jump leaves it; a do while
+// is such a loop that opens with its test.
+type Do struct {
+	parser.Node
+	Name              string // of the construct, or ""
+	Index             *Var
+	First, Last, Step Expr // the step may be nil
+	Range             space.Loop
+	While             *If
+	Outer             *Do
+	Depth             int // 1 for an outermost loop
+	Body              []Stmt
+
+	// Stateful means that an iteration can change how later ones are steered.
+	Stateful bool
+	// Left means that a jump can skip part of its work.
+	Left bool
+	// Escapes means that the index steers after the loop.
+	Escapes bool
+}
+
+// EndedBy reports whether a jump out of the body, or nil, ends the loop.
+func (d *Do) EndedBy(jump *Jump) bool { return jump != nil && (jump.Loop != d || jump.Kind == Exit) }
+
+// Beyond returns the jump that ended the loop if it goes further, or nil.
+func (d *Do) Beyond(jump *Jump) *Jump {
+	if jump == nil || jump.Loop == d {
+		return nil
+	}
+	return jump
+}
+
+// If is a two-way branch.
+type If struct {
+	parser.Node
+	Condition  Expr
+	Test       formula.Expr // the condition as a formula, unless Taped
+	Then, Else []Stmt
+	Flops      int64
+
+	Static bool // the condition is on loop indices and constants alone
+	Taped  bool // a simulation cannot compute the condition
+	Guards *Ref // set if the branch only skips a statement when this is out of bounds
+}
+
+// JumpKind tells where a jump goes.
+type JumpKind uint8
+
+// The kinds of jump.
+const (
+	Exit JumpKind = iota
+	Cycle
+	Stop
+)
+
+// Jump leaves a loop, an iteration or the program.
+type Jump struct {
+	parser.Node
+	Kind JumpKind
+	Loop *Do    // nil for Stop
+	Text string // a stop statement as written
+}
+
+// Print writes one record. Its items are Put statements, and loops of them.
+type Print struct {
+	parser.Node
+	Format string // as written
+	Items  []Stmt
+}
+
+// Put is one item of a Print: a value, or else a string as written.
+type Put struct {
+	parser.Node
+	Value Expr
+	Text  string
+}
+
+// Exprs implements Stmt.
+func (a *Assign) Exprs() []Expr { return []Expr{a.Target, a.Value} }
+
+// Exprs implements Stmt.
+func (d *Do) Exprs() []Expr { return present(d.First, d.Last, d.Step) }
+
+// Exprs implements Stmt.
+func (i *If) Exprs() []Expr { return []Expr{i.Condition} }
+
+// Exprs implements Stmt.
+func (*Jump) Exprs() []Expr { return nil }
+
+// Exprs implements Stmt.
+func (*Print) Exprs() []Expr { return nil }
+
+// Exprs implements Stmt.
+func (p *Put) Exprs() []Expr { return present(p.Value) }
+
+func present(exprs ...Expr) []Expr {
+	var kept []Expr
+	for _, e := range exprs {
+		if e != nil {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// Blocks points at the statement lists directly inside s.
+func Blocks(s Stmt) []*[]Stmt {
+	switch s := s.(type) {
+	case *Do:
+		return []*[]Stmt{&s.Body}
+	case *If:
+		return []*[]Stmt{&s.Then, &s.Else}
+	case *Print:
+		return []*[]Stmt{&s.Items}
+	}
+	return nil
+}
+
+// Inspect calls visit for each statement of body, and those inside it, in order.
+func Inspect(body []Stmt, visit func(Stmt)) {
+	for _, s := range body {
+		visit(s)
+		for _, block := range Blocks(s) {
+			Inspect(*block, visit)
+		}
+	}
+}
+
+// EachRef calls visit for each reference in e, left to right, after those in
+// its subscripts. The level counts the subscript lists around a reference.
+func EachRef(e Expr, visit func(ref *Ref, level int)) { eachRef(e, 0, visit) }
+
+func eachRef(e Expr, level int, visit func(*Ref, int)) {
+	switch e := e.(type) {
+	case *Ref:
+		for _, subscript := range e.Subscripts {
+			eachRef(subscript, level+1, visit)
+		}
+		visit(e, level)
+	case *Op:
+		for _, arg := range e.Args {
+			eachRef(arg, level, visit)
+		}
+	}
+}
+
+// EachRead is EachRef over what a statement itself reads.
+func EachRead(s Stmt, visit func(ref *Ref, level int)) {
+	assign, _ := s.(*Assign)
+	for _, e := range s.Exprs() {
+		EachRef(e, func(ref *Ref, level int) {
+			if assign == nil || ref != assign.Target {
+				visit(ref, level)
+			}
+		})
+	}
+}
+
+// Elements lists the array elements that a statement itself mentions, each
+// after those in its subscripts.
+func Elements(s Stmt) []*Ref {
+	var elements []*Ref
+	for _, e := range s.Exprs() {
+		EachRef(e, func(ref *Ref, _ int) {
+			if ref.Var.Rank() > 0 {
+				elements = append(elements, ref)
+			}
+		})
+	}
+	return elements
+}

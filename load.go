@@ -1,0 +1,114 @@
+// Package distsim tells what a data layout will cost a Fortran program on a
+// distributed-memory machine.
+//
+// [Load] reads a program once. Its methods then simulate, compare, solve for,
+// compile and verify layouts; several may run at once. Errors about the input
+// print as compiler messages, with a place, a caret and a remedy.
+package distsim
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"distsim/internal/course"
+	"distsim/internal/diag"
+	"distsim/ir"
+	"distsim/parser"
+	"distsim/simulate/machine"
+)
+
+// Source says where a program is, and what it is run with.
+type Source struct {
+	// Files are paths; "-" is Stdin. One holds the main program, and any others
+	// hold directives.
+	Files []string
+	Stdin io.Reader
+	// Set gives values, such as "n=1024".
+	Set []string
+	// SkipOutOfBounds skips each statement instance that leaves its array.
+	SkipOutOfBounds bool
+}
+
+// Program is a checked program.
+type Program struct {
+	course *course.Course
+}
+
+// Load reads and checks a program.
+func Load(ctx context.Context, source Source) (*Program, error) {
+	options := ir.Options{SkipOutOfBounds: source.SkipOutOfBounds}
+	for _, text := range source.Set {
+		settings, err := parser.ParseSettings(diag.NewFile("--set", text))
+		if err != nil {
+			return nil, err
+		}
+		options.Settings = append(options.Settings, settings...)
+	}
+	syntax, err := source.parse()
+	if err != nil {
+		return nil, err
+	}
+	program, err := ir.Build(syntax, options)
+	if err != nil {
+		return nil, err
+	}
+	charted, err := course.Chart(ctx, program)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{charted}, nil
+}
+
+func (s Source) parse() (*parser.Program, error) {
+	var files []*diag.File
+	for _, path := range s.Files {
+		file, err := s.read(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return parser.ParseProgram(files...)
+}
+
+func (s Source) read(path string) (*diag.File, error) {
+	if path != "-" || s.Stdin == nil {
+		return readFile(path, "source file")
+	}
+	text, err := io.ReadAll(s.Stdin)
+	if err != nil {
+		return nil, diag.Errorf(diag.Pos{}, "cannot read standard input: %v", err).Hint("name a file instead")
+	}
+	return diag.NewFile("<stdin>", string(text)), nil
+}
+
+func readFile(path, role string) (*diag.File, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		var cause *fs.PathError
+		if errors.As(err, &cause) {
+			err = cause.Err
+		}
+		return nil, diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", role, path, err).Hint("check the path")
+	}
+	return diag.NewFile(path, string(text)), nil
+}
+
+// LoadMachine returns the preset of that name, or reads a machine file.
+func LoadMachine(nameOrPath string) (*machine.Machine, error) {
+	if nameOrPath == machine.PaperName {
+		return machine.Paper(), nil
+	}
+	file, err := readFile(nameOrPath, "machine file")
+	if err != nil {
+		var refusal *diag.Error
+		if errors.As(err, &refusal) {
+			err = refusal.Hint("give the path of a TOML file, or the preset %s", machine.PaperName)
+		}
+		return nil, err
+	}
+	return machine.Parse(file)
+}

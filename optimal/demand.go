@@ -1,0 +1,169 @@
+package optimal
+
+import (
+	"context"
+	"slices"
+
+	"distsim/internal/course"
+	"distsim/internal/diag"
+	"distsim/internal/lattice"
+	"distsim/ir"
+)
+
+// Reference is a piece of the source that takes part in a conflict.
+type Reference struct {
+	Text string
+	Pos  diag.Pos
+}
+
+func referenceTo(ref *ir.Ref) Reference { return Reference{ir.Format(ref), ref.At} }
+
+// pair asks that an operand lie where its target does.
+type pair struct {
+	target, operand *ir.Ref
+	// points spans (target's index, -1, operand's index) over all instances.
+	points lattice.Lattice
+}
+
+// work is where an array is assigned.
+type work struct {
+	first  *ir.Ref
+	sample []int64         // (index, -1) of one assigned element
+	points lattice.Lattice // spans those of all
+}
+
+// demands is what the executed instances ask of a layout. Taking them from
+// instances, not from the text, allows for strides, conditions, skipped
+// instances and subscripts of any form.
+type demands struct {
+	arrays []*ir.Var
+	pairs  []*pair
+	works  map[*ir.Var]*work
+	// broadcast is the first element that every processor needs, after what needs it.
+	broadcast []Reference
+
+	byOperand map[*ir.Ref]*pair
+	point     []int64
+}
+
+func observe(ctx context.Context, c *course.Course) (*demands, error) {
+	d := &demands{arrays: c.Program.Arrays(), works: map[*ir.Var]*work{}, byOperand: map[*ir.Ref]*pair{}}
+	seen := map[ir.Stmt]bool{}
+	return d, c.Survey(ctx, func(instance *course.Instance) {
+		if branch, ok := instance.Stmt.(*ir.If); instance.Output || ok && branch.Guards != nil {
+			return
+		}
+		if d.broadcast == nil && !seen[instance.Stmt] {
+			seen[instance.Stmt], d.broadcast = true, broadcastIn(instance.Stmt)
+		}
+		if target := targetOf(instance); target >= 0 {
+			d.add(instance, target)
+		}
+	})
+}
+
+// targetOf is the place of the assigned element in an instance, or -1.
+func targetOf(instance *course.Instance) int {
+	if assign, ok := instance.Stmt.(*ir.Assign); ok {
+		return slices.Index(instance.Elements, assign.Target)
+	}
+	return -1
+}
+
+func broadcastIn(s ir.Stmt) (conflict []Reference) {
+	ir.EachRead(s, func(ref *ir.Ref, level int) {
+		if conflict != nil || ref.Var.Rank() == 0 || ref.Var.Parameter {
+			return
+		}
+		switch s := s.(type) {
+		case *ir.Assign:
+			if level > 0 || s.Target.Var.Rank() == 0 {
+				conflict = []Reference{referenceTo(s.Target), referenceTo(ref)}
+			}
+		case *ir.If:
+			conflict = []Reference{{"if (" + ir.Format(s.Condition) + ")", s.At}, referenceTo(ref)}
+		case *ir.Do:
+			conflict = []Reference{{"do " + s.Header(nil), s.At}, referenceTo(ref)}
+		}
+	})
+	return conflict
+}
+
+func (d *demands) add(instance *course.Instance, place int) {
+	target := instance.Elements[place]
+	d.point = append(append(d.point[:0], instance.Indices[place]...), -1)
+	if d.works[target.Var] == nil {
+		d.works[target.Var] = &work{first: target, sample: slices.Clone(d.point)}
+	}
+	d.works[target.Var].points.AddSmall(d.point)
+	for i, operand := range instance.Elements {
+		if i == place || operand.Var.Parameter {
+			continue
+		}
+		p := d.byOperand[operand]
+		if p == nil {
+			p = &pair{target: target, operand: operand}
+			d.byOperand[operand], d.pairs = p, append(d.pairs, p)
+		}
+		d.point = append(d.point[:target.Var.Rank()+1], instance.Indices[i]...)
+		p.points.AddSmall(d.point)
+	}
+}
+
+// groups splits the arrays into sets that no pair connects, and keeps those
+// with work.
+func (d *demands) groups() []*group {
+	links := map[*ir.Var][]*ir.Var{}
+	for _, p := range d.pairs {
+		a, b := p.target.Var, p.operand.Var
+		links[a], links[b] = append(links[a], b), append(links[b], a)
+	}
+	var groups []*group
+	groupOf := map[*ir.Var]*group{}
+	var claim func(v *ir.Var, g *group)
+	claim = func(v *ir.Var, g *group) {
+		if groupOf[v] == nil {
+			groupOf[v] = g
+			for _, neighbour := range links[v] {
+				claim(neighbour, g)
+			}
+		}
+	}
+	for _, v := range d.arrays {
+		if groupOf[v] == nil && (links[v] != nil || d.works[v] != nil) {
+			groups = append(groups, &group{works: d.works, starts: map[*ir.Var]int{}})
+			claim(v, groups[len(groups)-1])
+		}
+		if g := groupOf[v]; g != nil {
+			g.addArray(v)
+		}
+	}
+	for _, p := range d.pairs {
+		g := groupOf[p.target.Var]
+		g.pairs = append(g.pairs, p)
+	}
+	return groups
+}
+
+// explain says why no candidate is free.
+func (d *demands) explain(groups []*group, processors int) (conflict []Reference, reason string) {
+	switch {
+	case processors < 2:
+		return nil, "one processor cannot share the work"
+	case d.broadcast != nil:
+		return d.broadcast, "every processor evaluates scalars, conditions, bounds and subscripts, so each needs " + d.broadcast[1].Text
+	case groups == nil:
+		return nil, "the program assigns no array element, so there is no work to share"
+	}
+	for _, p := range groups[0].smallestConflict() {
+		for _, ref := range []Reference{referenceTo(p.target), referenceTo(p.operand)} {
+			if !slices.Contains(conflict, ref) {
+				conflict = append(conflict, ref)
+			}
+		}
+	}
+	if conflict == nil {
+		return []Reference{referenceTo(d.works[groups[0].arrays[0]].first)}, "only one element is ever assigned"
+	}
+	return conflict, "the only hyperplanes that keep these references together put all the work on one processor"
+}

@@ -1,0 +1,107 @@
+package parser
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"distsim/internal/diag"
+)
+
+// A statement is classified tokens: its keyword, and what follows that.
+type statement struct {
+	Node
+	keyword string // "" for an assignment
+	name    *Name  // of the construct that it opens, or nil
+	rest    []lexer.Token
+}
+
+// Keywords of two words are written with or without the blank.
+var keywords = func() map[string]string {
+	spellings := map[string]string{}
+	for keyword := range strings.SplitSeq("program,end program,end,use,implicit,integer,real,logical,double precision,"+
+		"dimension,parameter,do,end do,if,else if,else,end if,exit,cycle,stop,error stop,continue,"+
+		"print,write,read,decompose,distribute", ",") {
+		spellings[strings.ReplaceAll(keyword, " ", "")] = keyword
+	}
+	return spellings
+}()
+
+var unreadKeywords = strings.Fields(`allocatable allocate associate backspace block call case character close common
+	complex contains data deallocate entry equivalence external forall format function go goto include inquire
+	interface intrinsic module namelist nullify open pointer pure recursive return rewind save select subroutine type where`)
+
+func (r *reader) classify(tokens []lexer.Token) statement {
+	s := statement{Node: r.node(tokens[0]), rest: tokens}
+	if tokens[0].Type == integerToken {
+		diag.Raise(diag.Errorf(s.At, "distsim does not read statement labels").
+			Hint("close loops with end do, and put a format in the print statement"))
+	}
+	if isName(&tokens[0]) && tokens[1].Value == ":" {
+		s.name, tokens = &Name{s.Node, tokens[0].Value}, tokens[2:]
+	}
+	if !isName(&tokens[0]) {
+		r.form = form{"statement", "a(i) = b(i) + 1"}
+		r.unexpected(&tokens[0], "")
+	}
+	if s.name == nil && assigns(tokens) {
+		return s
+	}
+	s.keyword, s.rest = splitKeyword(tokens)
+	if s.keyword == "" {
+		r.unknownStatement(tokens)
+	}
+	if s.name != nil && s.keyword != "do" && s.keyword != "if" {
+		diag.Raise(diag.Errorf(s.At, "only a do or an if construct can have a name").Hint("remove %s:", s.name.Text))
+	}
+	return s
+}
+
+func splitKeyword(tokens []lexer.Token) (keyword string, rest []lexer.Token) {
+	if keyword, ok := keywords[tokens[0].Value+tokens[1].Value]; ok && isName(&tokens[1]) {
+		return keyword, tokens[2:]
+	}
+	return keywords[tokens[0].Value], tokens[1:]
+}
+
+func (r *reader) unknownStatement(tokens []lexer.Token) {
+	word := tokens[0].Value
+	if slices.Contains(unreadKeywords, word) {
+		diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "distsim does not read %s statements", word).
+			Hint("it reads one main program of declarations, loops, conditions, assignments and print"))
+	}
+	if next := tokens[1].Value; next == "(" || next == "[" {
+		parse[assignSyntax](r, assignForm, tokens) // says what is wrong with it
+	}
+	diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "no statement starts with %s", word).
+		Hint("%s", diag.Suggest(word, slices.Sorted(maps.Values(keywords)), "an assignment needs a variable, then =")))
+}
+
+// assigns reports whether the tokens start with a variable and "=".
+func assigns(tokens []lexer.Token) bool {
+	return tokens[skipBrackets(tokens, 1)].Value == "="
+}
+
+// skipBrackets steps over the bracketed lists that start at i.
+func skipBrackets(tokens []lexer.Token, i int) int {
+	for depth := 0; !tokens[i].EOF(); i++ {
+		switch tokens[i].Value {
+		case "(", "[", "(/":
+			depth++
+		case ")", "]", "/)":
+			depth--
+		default:
+			if depth <= 0 {
+				return i
+			}
+		}
+	}
+	return i
+}
+
+// cut splits tokens before i, and ends the first part there.
+func cut(tokens []lexer.Token, i int) (before, after []lexer.Token) {
+	return append(tokens[:i:i], lexer.EOFToken(tokens[i].Pos)), tokens[i:]
+}

@@ -1,0 +1,226 @@
+package parser
+
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"distsim/internal/diag"
+)
+
+// How tightly each class of operator binds.
+const (
+	equivalenceLevel = iota + 1
+	orLevel
+	andLevel
+	notLevel
+	comparisonLevel
+	sumLevel
+	productLevel
+	powerLevel
+)
+
+var precedence = map[string]int{
+	".eqv.": equivalenceLevel, ".neqv.": equivalenceLevel, ".or.": orLevel, ".and.": andLevel,
+	"==": comparisonLevel, "/=": comparisonLevel, "<": comparisonLevel,
+	"<=": comparisonLevel, ">": comparisonLevel, ">=": comparisonLevel,
+	"+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "**": powerLevel,
+}
+
+var literalKinds = map[lexer.TokenType]LiteralKind{
+	integerToken: IntegerLiteral, realToken: RealLiteral, logicalToken: LogicalLiteral, stringToken: StringLiteral,
+}
+
+type exprParser struct {
+	*reader
+	tokens *lexer.PeekingLexer
+}
+
+func isName(token *lexer.Token) bool { return token.Type == nameToken }
+
+func startsExpression(token *lexer.Token) bool {
+	switch token.Value {
+	case "(", "(/", "[", "+", "-", ".not.":
+		return true
+	}
+	return token.Type != symbolToken && !token.EOF()
+}
+
+func startsArgument(token *lexer.Token) bool {
+	return startsExpression(token) || token.Value == ":" || token.Value == "::" || token.Value == "*"
+}
+
+func (p *exprParser) accept(symbol string) bool {
+	if p.tokens.Peek().Value != symbol {
+		return false
+	}
+	p.tokens.Next()
+	return true
+}
+
+func (p *exprParser) expect(symbol string) {
+	if !p.accept(symbol) {
+		p.unexpected(p.tokens.Peek(), symbol)
+	}
+}
+
+func (p *exprParser) here() Node { return p.node(*p.tokens.Peek()) }
+
+// atBinding reports whether "name =" comes next.
+func (p *exprParser) atBinding() bool {
+	ahead := *p.tokens
+	return isName(ahead.Next()) && ahead.Next().Value == "="
+}
+
+// nested parses something that stands inside the current expression.
+func (p *exprParser) nested(parse func() Expr) Expr {
+	if p.depth++; p.depth > maxNesting {
+		diag.Raise(diag.Errorf(p.here().At, "this expression nests more than %d deep", maxNesting).
+			Hint("split it into several assignments"))
+	}
+	inner := parse()
+	p.depth--
+	return inner
+}
+
+func (p *exprParser) expression() Expr { return p.climb(equivalenceLevel) }
+
+// expression = operand { operator operand }
+func (p *exprParser) climb(lowest int) Expr {
+	x := p.operand(lowest)
+	for {
+		level := precedence[p.tokens.Peek().Value]
+		if level < lowest {
+			return x
+		}
+		binary := &Binary{Node: p.here(), Op: p.tokens.Next().Value, X: x}
+		if level == powerLevel {
+			binary.Y = p.nested(func() Expr { return p.climb(powerLevel) })
+		} else {
+			binary.Y = p.climb(level + 1)
+		}
+		x = binary
+	}
+}
+
+// operand = [ "+" | "-" | ".not." ] operand | primary
+func (p *exprParser) operand(lowest int) Expr {
+	level := max(lowest, productLevel)
+	switch p.tokens.Peek().Value {
+	case ".not.":
+		level = notLevel
+	case "+", "-":
+	default:
+		return p.primary()
+	}
+	unary := &Unary{Node: p.here(), Op: p.tokens.Next().Value}
+	if next := p.tokens.Peek().Value; next == "+" || next == "-" || next == ".not." || level == notLevel {
+		unary.X = p.nested(func() Expr { return p.climb(level) })
+	} else {
+		unary.X = p.climb(level)
+	}
+	return unary
+}
+
+// primary = literal | name [ "(" arguments ")" | "[" arguments "]" ] | group | constructor
+func (p *exprParser) primary() Expr {
+	at, token := p.here(), p.tokens.Peek()
+	if kind, ok := literalKinds[token.Type]; ok {
+		return &Literal{at, kind, p.tokens.Next().Value}
+	}
+	switch {
+	case isName(token):
+		name := p.name()
+		if p.accept("(") {
+			return &Apply{at, name.Text, p.list(p.argument, ")"), false}
+		}
+		if p.accept("[") {
+			return &Apply{at, name.Text, p.list(p.argument, "]"), true}
+		}
+		return name
+	case p.accept("("):
+		return p.nested(func() Expr { return p.group(at) })
+	case p.accept("["):
+		return &Constructor{at, p.list(p.expression, "]")}
+	case p.accept("(/"):
+		return &Constructor{at, p.list(p.expression, "/)")}
+	}
+	p.unexpected(token, "a value")
+	return nil
+}
+
+func (p *exprParser) name() *Name { return &Name{p.here(), p.tokens.Next().Value} }
+
+func (p *exprParser) list(item func() Expr, closer string) []Expr {
+	if p.accept(closer) {
+		return nil
+	}
+	items := []Expr{p.nested(item)}
+	for p.accept(",") {
+		items = append(items, p.nested(item))
+	}
+	p.expect(closer)
+	return items
+}
+
+// group = "(" expression { "," expression } [ "," name "=" first "," last [ "," step ] ] ")"
+func (p *exprParser) group(at Node) Expr {
+	items := []Expr{p.expression()}
+	for p.accept(",") {
+		if p.atBinding() {
+			return p.impliedDo(at, items)
+		}
+		items = append(items, p.expression())
+	}
+	p.expect(")")
+	return &Group{at, items}
+}
+
+func (p *exprParser) impliedDo(at Node, items []Expr) Expr {
+	control := LoopControl{Index: p.name()}
+	p.expect("=")
+	control.First = p.expression()
+	p.expect(",")
+	control.Last = p.expression()
+	if p.accept(",") {
+		control.Step = p.expression()
+	}
+	p.expect(")")
+	return &ImpliedDo{at, items, control}
+}
+
+// argument = [ name "=" ] ( expression | "*" | [ low ] ":" [ high ] [ ":" step ] )
+func (p *exprParser) argument() Expr {
+	if !p.atBinding() {
+		return p.subscript()
+	}
+	name := p.name()
+	p.expect("=")
+	return &Keyword{name.Node, name.Text, p.subscript()}
+}
+
+func (p *exprParser) subscript() Expr {
+	section := &Range{Node: p.here(), Low: p.bound()}
+	switch {
+	case p.accept("::"):
+		section.Step = p.expression()
+	case p.accept(":"):
+		section.High = p.bound()
+		if p.accept(":") {
+			section.Step = p.expression()
+		}
+	case section.Low == nil:
+		p.unexpected(p.tokens.Peek(), "a value")
+	default:
+		return section.Low
+	}
+	return section
+}
+
+func (p *exprParser) bound() Expr {
+	if at := p.here(); p.accept("*") {
+		return &Star{at}
+	}
+	if startsExpression(p.tokens.Peek()) {
+		return p.expression()
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package parser
+
+import (
+	"errors"
+	"io"
+	"reflect"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"distsim/internal/diag"
+)
+
+// reader parses the statements of one file.
+type reader struct {
+	file *diag.File
+	// Grammars are built on first use, which keeps start-up short.
+	grammars map[reflect.Type]grammar
+	form     form // of the statement being parsed, for errors
+	depth    int  // of the expression being parsed
+}
+
+// grammar is a participle parser of any statement.
+type grammar interface{ String() string }
+
+// form names a kind of statement and shows how it is written.
+type form struct{ name, example string }
+
+func newReader(file *diag.File) *reader {
+	return &reader{file: file, grammars: map[reflect.Type]grammar{}}
+}
+
+func (r *reader) at(pos lexer.Position) diag.Pos { return r.file.At(pos.Offset) }
+
+func (r *reader) node(token lexer.Token) Node { return Node{r.at(token.Pos)} }
+
+// argument is an expression, a range, a star or a keyword argument.
+type argument interface{ Expr }
+
+// designator is a name with its subscripts, if any.
+type designator interface{ Expr }
+
+// identifier is a name alone.
+type identifier interface{ Expr }
+
+// parse reads all the tokens by the grammar in G's field tags.
+func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
+	built, ok := r.grammars[reflect.TypeFor[G]()].(*participle.Parser[G])
+	if !ok {
+		built = participle.MustBuild[G](
+			participle.Lexer(tokenTypes{}),
+			participle.UseLookahead(0),
+			participle.ParseTypeWith(custom[Expr](r, startsExpression, (*exprParser).expression)),
+			participle.ParseTypeWith(custom[argument](r, startsArgument, (*exprParser).argument)),
+			participle.ParseTypeWith(custom[designator](r, isName, (*exprParser).primary)),
+			participle.ParseTypeWith(custom[identifier](r, isName, func(p *exprParser) Expr { return p.name() })),
+		)
+		r.grammars[reflect.TypeFor[G]()] = built
+	}
+	r.form, r.depth = f, 0
+	result, err := built.ParseFromLexer(stream(tokens))
+	if err != nil {
+		r.unexpected(offender(err, tokens), "")
+	}
+	return result
+}
+
+// custom lets a grammar use a hand-written parser for fields of type T.
+func custom[T Expr](r *reader, starts func(*lexer.Token) bool, read func(*exprParser) Expr) func(*lexer.PeekingLexer) (T, error) {
+	return func(tokens *lexer.PeekingLexer) (parsed T, err error) {
+		if !starts(tokens.Peek()) {
+			return parsed, participle.NextMatch
+		}
+		parsed, _ = read(&exprParser{r, tokens}).(T)
+		return parsed, nil
+	}
+}
+
+// offender finds the token at which a grammar failed. Participle's own
+// message names Go types, so it is not shown.
+func offender(err error, tokens []lexer.Token) *lexer.Token {
+	var located participle.Error
+	if errors.As(err, &located) {
+		for i := range tokens {
+			if tokens[i].Pos.Offset >= located.Position().Offset {
+				return &tokens[i]
+			}
+		}
+	}
+	return &tokens[len(tokens)-1]
+}
+
+// unexpected refuses a token; wanted may say what should stand there.
+func (r *reader) unexpected(token *lexer.Token, wanted string) {
+	err := diag.Errorf(r.at(token.Pos), "unexpected %s in this %s", diag.Clip(token.Value, 40), r.form.name)
+	if token.EOF() {
+		err = diag.Errorf(r.at(token.Pos), "this %s ends too soon", r.form.name)
+	}
+	if wanted != "" {
+		err.Message += ": expected " + wanted
+	}
+	diag.Raise(err.Hint("write it like this: %s", r.form.example))
+}
+
+// tokenTypes tells participle the names of our token types. The tokens
+// themselves come from tokenize.
+type tokenTypes struct{}
+
+func (tokenTypes) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{"EOF": lexer.EOF, "Name": nameToken}
+}
+
+func (tokenTypes) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
+
+type tokenQueue []lexer.Token
+
+func (q *tokenQueue) Next() (lexer.Token, error) {
+	token := (*q)[0]
+	*q = (*q)[1:]
+	return token, nil
+}
+
+func stream(tokens tokenQueue) *lexer.PeekingLexer {
+	peeking, _ := lexer.Upgrade(&tokens) // the queue never fails
+	return peeking
+}
+
+func expressions[T Expr](items []T) []Expr {
+	if items == nil {
+		return nil
+	}
+	exprs := make([]Expr, len(items))
+	for i, item := range items {
+		exprs[i] = item
+	}
+	return exprs
+}
+
+func nameOf(id identifier) *Name {
+	name, _ := id.(*Name)
+	return name
+}
+
+func namesOf(ids []identifier) []*Name {
+	names := make([]*Name, len(ids))
+	for i, id := range ids {
+		names[i] = nameOf(id)
+	}
+	return names
+}

@@ -1,0 +1,117 @@
+package distsim
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/reference"
+	"distsim/optimal"
+	"distsim/simulate"
+)
+
+// Result is a simulated layout.
+type Result struct {
+	*Plan
+	*simulate.Result
+}
+
+// Run simulates one layout.
+func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
+	plan, err := p.Compile(setup)
+	if err != nil {
+		return nil, err
+	}
+	times, err := simulate.Run(ctx, p.course, plan.Node, plan.Machine)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{plan, times}, nil
+}
+
+// Compare simulates several setups, on all cores. If any fails, it returns the
+// error of the first that does.
+func (p *Program) Compare(ctx context.Context, setups []Setup) ([]*Result, error) {
+	results, errs := make([]*Result, len(setups)), make([]error, len(setups))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, setup := range setups {
+		workers.Go(func() error {
+			results[i], errs[i] = p.Run(ctx, setup)
+			return errs[i]
+		})
+	}
+	if workers.Wait() != nil {
+		return nil, cmp.Or(errs...)
+	}
+	return results, nil
+}
+
+// Verdict is a layout whose node program gave the sequential program's values,
+// and the simulator's times.
+type Verdict struct {
+	*Result
+	Elements int64 // array elements compared
+	Printed  int   // output values compared
+}
+
+// Verify runs the node program with real values on every processor. The error
+// names the first difference from the sequential program.
+func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
+	result, err := p.Run(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := reference.Verify(ctx, result.Node, result.Machine)
+	if err != nil {
+		return nil, err
+	}
+	for i, executed := range outcome.Processors {
+		if simulated := result.Processors[i]; simulated != executed {
+			return nil, diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1, simulated, executed).
+				Hint("the simulator is wrong; please report this, with the source and the layout")
+		}
+	}
+	return &Verdict{result, outcome.Elements, outcome.Printed}, nil
+}
+
+// Advice is the outcome of a search for layouts.
+type Advice struct {
+	Context
+	Processors int
+	*optimal.Result
+}
+
+// Optimal solves for communication-free layouts, and ranks them beside the
+// plain ones. It does not use setup.Layout.
+func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
+	c, err := p.context(setup)
+	if err != nil {
+		return nil, err
+	}
+	if err := setup.Procs.Check(); err != nil {
+		return nil, err
+	}
+	advice := &Advice{Context: c, Processors: setup.Procs.Count()}
+	if setup.Procs == nil {
+		advice.Processors = distribute.DefaultProcessors
+		advice.Notes = append(advice.Notes, distribute.DefaultNote)
+	}
+	advice.Result, err = optimal.Search(ctx, p.course, advice.Processors, func(ctx context.Context, layout string) (*simulate.Result, error) {
+		candidate := setup
+		candidate.Layout = layout
+		result, err := p.Run(ctx, candidate)
+		if err != nil {
+			return nil, err
+		}
+		return result.Result, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return advice, nil
+}

@@ -1,0 +1,122 @@
+package distsim
+
+import (
+	"slices"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/parser"
+	"distsim/simulate/machine"
+)
+
+// Setup is how a program is run. The zero Setup takes the source's own layout,
+// on the paper machine.
+type Setup struct {
+	// Layout replaces the source's directives. It is text, or "@" and a path.
+	Layout string
+	// Procs is a processor count, or a grid. Nil leaves it to the layout.
+	Procs   distribute.Grid
+	Machine *machine.Machine
+	// Comm defaults to runtime on the paper machine, and to vector on any other.
+	Comm codegen.Strategy
+}
+
+// ErrEmptyLayout is the refusal of a layout that maps nothing.
+var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(1,8)=j b(8,1)=i'")
+
+// Context is the conditions of a result, and what was assumed on the way.
+type Context struct {
+	Machine  *machine.Machine
+	Comm     codegen.Strategy
+	Notes    []string
+	Warnings []string
+}
+
+// Mapping is one array's place in a layout.
+type Mapping struct {
+	Array string // its name
+	Shape string // its name with its bounds
+	Text  string
+}
+
+// Plan is a program, laid out and lowered.
+type Plan struct {
+	Context
+	// Layout is the text that was given, or else the source's mappings.
+	Layout   string
+	Mappings []Mapping
+	Node     *codegen.Program
+}
+
+func (p *Program) context(setup Setup) (Context, error) {
+	c := Context{Machine: setup.Machine, Comm: setup.Comm, Notes: p.course.Notes(), Warnings: slices.Clone(p.course.Warnings)}
+	if c.Machine == nil {
+		c.Machine = machine.Paper()
+	}
+	if c.Comm == "" {
+		if c.Comm = codegen.Vector; c.Machine.Name == machine.PaperName {
+			c.Comm = codegen.Runtime
+		}
+	}
+	if c.Comm != codegen.Runtime {
+		return c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).
+			Hint("add --comm runtime; on any machine but paper the default is vector")
+	}
+	return c, nil
+}
+
+// Compile lays the program out, and lowers it to the node program.
+func (p *Program) Compile(setup Setup) (*Plan, error) {
+	c, err := p.context(setup)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := p.layOut(setup)
+	if err != nil {
+		return nil, err
+	}
+	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, layout.Warnings...)
+	plan := &Plan{Context: c, Layout: setup.Layout, Node: codegen.Lower(p.course.Program, layout, c.Comm)}
+	var texts []string
+	for _, array := range p.course.Program.Arrays() {
+		mapping := layout.Of(array)
+		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), mapping.Text})
+		if mapping != layout.Everywhere {
+			texts = append(texts, mapping.Text)
+		}
+	}
+	if setup.Layout == "" {
+		plan.Layout = strings.Join(texts, " ")
+	}
+	return plan, nil
+}
+
+func (p *Program) layOut(setup Setup) (*distribute.Layout, error) {
+	source := p.course.Program
+	if setup.Layout == "" {
+		return distribute.New(source, source.Directives, setup.Procs)
+	}
+	directives, err := parseLayout(setup.Layout)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := distribute.New(source, directives, setup.Procs)
+	if err == nil && !layout.Maps() {
+		return nil, ErrEmptyLayout
+	}
+	return layout, err
+}
+
+func parseLayout(text string) ([]parser.Directive, error) {
+	path, inFile := strings.CutPrefix(text, "@")
+	if !inFile {
+		return parser.ParseLayout(diag.NewFile("--layout", text))
+	}
+	file, err := readFile(path, "layout file")
+	if err != nil {
+		return nil, err
+	}
+	return parser.ParseLayout(file)
+}

@@ -1,0 +1,131 @@
+package simulate
+
+import (
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/course"
+	"distsim/internal/formula"
+	"distsim/ir"
+	"distsim/simulate/machine"
+)
+
+// planner turns a node program into a schedule.
+type planner struct {
+	*course.Cursor
+	schedule
+	machine *machine.Machine
+	layout  *distribute.Layout
+}
+
+// step plans one execution of a node, and returns the jump under way, or nil.
+type step func() *ir.Jump
+
+func (p *planner) run(body []codegen.Node) {
+	p.Lenient = true
+	p.block(body, nil)()
+	p.flush()
+}
+
+func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
+	steps := make([]step, len(body))
+	for i, n := range body {
+		steps[i] = p.node(n, around)
+	}
+	return func() *ir.Jump {
+		for _, s := range steps {
+			if jump := s(); jump != nil {
+				return jump
+			}
+			p.settle()
+		}
+		return nil
+	}
+}
+
+func (p *planner) node(n codegen.Node, around course.Sweeps) step {
+	switch n := n.(type) {
+	case *codegen.Compute:
+		action, replay := p.action(&n.Action, around), p.Replay(n.Assign)
+		return func() *ir.Jump {
+			if action.plan(); replay != nil {
+				replay()
+			}
+			return nil
+		}
+	case *codegen.Branch:
+		around.Repeat(n.If.Test)
+		action, then, otherwise := p.action(&n.Action, around), p.block(n.Then, around), p.block(n.Else, around)
+		return func() *ir.Jump {
+			if action.plan(); p.Holds(n.If) {
+				return then()
+			}
+			return otherwise()
+		}
+	case *codegen.Loop:
+		inside := around.Enter(n.Do)
+		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside)}
+		return loop.plan
+	case *codegen.Jump:
+		return func() *ir.Jump { return n.Jump }
+	case *codegen.Output:
+		return p.block(n.Items, around)
+	}
+	return func() *ir.Jump { return nil }
+}
+
+type plannedLoop struct {
+	*planner
+	loop   *ir.Do
+	bounds *plannedAction
+	sweep  *formula.Sweep
+	body   step
+}
+
+func (l *plannedLoop) plan() *ir.Jump {
+	for l.loop.Index == nil {
+		l.Memory.Pulse()
+		if jump := l.body(); l.loop.EndedBy(jump) {
+			return l.loop.Beyond(jump)
+		}
+	}
+	l.bounds.plan()
+	first, step, trips := l.loop.Range.Range(&l.Env)
+	l.SetIndex(l.loop, first)
+	if jump := l.cover(first, step, trips); jump != nil {
+		return l.loop.Beyond(jump)
+	}
+	l.SetIndex(l.loop, first+step*trips)
+	return nil
+}
+
+// cover plans some iterations, and returns the jump that ended the loop, or nil.
+func (l *plannedLoop) cover(first, step, trips int64) (jump *ir.Jump) {
+	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
+		for stretch.Times > 1 {
+			start := l.begin()
+			if jump = l.period(stretch, step); jump != nil {
+				stretch.Times = 1
+			}
+			if l.repeat(start, stretch.Times) || jump != nil {
+				return jump == nil
+			}
+			stretch.First += step * stretch.Period
+			stretch.Times--
+		}
+		jump = l.period(stretch, step)
+		return jump == nil
+	})
+	return jump
+}
+
+func (l *plannedLoop) period(stretch formula.Stretch, step int64) *ir.Jump {
+	if stretch.Period > 1 {
+		return l.cover(stretch.First, step, stretch.Period)
+	}
+	l.Memory.Pulse()
+	l.Slots[l.sweep.Slot] = stretch.First
+	if jump := l.body(); l.loop.EndedBy(jump) {
+		return jump
+	}
+	return nil
+}

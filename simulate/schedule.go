@@ -1,0 +1,106 @@
+package simulate
+
+import (
+	"slices"
+
+	"distsim/internal/space"
+)
+
+type opKind uint8
+
+const (
+	opWork    opKind = iota // to computes for amount ticks, and makes count assignments
+	opShared                // the same, on every processor
+	opSend                  // from sends amount bytes, which fly for count ticks
+	opReceive               // to takes the oldest message that is under way
+	opRepeat                // the next amount ops are played count times
+)
+
+type op struct {
+	kind          opKind
+	from, to      int32
+	amount, count int64
+}
+
+const (
+	batchSize = 1 << 10
+	// longestRepeat bounds the memory of a schedule. A longer loop body is
+	// planned again for each iteration.
+	longestRepeat = 1 << 20
+)
+
+// sink takes a schedule in order, some whole statements at a time.
+type sink interface{ consume(ops []op) }
+
+// schedule gathers ops for a sink.
+type schedule struct {
+	sink       sink
+	ops        []op
+	flushed    int   // ops that have gone to the sink
+	sealed     int   // ops that no later one may merge into
+	open       int   // marks not yet closed
+	sequential int64 // the time so far on one processor
+}
+
+// mark is the start of ops that may be repeated.
+type mark struct {
+	position   int
+	sequential int64
+}
+
+func (s *schedule) work(kind opKind, processor int, ticks, assignments int64) {
+	if ticks == 0 && assignments == 0 {
+		return
+	}
+	if len(s.ops) > s.sealed {
+		if last := &s.ops[len(s.ops)-1]; last.kind == kind && last.to == int32(processor) {
+			last.amount, last.count = space.Add(last.amount, ticks), space.Add(last.count, assignments)
+			return
+		}
+	}
+	s.ops = append(s.ops, op{kind: kind, to: int32(processor), amount: ticks, count: assignments})
+}
+
+func (s *schedule) message(kind opKind, from, to int, bytes, flight int64) {
+	s.ops = append(s.ops, op{kind: kind, from: int32(from), to: int32(to), amount: bytes, count: flight})
+}
+
+func (s *schedule) begin() mark {
+	s.open++
+	s.sealed = len(s.ops)
+	return mark{s.flushed + len(s.ops), s.sequential}
+}
+
+// repeat closes a mark, and has its ops played so many times in all. It
+// reports false if they were too many to keep, and have been played once.
+func (s *schedule) repeat(m mark, times int64) bool {
+	s.open--
+	start := m.position - s.flushed
+	if start < 0 || times == 1 {
+		return start >= 0
+	}
+	s.sequential = space.Add(s.sequential, space.Multiply(s.sequential-m.sequential, times-1))
+	body := s.ops[start:]
+	if slices.ContainsFunc(body, func(o op) bool { return o.kind != opWork && o.kind != opShared }) {
+		s.ops = slices.Insert(s.ops, start, op{kind: opRepeat, amount: int64(len(body)), count: times})
+		s.sealed = len(s.ops)
+		return true
+	}
+	for i := range body {
+		body[i].amount, body[i].count = space.Multiply(body[i].amount, times), space.Multiply(body[i].count, times)
+	}
+	return true
+}
+
+// settle may hand the ops on. Call it between statements.
+func (s *schedule) settle() {
+	if len(s.ops) >= longestRepeat || len(s.ops) >= batchSize && s.open == 0 {
+		s.flush()
+	}
+}
+
+func (s *schedule) flush() {
+	s.sink.consume(s.ops)
+	s.flushed += len(s.ops)
+	s.ops, s.sealed = s.ops[:0], 0
+}
