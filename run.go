@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/internal/reference"
@@ -102,13 +103,11 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}
 	advice.Result, err = optimal.Search(ctx, p.course, advice.Processors, func(ctx context.Context, layout string) (*simulate.Result, error) {
-		candidate := setup
-		candidate.Layout = layout
-		result, err := p.Run(ctx, candidate)
+		laid, err := p.layOut(Setup{Layout: layout, Procs: setup.Procs})
 		if err != nil {
 			return nil, err
 		}
-		return result.Result, nil
+		return simulate.Run(ctx, p.course, codegen.Lower(p.course.Program, laid, c.Comm), c.Machine)
 	})
 	if err != nil {
 		return nil, err

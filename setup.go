@@ -47,6 +47,8 @@ type Plan struct {
 	// Layout is the text that was given, or else the source's mappings.
 	Layout   string
 	Mappings []Mapping
+	// Elements counts the array elements that each processor holds.
+	Elements []int64
 	Node     *codegen.Program
 }
 
@@ -77,8 +79,9 @@ func (p *Program) Compile(setup Setup) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, layout.Warnings...)
-	plan := &Plan{Context: c, Layout: setup.Layout, Node: codegen.Lower(p.course.Program, layout, c.Comm)}
+	elements, warnings := layout.Census()
+	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
+	plan := &Plan{Context: c, Layout: setup.Layout, Elements: elements, Node: codegen.Lower(p.course.Program, layout, c.Comm)}
 	var texts []string
 	for _, array := range p.course.Program.Arrays() {
 		mapping := layout.Of(array)

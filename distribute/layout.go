@@ -8,10 +8,7 @@
 package distribute
 
 import (
-	"fmt"
-
 	"distsim/internal/diag"
-	"distsim/internal/space"
 	"distsim/ir"
 	"distsim/parser"
 )
@@ -23,8 +20,6 @@ const (
 	DefaultProcessors = 4
 	// DefaultNote says that the default count was taken.
 	DefaultNote = "4 processors, by default; --procs gives another count"
-	// largeArray is the size from which a replicated array earns a warning.
-	largeArray = 1 << 16
 )
 
 // Layout places every array of a program.
@@ -32,11 +27,10 @@ type Layout struct {
 	Processors int
 	// Everywhere is the mapping of scalars and of arrays that have no other.
 	Everywhere *Mapping
-	// Elements counts the array elements that each processor holds.
-	Elements []int64
-	Notes    []string
-	Warnings []string
+	// Notes say what was assumed.
+	Notes []string
 
+	program  *ir.Program
 	mappings map[*ir.Var]*Mapping
 }
 
@@ -54,17 +48,16 @@ func (l *Layout) Maps() bool { return len(l.mappings) > 0 }
 // binder gives directives their meaning.
 type binder struct {
 	*Layout
-	program *ir.Program
-	grid    Grid
-	claims  map[*ir.Var]diag.Pos
-	masks   []*mask
+	grid   Grid
+	claims map[*ir.Var]diag.Pos
+	masks  []*mask
 }
 
 // New lays a program out by the directives.
 func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout, error) {
 	b := &binder{
-		Layout:  &Layout{Processors: grid.Count(), mappings: map[*ir.Var]*Mapping{}},
-		program: program, grid: grid, claims: map[*ir.Var]diag.Pos{},
+		Layout: &Layout{Processors: grid.Count(), program: program, mappings: map[*ir.Var]*Mapping{}},
+		grid:   grid, claims: map[*ir.Var]diag.Pos{},
 	}
 	if err := grid.Check(); err != nil {
 		return nil, err
@@ -73,7 +66,6 @@ func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout
 		return nil, err
 	}
 	b.Everywhere = &Mapping{Copies: []Axis{{1, b.Processors}}, Span: b.Processors, Text: "replicated"}
-	b.survey()
 	return b.Layout, nil
 }
 
@@ -108,43 +100,4 @@ func (b *binder) need(count int, at diag.Pos) {
 			Hint("give --procs %d or more, or leave it out", count))
 	}
 	b.Processors = max(b.Processors, count)
-}
-
-// survey counts the elements, and warns of what is probably not meant.
-func (b *binder) survey() {
-	b.Elements = make([]int64, b.Processors)
-	var replicated int64
-	var wasteful []string
-	for _, array := range b.program.Arrays() {
-		if m := b.mappings[array]; m != nil {
-			m.countElements(array, b.Elements)
-			continue
-		}
-		replicated = space.Add(replicated, array.Size())
-		if array.Assigned || array.Size() >= largeArray {
-			wasteful = append(wasteful, array.Name)
-		}
-	}
-	var idle []int
-	for p, held := range b.Elements {
-		if b.Elements[p] = space.Add(held, replicated); held == 0 {
-			idle = append(idle, p+1)
-		}
-	}
-	switch {
-	case !b.Maps():
-		b.warn("no array is distributed, so every processor does all the work; give --layout, or try distsim optimal")
-		return
-	case len(idle) == 1:
-		b.warn("processor %d owns nothing", idle[0])
-	case len(idle) > 1:
-		b.warn("%d of the %d processors own nothing; the first is processor %d", len(idle), b.Processors, idle[0])
-	}
-	if wasteful != nil && b.Processors > 1 {
-		b.warn("with no mapping, %s will be replicated: every processor holds and computes all of it", diag.Series(wasteful))
-	}
-}
-
-func (b *binder) warn(format string, args ...any) {
-	b.Warnings = append(b.Warnings, fmt.Sprintf(format, args...))
 }

@@ -4,8 +4,6 @@ import (
 	"iter"
 
 	"distsim/internal/formula"
-	"distsim/internal/space"
-	"distsim/ir"
 )
 
 // Mapping says which processors hold each element of an array. Here
@@ -66,15 +64,4 @@ func (m *Mapping) Sender(owner, receiver int) int {
 func (m *Mapping) OwnerAt(index []int64) int {
 	env := formula.Env{Slots: index}
 	return int(env.Value(m.Owner))
-}
-
-// countElements adds the number of elements of array that each processor holds.
-func (m *Mapping) countElements(array *ir.Var, held []int64) {
-	box, _ := space.Box(array.Dims)
-	env := formula.Env{Slots: make([]int64, array.Rank())}
-	space.NewCounter(box, m.Owner).Count(&env, func(t space.Tally) {
-		for holder := range m.Holders(int(t.Value)) {
-			held[holder] = space.Add(held[holder], t.Points)
-		}
-	})
 }

@@ -32,11 +32,12 @@ type builder struct {
 	errors      diag.List
 	missing     []*Ref
 
-	loop       *Do
-	loopNames  map[string]*Do
-	conditions int   // how many enclose the statement being lowered
-	flops      int64 // in the expression being lowered
-	context    context
+	loop        *Do
+	loopNames   map[string]*Do
+	conditions  int   // how many enclose the statement being lowered
+	flops       int64 // in the expression being lowered
+	sawVariable bool  // in that expression, although its value may be known
+	context     context
 }
 
 // context is what the expression being lowered may contain.

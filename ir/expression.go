@@ -82,6 +82,7 @@ func (b *builder) name(e *parser.Name) Expr {
 	ref := reference(s.Var, e.At, nil)
 	switch {
 	case s.known != nil:
+		b.sawVariable = b.sawVariable || !s.Parameter
 		return &Const{ref.typed, *s.known, e.Text}
 	case !b.context.constant:
 		ref.Loop = s.indexes

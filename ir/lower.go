@@ -51,7 +51,7 @@ func (b *builder) unconditional() bool { return b.loop == nil && b.conditions ==
 
 // counted lowers an expression, and counts its operations.
 func (b *builder) counted(e parser.Expr) (Expr, int64) {
-	b.flops = 0
+	b.flops, b.sawVariable = 0, false
 	lowered := b.expr(e)
 	return lowered, b.flops
 }
@@ -155,7 +155,7 @@ func (b *builder) test(at parser.Node, condition parser.Expr) *If {
 		diag.Raise(diag.Errorf(condition.Pos(), "a condition must be logical, and this is %s", t).Hint("compare it with something, as in x /= 0"))
 	}
 	EachRef(branch.Condition, func(ref *Ref, _ int) { branch.Static = branch.Static && ref.Loop != nil })
-	if branch.Static {
+	if branch.Static && !b.sawVariable {
 		branch.Flops = 0
 	}
 	return branch

@@ -68,7 +68,7 @@ type If struct {
 	Then, Else []Stmt
 	Flops      int64
 
-	Static bool // the condition is on loop indices and constants alone
+	Static bool // the condition is on loop indices and known values alone
 	Taped  bool // a simulation cannot compute the condition
 	Guards *Ref // set if the branch only skips a statement when this is out of bounds
 }

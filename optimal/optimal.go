@@ -39,11 +39,12 @@ type Result struct {
 
 // Candidate is a simulated layout.
 type Candidate struct {
-	Name     string
-	Layout   string // as --layout takes it
-	Makespan int64
-	Messages int64
-	Speedup  float64
+	Name       string
+	Layout     string // as --layout takes it
+	Processors int
+	Makespan   int64
+	Messages   int64
+	Speedup    float64
 	// Imbalance is the largest compute time over the mean.
 	Imbalance float64
 	// Busy counts the processors that have work of their own.
@@ -136,6 +137,7 @@ func rank(ctx context.Context, candidates []Candidate, simulator Simulator) ([]C
 
 func (c *Candidate) summarise(result *simulate.Result) {
 	c.Makespan, c.Messages, c.Speedup, c.Imbalance = result.Makespan, result.Messages, result.Speedup(), 1
+	c.Processors = len(result.Processors)
 	loads := make([]float64, len(result.Processors))
 	for i := range result.Processors {
 		p := &result.Processors[i]

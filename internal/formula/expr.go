@@ -114,6 +114,11 @@ func (a *Atom) Depth() int {
 	return a.depths[0]
 }
 
+// MayFault reports whether the atom itself may have no value.
+func (a *Atom) MayFault() bool {
+	return a.Op == OpOpaque || a.Op.Divides() && a.Y.Bounds().Low <= 0 && a.Y.Bounds().High >= 0
+}
+
 // Mentions reports whether e depends on the loop index at depth.
 func (e Expr) Mentions(depth int) bool {
 	return slices.ContainsFunc(e.Terms, func(t Term) bool { return slices.Contains(t.depths, depth) })

@@ -114,20 +114,20 @@ func binary(integers func(a, b int64) int64, reals func(a, b float64) float64) r
 }
 
 // unary is like binary, for one argument.
-func unary(integer func(int64) int64, real func(float64) float64) rule {
+func unary(integers func(int64) int64, reals func(float64) float64) rule {
 	return func(args []Type) (Operation, error) {
 		t, err := common(args)
 		op := uniform(t, 1)
 		switch {
 		case err != nil:
-		case t.Base == Integer && integer == nil:
+		case t.Base == Integer && integers == nil:
 			err = errReal
 		case t.Base == Integer:
-			op.Unary = func(a Value) Value { return t.wrap(integer(a.Int())) }
-		case real == nil:
+			op.Unary = func(a Value) Value { return t.wrap(integers(a.Int())) }
+		case reals == nil:
 			err = errInteger
 		default:
-			op.Unary = func(a Value) Value { return t.round(real(a.Float())) }
+			op.Unary = func(a Value) Value { return t.round(reals(a.Float())) }
 		}
 		return op, err
 	}

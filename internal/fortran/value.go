@@ -121,6 +121,7 @@ func (t Type) Literal(v Value) string {
 		return "." + strconv.FormatBool(v.Bool()) + "."
 	case Real:
 		return realLiteral(v.Float(), t)
+	case Integer:
 	}
 	if t == DefaultInteger {
 		return strconv.FormatInt(v.Int(), 10)

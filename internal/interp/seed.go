@@ -50,6 +50,7 @@ func (s Seed) At(offset int64) fortran.Value {
 		return fortran.Float((float64(rank) + 0.5) / float64(s.Modulus))
 	case fortran.Logical:
 		return fortran.Bool(2*rank >= s.Modulus)
+	default:
+		return fortran.Value(rank + 1)
 	}
-	return fortran.Value(rank + 1)
 }

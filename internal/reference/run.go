@@ -88,7 +88,7 @@ func (r *run) execute() error {
 	var resume []func() (struct{}, bool)
 	for _, p := range r.processes {
 		next, stop := iter.Pull(p.live)
-		defer stop() //nolint:gocritic // all run until the function ends
+		defer stop()
 		resume = append(resume, next)
 	}
 	for waiting := slices.Clone(r.processes); len(waiting) > 0; {

@@ -86,7 +86,7 @@ func appendProcessor(text []byte, r *distsim.Result, i int, prefixes []string) [
 		text = r.Machine.Unit.AppendNumber(append(text, prefixes[1+k]...), ticks)
 	}
 	text = appendPercent(append(text, prefixes[6]...), p)
-	for k, count := range [...]int64{p.Assignments, p.Sent, p.Received, p.BytesSent, r.Node.Layout.Elements[i]} {
+	for k, count := range [...]int64{p.Assignments, p.Sent, p.Received, p.BytesSent, r.Elements[i]} {
 		text = strconv.AppendInt(append(text, prefixes[7+k]...), count, 10)
 	}
 	return text

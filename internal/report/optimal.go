@@ -50,7 +50,7 @@ func (w *Writer) ranking(a *distsim.Advice) {
 	w.table(1, []string{"layout", "makespan", "speedup", "messages", "imbalance"}, rows)
 	offer := func(title string, c *optimal.Candidate) {
 		w.paragraph(fmt.Sprintf("%s (%s):", title, c.Name))
-		w.verbatim(fmt.Sprintf("--procs %d --layout '%s'", a.Processors, c.Layout))
+		w.verbatim(fmt.Sprintf("--procs %d --layout '%s'", c.Processors, c.Layout))
 	}
 	switch best := &a.Candidates[0]; {
 	case best == a.Free:

@@ -104,6 +104,7 @@ func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.I
 		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
 		w := newWalker(f.Nest, formula.Expr{}, f.sum)
 		point := make([]int64, len(env.Slots))
+		widest, mayFault := f.sum.Bounds(), f.sum.Contains((*formula.Atom).MayFault)
 		w.walk(env, func() {
 			here := env.Value(f.sum)
 			low, high := here, here
@@ -122,6 +123,7 @@ func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.I
 				}
 			}
 			part = formula.Interval{Low: min(part.Low, low), High: max(part.High, high)}
+			w.done = part == widest && !mayFault
 		})
 		bounds.Low += part.Low
 		bounds.High += part.High

@@ -7,6 +7,7 @@
 package space
 
 import (
+	"cmp"
 	"slices"
 
 	"distsim/internal/formula"
@@ -38,15 +39,21 @@ type Nest struct {
 }
 
 // Box is the nest over an array's indices, and a formula for each index. The
-// index of dimension d is in slot d.
+// index of dimension d is in slot d. The longest side is innermost, where
+// closed forms save the most.
 func Box(sides []formula.Interval) (Nest, []formula.Expr) {
-	var nest Nest
-	indices := make([]formula.Expr, len(sides))
+	loops := make([]Loop, len(sides))
 	for d, side := range sides {
-		nest.Loops = append(nest.Loops, Loop{d, d + 1, formula.Const(side.Low), formula.Const(side.High), formula.Const(1)})
-		indices[d] = formula.Index(d, d+1, side)
+		loops[d] = Loop{Slot: d, First: formula.Const(side.Low), Last: formula.Const(side.High), Step: formula.Const(1)}
 	}
-	return nest, indices
+	slices.SortStableFunc(loops, func(a, b Loop) int { return cmp.Compare(a.Last.Const-a.First.Const, b.Last.Const-b.First.Const) })
+	indices := make([]formula.Expr, len(sides))
+	for level := range loops {
+		loop := &loops[level]
+		loop.Depth = level + 1
+		indices[loop.Slot] = formula.Index(loop.Slot, loop.Depth, sides[loop.Slot])
+	}
+	return Nest{Loops: loops}, indices
 }
 
 // levels lists the positions in the nest of the loops that e mentions.

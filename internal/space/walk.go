@@ -18,6 +18,7 @@ type walker struct {
 	env     *formula.Env
 	repeats []repeat
 	visit   func()
+	done    bool // set by visit to end the walk
 }
 
 // newWalker groups the points at which steady is the same and drifting
@@ -55,7 +56,7 @@ func newWalker(nest Nest, steady, drifting formula.Expr) *walker {
 // walk calls visit with the indices at each family's first point. It leaves
 // the environment as it found it.
 func (w *walker) walk(env *formula.Env, visit func()) {
-	w.env, w.visit, w.repeats = env, visit, w.repeats[:0]
+	w.env, w.visit, w.repeats, w.done = env, visit, w.repeats[:0], false
 	w.enter(0)
 }
 
@@ -89,7 +90,7 @@ func (w *walker) cover(level int, first, step, trips int64) {
 			w.enter(level + 1)
 		}
 		w.repeats = w.repeats[:outer]
-		return true
+		return !w.done
 	})
 }
 

@@ -1,0 +1,40 @@
+//go:build unix
+
+// Bench measures distsim against its peers. Each figure is a ratio of whole
+// processes that take turns in one run, so it means something on any machine.
+//
+// From the root of the checkout:
+//
+//	go run ./bench SUITE...
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+var suites = map[string]func(*bench){
+	"sequential": (*bench).sequential,
+}
+
+func main() {
+	log.SetFlags(0)
+	b := &bench{}
+	flag.IntVar(&b.rounds, "rounds", 5, "how often each command is timed")
+	flag.Parse()
+	if flag.NArg() == 0 || slices.ContainsFunc(flag.Args(), func(name string) bool { return suites[name] == nil }) {
+		log.Fatalf("usage: go run ./bench [flags] SUITE...\nsuites: %s", strings.Join(slices.Sorted(maps.Keys(suites)), " "))
+	}
+	if err := b.runSuites(flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+	if b.missed {
+		fmt.Println("A target was missed.")
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,110 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"distsim/internal/diag"
+)
+
+type bench struct {
+	rounds  int
+	scratch string
+	missed  bool
+}
+
+func must(err error) {
+	if err != nil {
+		diag.Raise(err)
+	}
+}
+
+func (b *bench) runSuites(names []string) (err error) {
+	if b.scratch, err = os.MkdirTemp("", "distsim-bench"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.scratch) }() // only scratch is lost
+	return diag.Catch(func() {
+		command{"go", "build", "-o", b.path("distsim"), "./cmd/distsim"}.run(nil)
+		for _, name := range names {
+			suites[name](b)
+		}
+	})
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.scratch, name) }
+
+type command []string
+
+// run runs the command with its output going to stdout, or nowhere if that is nil.
+func (c command) run(stdout *bytes.Buffer) *os.ProcessState {
+	var stderr bytes.Buffer
+	process := exec.CommandContext(context.Background(), c[0], c[1:]...)
+	if process.Stderr = &stderr; stdout != nil {
+		process.Stdout = stdout
+	}
+	if err := process.Run(); err != nil {
+		must(fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, &stderr))
+	}
+	return process.ProcessState
+}
+
+type measurement struct {
+	time      time.Duration // the median
+	megabytes float64       // the largest peak
+}
+
+// race times the commands in turns.
+func (b *bench) race(commands ...command) []measurement {
+	results, times := make([]measurement, len(commands)), make([][]time.Duration, len(commands))
+	for range b.rounds {
+		for i, c := range commands {
+			start := time.Now()
+			state := c.run(nil)
+			times[i] = append(times[i], time.Since(start))
+			results[i].megabytes = max(results[i].megabytes, peakMegabytes(state))
+		}
+	}
+	for i := range results {
+		slices.Sort(times[i])
+		results[i].time = times[i][b.rounds/2].Round(10 * time.Microsecond)
+	}
+	return results
+}
+
+func peakMegabytes(state *os.ProcessState) float64 {
+	usage, _ := state.SysUsage().(*syscall.Rusage)
+	if runtime.GOOS == "darwin" {
+		return float64(usage.Maxrss) / 1e6
+	}
+	return float64(usage.Maxrss) * 1024 / 1e6
+}
+
+// faster reports how many times faster ours is than theirs.
+func (b *bench) faster(what string, ours, theirs measurement, target float64) {
+	ratio := theirs.time.Seconds() / ours.time.Seconds()
+	b.report(ratio >= target, "%s: %v against %v, %.0fx faster (target: at least %gx)", what, ours.time, theirs.time, ratio, target)
+}
+
+func (b *bench) memory(what string, m measurement, target float64) {
+	b.report(m.megabytes < target, "%s: %.0f MB, in %v (target: under %g MB)", what, m.megabytes, m.time, target)
+}
+
+func (b *bench) report(met bool, format string, args ...any) {
+	if fmt.Printf(format, args...); !met {
+		b.missed = true
+		fmt.Print("  MISSED")
+	}
+	fmt.Println()
+}

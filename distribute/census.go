@@ -1,0 +1,60 @@
+package distribute
+
+import (
+	"fmt"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+)
+
+// largeArray is the size from which a replicated array earns a warning.
+const largeArray = 1 << 16
+
+// Census counts the array elements that each processor holds, and warns of
+// what is probably not meant.
+func (l *Layout) Census() (elements []int64, warnings []string) {
+	elements = make([]int64, l.Processors)
+	var replicated int64
+	var wasteful []string
+	for _, array := range l.program.Arrays() {
+		if m := l.mappings[array]; m != nil {
+			m.countElements(array, elements)
+			continue
+		}
+		replicated = space.Add(replicated, array.Size())
+		if array.Assigned || array.Size() >= largeArray {
+			wasteful = append(wasteful, array.Name)
+		}
+	}
+	var idle []int
+	for p, held := range elements {
+		if elements[p] = space.Add(held, replicated); held == 0 {
+			idle = append(idle, p+1)
+		}
+	}
+	switch {
+	case !l.Maps():
+		return elements, []string{"no array is distributed, so every processor does all the work; give --layout, or try distsim optimal"}
+	case len(idle) == 1:
+		warnings = append(warnings, fmt.Sprintf("processor %d owns nothing", idle[0]))
+	case len(idle) > 1:
+		warnings = append(warnings, fmt.Sprintf("%d of the %d processors own nothing; the first is processor %d", len(idle), l.Processors, idle[0]))
+	}
+	if wasteful != nil && l.Processors > 1 {
+		warnings = append(warnings, "no mapping is given for "+diag.Series(wasteful)+", so every processor holds and computes a whole copy")
+	}
+	return elements, warnings
+}
+
+// countElements adds the number of elements of array that each processor holds.
+func (m *Mapping) countElements(array *ir.Var, held []int64) {
+	box, _ := space.Box(array.Dims)
+	env := formula.Env{Slots: make([]int64, array.Rank())}
+	space.NewCounter(box, m.Owner).Count(&env, func(t space.Tally) {
+		for holder := range m.Holders(int(t.Value)) {
+			held[holder] = space.Add(held[holder], t.Points)
+		}
+	})
+}

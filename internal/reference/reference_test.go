@@ -1,0 +1,69 @@
+package reference
+
+import (
+	"strings"
+	"testing"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/ir"
+	"distsim/parser"
+	"distsim/simulate/machine"
+)
+
+const shift = `real a(8), b(8), c(8)
+decompose a, b, c into m(2)
+distribute m(i) = i
+do i = 2, 8
+  a(i) = b(i-1)
+end do`
+
+func lower(t *testing.T, text string) *codegen.Program {
+	t.Helper()
+	syntax, err := parser.ParseProgram(diag.NewFile("test.f90", text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := ir.Build(syntax, ir.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	layout, err := distribute.New(source, source.Directives, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return codegen.Lower(source, layout, codegen.Runtime)
+}
+
+// Each fault is planted in the node program of some processors.
+func TestPlantedFaultsAreFound(t *testing.T) {
+	unfetched := func(c *codegen.Compute) { c.Stages[0].Operands[0].Fetched = false }
+	for name, test := range map[string]struct {
+		processors []int
+		plant      func(*codegen.Compute)
+		want       string
+	}{
+		"a dropped send":    {[]int{0}, unfetched, "test.f90:5:3: error: deadlock: processor 2 waits for processor 1"},
+		"a dropped message": {[]int{0, 1}, unfetched, "test.f90:5:10: error: processor 2 reads b(4), when i = 5, but its copy is stale"},
+		"a wrong value": {[]int{1}, func(c *codegen.Compute) {
+			c.Assign = &ir.Assign{Node: c.Assign.Node, Target: c.Assign.Target, Value: c.Assign.Target}
+		}, "error: a(5) ends as "},
+	} {
+		program := lower(t, shift)
+		r, err := newRun(t.Context(), program, machine.Paper())
+		if err != nil {
+			t.Fatal(err)
+		}
+		faulty := codegen.Lower(program.Source, program.Layout, codegen.Runtime)
+		loop, _ := faulty.Body[0].(*codegen.Loop)
+		compute, _ := loop.Body[0].(*codegen.Compute)
+		test.plant(compute)
+		for _, p := range test.processors {
+			r.processes[p].body = faulty.Body
+		}
+		if _, err := r.verify(t.Context()); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s gave %v, want %q", name, err, test.want)
+		}
+	}
+}

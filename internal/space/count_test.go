@@ -1,0 +1,48 @@
+package space_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"distsim/internal/formula"
+	"distsim/internal/sample"
+	"distsim/internal/space"
+)
+
+func enumerate(env *formula.Env, nest space.Nest, visit func()) {
+	if len(nest.Loops) == 0 {
+		if !slices.ContainsFunc(nest.Conditions, func(c formula.Expr) bool { return env.Value(c) == 0 }) {
+			visit()
+		}
+		return
+	}
+	first, step, trips := nest.Loops[0].Range(env)
+	for n := range trips {
+		env.Slots[nest.Loops[0].Slot] = first + n*step
+		enumerate(env, space.Nest{Loops: nest.Loops[1:], Conditions: nest.Conditions}, visit)
+	}
+}
+
+func TestCountAndExtremesEqualEnumeration(t *testing.T) {
+	for dice := range sample.Seeds(1500) {
+		nest, indices := space.Box([]formula.Interval{{Low: -5, High: int64(dice.Between(0, 40))}, {Low: 1, High: int64(dice.Between(1, 40))}})
+		value := dice.Formula(2, indices...).Add(dice.Formula(2, indices[1]))
+		env := &formula.Env{Slots: make([]int64, 2)}
+		if dice.OneIn(3) {
+			nest.Conditions = []formula.Expr{formula.AtLeast(dice.Formula(2, indices...), formula.Const(0))}
+		}
+		want, got := map[int64]int64{}, map[int64]int64{}
+		enumerate(env, nest, func() { want[env.Value(value)]++ })
+		space.NewCounter(nest, value).Count(env, func(t space.Tally) { got[t.Value] += t.Points })
+		if !maps.Equal(got, want) {
+			t.Fatalf("%s: counted %v, want %v", dice, got, want)
+		}
+		if values := slices.Sorted(maps.Keys(want)); len(values) > 0 {
+			bounds, lowest := space.Extremes(env, nest, value)
+			if bounds.Low != values[0] || bounds.High != values[len(values)-1] || (&formula.Env{Slots: lowest}).Value(value) != bounds.Low {
+				t.Fatalf("%s: extremes %v at %v, of %v", dice, bounds, lowest, values)
+			}
+		}
+	}
+}

@@ -1,0 +1,147 @@
+do i = 1, 8 !! 1 this do is never closed
+  x = 1
+---
+do i = 1, 8
+  if (i > 1) then !! 3 this if is never closed
+end do
+---
+x = 1
+end if !! 1 this end if has no if
+---
+a: do i = 1, 2
+end do b !! 8 the do on line 1 is not called b
+---
+if (x > 0) then
+else
+else !! 1 this else follows the else
+end if
+---
+x = (1 + 2 !! 11 this assignment ends too soon: expected )
+---
+x = 1 2 !! 7 unexpected 2 in this assignment
+---
+x = 1 + * 2 !! 9 unexpected * in this assignment: expected a value
+---
+do i = 1 !! 9 this do statement ends too soon
+end do
+---
+real a(8 !! 9 this declaration ends too soon
+---
+x = 1 ? 2 !! 7 the character '?' has no meaning
+---
+print *, 'abc !! 10 this string is never closed
+---
+x = 1 + & !! 9 the last line is continued
+---
+intger n !! 1 no statement starts with intger
+---
+implicit none
+x = 1 !! 1 x has no type
+---
+real x
+integer x !! 9 x is already declared
+---
+real(3) x !! 6 distsim has no real kind 3
+---
+real a(2,2,2,2,2,2,2,2) !! 6 an array cannot have 8 dimensions
+---
+real a(8)
+a(1) = a(1,1) !! 8 a has 1 dimension, but 2 subscripts
+---
+real a(8)
+a(1) = zeta(1) !! 8 zeta is neither
+---
+real a(8)
+a(x) = 1 !! 3 a subscript must be an integer
+---
+parameter (n = 1)
+n = 2 !! 1 n is a named constant
+---
+do i = 1, 8
+  i = 2 !! 3 i is the index of the loop on line 1
+end do
+---
+if (1) x = 1 !! 5 a condition must be logical
+---
+x = sqrt(2) !! 5 sqrt needs real numbers
+---
+x = mod(2) !! 5 mod needs 2 arguments
+---
+k = 3000000000 !! 5 this number is too large
+---
+parameter (n = 100000)
+do i = 1, n*n !! 12 the value of n * n does not fit
+end do
+---
+exit !! 1 this exit is not inside
+---
+real a(n,m) !! 8 n, m and steps have no values
+integer steps
+do i = 1, steps
+end do
+---
+y = 2 * x !! 9 x has no value
+if (y > 0) z = 1
+---
+do i = 1, 2
+  if (i > 2) k = 1
+end do
+do j = 1, k !! 11 k has no value
+end do
+---
+do i = 1, 8, 0 !! 14 the step of this loop is zero
+end do
+---
+do k = 2, 0, -1
+  do i = 1, 8, k !! 16 the step of this loop is zero
+  end do
+end do
+---
+real a(8)
+do i = 3, 0, -1
+  a(8/i) = 0 !! 6 integer division by zero, when i = 0
+end do
+---
+real a(100000,50)
+do j = 1, 60
+  do i = 1, 100000
+    a(i,j) = 0 !! 5 a(1,51) is outside a(100000,50), when j = 51 and i = 1
+  end do
+end do
+---
+x = 1
+do while (x > 0) !! 1 this loop never ends
+  y = 1
+end do
+---
+real a(8)
+decompose a(9) into m(2) !! 11 these extents do not match
+---
+real a(8)
+decompose a into m(2,2) !! 11 a has 1 dimension, and its mask has 2
+---
+real a(8)
+decompose a into quilt(2) !! 18 the mask quilt is never distributed
+---
+real a(8)
+distribute m(i) = i !! 12 there is no mask called m
+---
+real a(8,8)
+decompose a into m(4,4)
+distribute m(i,j) = i - j + 3 !! 27 the cell m(1,4) goes to processor 0
+---
+real a(8)
+decompose a into m(4)
+distribute m(i) = 8 / (i - 3) + 9 !! 31 integer division by zero at the cell m(3)
+---
+real a(8)
+decompose a into m(4)
+distribute m(i) = j !! 19 j is not known here
+---
+real a(8)
+decompose a into m(2000000000)
+distribute m(i) = i !! 19 this needs more than 4194304 processors
+---
+real a(8)
+decompose a into m(2)
+decompose a into n(2) !! 11 a already has a mapping
