@@ -97,12 +97,11 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 	if err := setup.Procs.Check(); err != nil {
 		return nil, err
 	}
-	advice := &Advice{Context: c, Processors: setup.Procs.Count()}
+	advice := &Advice{Context: c, Processors: setup.Procs.CountOrDefault()}
 	if setup.Procs == nil {
-		advice.Processors = distribute.DefaultProcessors
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}
-	advice.Result, err = optimal.Search(ctx, p.course, advice.Processors, func(ctx context.Context, layout string) (*simulate.Result, error) {
+	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string) (*simulate.Result, error) {
 		laid, err := p.layOut(Setup{Layout: layout, Procs: setup.Procs})
 		if err != nil {
 			return nil, err

@@ -123,5 +123,5 @@ func (h Holders) Includes(other Holders, layout *distribute.Layout) bool {
 		return true
 	}
 	apart := other.Owner.Sub(h.Owner)
-	return apart.Constant() && apart.Const == 0 && (len(other.Mapping.Copies) == 0 || slices.Equal(h.Mapping.Copies, other.Mapping.Copies))
+	return apart.Constant() && apart.Const == 0 && (len(other.Mapping.Copies) == 0 || slices.EqualFunc(h.Mapping.Copies, other.Mapping.Copies, distribute.Copy.Equal))
 }

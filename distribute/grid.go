@@ -20,6 +20,14 @@ func (g Grid) Count() int {
 	return int(count)
 }
 
+// CountOrDefault is HPF's number_of_processors().
+func (g Grid) CountOrDefault() int {
+	if g == nil {
+		return DefaultProcessors
+	}
+	return g.Count()
+}
+
 // Check refuses a grid that cannot be simulated.
 func (g Grid) Check() error {
 	if slices.ContainsFunc(g, func(extent int) bool { return extent < 1 }) || g.Count() > MaxProcessors {

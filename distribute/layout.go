@@ -1,14 +1,18 @@
 // Package distribute turns layout directives into mappings of arrays onto
 // processors.
 //
-// Every kind of directive reduces to one form: a formula that gives an
-// element's owner from its indices, and the grid axes along which it is
+// Masks and HPF reduce to one form: a formula that gives an element's
+// coordinate on each axis of a processor grid, and the axes along which it is
 // replicated. Nothing here visits the elements or the cells of a mask one by
 // one, unless the formula has no pattern.
 package distribute
 
 import (
+	"fmt"
+	"slices"
+
 	"distsim/internal/diag"
+	"distsim/internal/formula"
 	"distsim/ir"
 	"distsim/parser"
 )
@@ -19,7 +23,7 @@ const (
 	// DefaultProcessors is the count where nothing gives one.
 	DefaultProcessors = 4
 	// DefaultNote says that the default count was taken.
-	DefaultNote = "4 processors, by default; --procs gives another count"
+	DefaultNote = "the number of processors is 4, by default; --procs gives another"
 )
 
 // Layout places every array of a program.
@@ -51,43 +55,89 @@ type binder struct {
 	grid   Grid
 	claims map[*ir.Var]diag.Pos
 	masks  []*mask
+
+	templates    map[string]*ir.Var
+	arrangements map[string]Grid
+	objects      map[*ir.Var]*object
+	order        []*object
+	shapeUsed    bool     // a distribution took the shape of --procs
+	misfit       diag.Pos // the first that had several axes, if --procs has too
 }
 
 // New lays a program out by the directives.
 func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout, error) {
-	b := &binder{
-		Layout: &Layout{Processors: grid.Count(), program: program, mappings: map[*ir.Var]*Mapping{}},
-		grid:   grid, claims: map[*ir.Var]diag.Pos{},
-	}
 	if err := grid.Check(); err != nil {
 		return nil, err
 	}
-	if err := diag.Catch(func() { b.bindMasks(directives) }); err != nil {
+	b := &binder{
+		Layout: &Layout{Processors: grid.Count(), program: program, mappings: map[*ir.Var]*Mapping{}},
+		grid:   grid, claims: map[*ir.Var]diag.Pos{},
+		templates: map[string]*ir.Var{}, arrangements: map[string]Grid{}, objects: map[*ir.Var]*object{},
+	}
+	err := diag.Catch(func() {
+		if program.CountsProcessors {
+			b.need(b.numberOfProcessors(), diag.Pos{})
+		}
+		b.bindMasks(directives)
+		b.bindHPF(directives)
+	})
+	if err != nil {
 		return nil, err
 	}
-	b.Everywhere = &Mapping{Copies: []Axis{{1, b.Processors}}, Span: b.Processors, Text: "replicated"}
+	b.Everywhere = &Mapping{Copies: []Copy{{Axis: Axis{1, b.Processors}}}, Span: b.Processors, Text: "replicated"}
 	return b.Layout, nil
+}
+
+func (b *binder) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(b.Notes, text) {
+		b.Notes = append(b.Notes, text)
+	}
+}
+
+func (b *binder) bindings() ir.Bindings {
+	return ir.Bindings{Names: map[string]formula.Expr{}, Processors: b.numberOfProcessors}
+}
+
+func (b *binder) numberOfProcessors() int {
+	if b.grid == nil {
+		b.note(DefaultNote)
+	}
+	return b.grid.CountOrDefault()
+}
+
+func (b *binder) isArray(name string) bool {
+	v := b.program.Lookup(name)
+	return v != nil && v.Rank() > 0
+}
+
+func (b *binder) findArray(name *parser.Name) *ir.Var {
+	if v := b.program.Lookup(name.Text); b.isArray(name.Text) && !v.Parameter {
+		return v
+	}
+	var names []string
+	for _, array := range b.program.Arrays() {
+		names = append(names, array.Name)
+	}
+	hint := "declare it with its bounds"
+	if names != nil {
+		hint = "its arrays are " + diag.Series(names)
+	}
+	diag.Raise(diag.Errorf(name.At, "the program has no array variable called %s", name.Text).Hint("%s", diag.Suggest(name.Text, names, hint)))
+	return nil
 }
 
 // claim finds the array that a directive maps.
 func (b *binder) claim(name *parser.Name) *ir.Var {
-	v := b.program.Lookup(name.Text)
-	if v == nil || v.Rank() == 0 || v.Parameter {
-		var names []string
-		for _, array := range b.program.Arrays() {
-			names = append(names, array.Name)
-		}
-		hint := "declare it with its bounds"
-		if names != nil {
-			hint = "its arrays are " + diag.Series(names)
-		}
-		diag.Raise(diag.Errorf(name.At, "the program has no array variable called %s", name.Text).Hint("%s", diag.Suggest(name.Text, names, hint)))
-	}
+	array := b.findArray(name)
+	b.reserve(array, name.At)
+	return array
+}
+
+func (b *binder) reserve(v *ir.Var, at diag.Pos) {
 	if earlier, claimed := b.claims[v]; claimed {
-		diag.Raise(diag.Errorf(name.At, "%s already has a mapping, at %s", v.Name, earlier).Hint("keep one of the two"))
+		diag.Raise(diag.Errorf(at, "%s already has a mapping, at %s", v.Name, earlier).Hint("keep one of the two"))
 	}
-	b.claims[v] = name.At
-	return v
+	b.claims[v] = at
 }
 
 // need makes room for a grid of count processors.

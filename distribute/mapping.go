@@ -2,62 +2,130 @@ package distribute
 
 import (
 	"iter"
+	"slices"
 
 	"distsim/internal/formula"
 )
 
 // Mapping says which processors hold each element of an array. Here
-// processors count from 0.
+// processors and grid coordinates count from 0, and the index of dimension d
+// is the variable in slot d of a formula.
 type Mapping struct {
-	// Owner is an element's lowest-numbered holder. The index of dimension d
-	// is the variable in slot d.
+	// Owner is an element's lowest-numbered holder.
 	Owner formula.Expr
-	// Copies are the grid axes along which each element is replicated, by
-	// ascending stride.
-	Copies []Axis
+	// Cuts are the axes of the grid on which an element has one coordinate.
+	Cuts []Cut
+	// Copies are the other axes, by ascending stride.
+	Copies []Copy
 	// Span is the number of processors in the grid.
 	Span int
-	// Text describes the mapping as --layout would take it.
+	// Text describes the mapping.
 	Text string
 }
 
 // Axis is an axis of a processor grid.
 type Axis struct{ Stride, Extent int }
 
+// Of is a processor's coordinate.
+func (a Axis) Of(processor int) int { return processor / a.Stride % a.Extent }
+
+// Cut is an axis along which an array is cut.
+type Cut struct {
+	Axis
+	Coordinate formula.Expr
+}
+
+// Copy is an axis along which an array is replicated.
+type Copy struct {
+	Axis
+	// Held lists the coordinates that have a copy, ascending, or is nil if all do.
+	Held []int
+}
+
+// Equal reports whether the two are the same.
+func (c Copy) Equal(other Copy) bool { return c.Axis == other.Axis && slices.Equal(c.Held, other.Held) }
+
+func (c *Copy) count() int {
+	if c.Held == nil {
+		return c.Extent
+	}
+	return len(c.Held)
+}
+
+// distance is from the first copy to the n-th, in processor numbers.
+func (c *Copy) distance(n int) int {
+	if c.Held != nil {
+		n = c.Held[n] - c.Held[0]
+	}
+	return n * c.Stride
+}
+
+func (m *Mapping) cut(axis Axis, coordinate formula.Expr) {
+	m.Cuts = append(m.Cuts, Cut{axis, coordinate})
+	m.Owner = m.Owner.Add(coordinate.Scale(int64(axis.Stride)))
+}
+
+func (m *Mapping) replicate(axis Axis, held []int) {
+	switch len(held) {
+	case 1:
+		m.cut(axis, formula.Const(int64(held[0])))
+	case axis.Extent:
+		m.Copies = append(m.Copies, Copy{axis, nil})
+	default:
+		m.Copies = append(m.Copies, Copy{axis, held})
+		m.Owner = m.Owner.Plus(int64(held[0] * axis.Stride))
+	}
+}
+
 // Holders yields the holders of the elements with that owner, ascending.
 func (m *Mapping) Holders(owner int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for n := range m.Replicas() {
-			holder := owner
-			for _, axis := range m.Copies {
-				holder += n % axis.Extent * axis.Stride
-				n /= axis.Extent
-			}
-			if !yield(holder) {
+			if !yield(owner + m.distance(n)) {
 				return
 			}
 		}
 	}
 }
 
+func (m *Mapping) distance(n int) (distance int) {
+	for i := range m.Copies {
+		c := &m.Copies[i]
+		distance += c.distance(n % c.count())
+		n /= c.count()
+	}
+	return distance
+}
+
 // Replicas is the number of holders of each element.
 func (m *Mapping) Replicas() int {
 	count := 1
-	for _, axis := range m.Copies {
-		count *= axis.Extent
+	for i := range m.Copies {
+		count *= m.Copies[i].count()
 	}
 	return count
 }
 
-// Sender is the holder from which a receiver gets an element with that owner.
-// It is the receiver itself if that is a holder.
+// Sender is the holder from which a receiver gets an element with that owner:
+// the one with the receiver's coordinates on the replicated axes, else the
+// lowest. It is the receiver itself if that is a holder.
 func (m *Mapping) Sender(owner, receiver int) int {
-	if receiver < m.Span {
-		for _, axis := range m.Copies {
-			owner += receiver / axis.Stride % axis.Extent * axis.Stride
-		}
+	if len(m.Copies) == 0 || receiver >= m.Span {
+		return owner
 	}
-	return owner
+	sender := owner
+	for i := range m.Copies {
+		c := &m.Copies[i]
+		n, held := c.Of(receiver), true
+		if c.Held != nil {
+			n, held = slices.BinarySearch(c.Held, n)
+		}
+		if !held {
+			return owner
+		}
+		sender += c.distance(n)
+	}
+	return sender
 }
 
 // OwnerAt is the owner of one element.

@@ -65,8 +65,6 @@ func (b *binder) newMask(name *parser.Name, extents []parser.Expr) *mask {
 	return m
 }
 
-func (b *binder) bindings() ir.Bindings { return ir.Bindings{Names: map[string]formula.Expr{}} }
-
 func (b *binder) decompose(d *parser.Decompose) {
 	m := b.newMask(d.Mask.Name, d.Mask.Shape)
 	if earlier := b.findMask(m.name.Text); earlier == nil {
@@ -118,11 +116,6 @@ func (b *binder) maskShorthand(d *parser.MaskShorthand) {
 	b.place(m, Coordinates[:array.Rank()], d.Processor)
 }
 
-func (b *binder) isArray(name string) bool {
-	v := b.program.Lookup(name)
-	return v != nil && v.Rank() > 0
-}
-
 func (b *binder) distributeMask(d *parser.DistributeMask) {
 	m := b.findMask(d.Mask.Text)
 	switch {
@@ -160,22 +153,29 @@ func (b *binder) place(m *mask, names []string, processor parser.Expr) {
 	if tuple, ok := processor.(*parser.Group); ok {
 		axes = tuple.Items
 	}
-	var owner formula.Expr
+	var ofCells Mapping
 	var grid Grid
 	for _, axis := range axes {
 		coordinate := b.program.Formula(axis, bindings)
-		owner = owner.Add(coordinate.Plus(-1).Scale(int64(grid.Count())))
-		grid = append(grid, int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1)))
+		extent := int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1))
+		ofCells.cut(Axis{grid.Count(), extent}, coordinate.Plus(-1))
+		grid = append(grid, extent)
 	}
-	if grid.Count() > MaxProcessors {
+	if len(axes) > 1 && grid.Count() <= MaxProcessors {
+		b.need(int(m.largest(cells, ofCells.Owner.Plus(1), m.placed)), m.placed)
+	} else {
 		b.need(grid.Count(), m.placed)
 	}
-	b.need(int(m.largest(cells, owner.Plus(1), m.placed)), m.placed)
+	b.shapeUsed = b.shapeUsed || slices.Equal(grid, b.grid)
 	for _, array := range m.arrays {
-		b.mappings[array] = &Mapping{
-			Owner: owner.Substitute(m.cellOf(array)), Span: grid.Count(),
+		mapping := &Mapping{
+			Span: grid.Count(),
 			Text: fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), parser.Format(processor, renamed)),
 		}
+		for _, c := range ofCells.Cuts {
+			mapping.cut(c.Axis, c.Coordinate.Substitute(m.cellOf(array)))
+		}
+		b.mappings[array] = mapping
 	}
 }
 

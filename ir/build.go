@@ -13,6 +13,7 @@ import (
 type Options struct {
 	Settings        []*parser.Assign // from --set
 	SkipOutOfBounds bool
+	Processors      int // answers number_of_processors()
 }
 
 // symbol is a variable, and what lowering has learnt about it so far.
@@ -27,6 +28,7 @@ type symbol struct {
 type builder struct {
 	*Program
 	implicit    [26]fortran.Type // the zero type where "implicit none" holds
+	processors  int
 	assignments map[string]int
 	settings    []*setting
 	errors      diag.List
@@ -51,7 +53,7 @@ type context struct {
 func Build(source *parser.Program, options Options) (*Program, error) {
 	b := &builder{
 		Program:   &Program{Name: source.Name, Directives: source.Directives, scope: map[string]*symbol{}},
-		loopNames: map[string]*Do{},
+		loopNames: map[string]*Do{}, processors: options.Processors,
 	}
 	for letter := range b.implicit {
 		b.implicit[letter] = fortran.DefaultReal

@@ -78,6 +78,8 @@ func (b *builder) elemental(e *parser.Apply, intrinsic fortran.Intrinsic) Expr {
 // inquiry answers an intrinsic that asks about a type or a shape.
 func (b *builder) inquiry(e *parser.Apply) Expr {
 	switch e.Name {
+	case "number_of_processors":
+		return b.numberOfProcessors(e)
 	case "kind":
 		return integerLiteral(int64(b.typeOfArgument(e).Kind), e.At)
 	case "huge", "tiny", "epsilon":

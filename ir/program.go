@@ -26,6 +26,8 @@ type Program struct {
 	Body       []Stmt
 	Directives []parser.Directive
 	Opaque     []Expr // what each opaque atom of a formula stands for
+	// CountsProcessors means that a statement asks for number_of_processors().
+	CountsProcessors bool
 
 	scope map[string]*symbol
 }

@@ -2,6 +2,7 @@ package optimal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"distsim/distribute"
@@ -9,108 +10,136 @@ import (
 	"distsim/ir"
 )
 
-// A dealing gives out count hyperplanes, numbered from 0, to processors
-// numbered from 0. It writes the processor as an expression of the number.
-type dealing struct {
-	name  string
-	write func(number string, count int64, processors int) string
-}
+// dealing is a way to give hyperplanes to processors.
+type dealing string
 
 // Blocks suit an even load, turns a load that varies, and back and forth one
 // that grows steadily.
-var dealings = []dealing{
-	{"in turn", inTurn},
-	{"in blocks", func(number string, count int64, processors int) string {
-		if count <= int64(processors) {
-			return inTurn(number, count, processors)
-		}
-		return fmt.Sprintf("max(0,min(%d,(%s)*%d/%d))", processors-1, number, processors, count)
-	}},
-	{"back and forth", func(number string, count int64, processors int) string {
-		if count <= int64(processors) {
-			return inTurn(number, count, processors)
-		}
-		return fmt.Sprintf("min(modulo(%s,%d),%d-modulo(%[1]s,%[2]d))", number, 2*processors, 2*processors-1)
-	}},
+const (
+	inBlocks     dealing = "in blocks"
+	inEvenBlocks dealing = "in even blocks" // of only the hyperplanes that hold work
+	inTurn       dealing = "in turn"
+	backAndForth dealing = "back and forth"
+)
+
+// cut is one group's hyperplanes, dealt along one axis of a processor grid.
+type cut struct {
+	*part
+	dealing    dealing
+	processors int
 }
 
-func inTurn(number string, _ int64, processors int) string {
-	return fmt.Sprintf("modulo(%s,%d)", number, processors)
-}
-
-// axis is a family, dealt along one axis of a processor grid.
-type axis struct {
-	*Family
-	extent int
-}
-
-func dealtLayouts(arrays []*ir.Var, families []Family, processors int) []Candidate {
+func dealtLayouts(arrays []*ir.Var, families []Family, procs distribute.Grid) []Candidate {
 	var candidates []Candidate
-	add := func(name string, axes ...axis) {
-		for _, d := range dealings {
-			candidates = append(candidates, Candidate{
-				Name: name + " " + d.name, Layout: d.layout(arrays, axes, processors), family: axes[0].Family,
-			})
+	add := func(name string, families []Family, grid distribute.Grid) {
+		for _, d := range []dealing{inBlocks, inTurn, inEvenBlocks, backAndForth} {
+			candidates = append(candidates, Candidate{Name: name + " " + string(d), Layout: d.layout(arrays, families, grid), family: &families[0]})
 		}
 	}
+	count := procs.CountOrDefault()
 	for n := range families {
-		add(fmt.Sprintf("family %d", n+1), axis{&families[n], processors})
+		add(fmt.Sprintf("family %d", n+1), families[n:n+1], distribute.Grid{count})
 	}
-	if grid := distribute.Factor(processors, 2); len(families) > 1 && grid[1] > 1 {
-		add("families 1 and 2", axis{&families[0], grid[0]}, axis{&families[1], grid[1]})
+	if len(procs) != 2 {
+		procs = distribute.Factor(count, 2)
+	}
+	if len(families) > 1 && slices.Min(procs) > 1 {
+		add("families 1 and 2", families[:2], procs)
 	}
 	return candidates
 }
 
-// placement is a mask shorthand in the making.
-type placement struct {
-	extents []int64
-	terms   []string // their sum is the processor, from 0
-	home    int      // the processor of a group that is not spread, from 0
+// layout deals each family along one axis of the grid, in HPF where HPF can say it.
+func (d dealing) layout(arrays []*ir.Var, families []Family, grid distribute.Grid) string {
+	text := layoutText{arrays: arrays, placed: map[*ir.Var]string{}}
+	unspread := 0
+	for g, first := range families[0].parts {
+		if first.spacing == 0 {
+			text.keepTogether(first, unspread%grid.Count())
+			unspread++
+			continue
+		}
+		var cuts []cut
+		for axis, family := range families {
+			c := cut{family.parts[g], d, grid[axis]}
+			if c.count() <= int64(c.processors) && d != inBlocks {
+				c.dealing = inTurn // the others would come to the same
+			}
+			cuts = append(cuts, c)
+		}
+		if !text.addHPF(cuts) {
+			text.addMasks(cuts)
+		}
+	}
+	return text.String()
 }
 
-func (d dealing) layout(arrays []*ir.Var, axes []axis, processors int) string {
-	placements := map[*ir.Var]*placement{}
-	stride := 1
-	for _, a := range axes {
-		unspread := 0
-		for _, p := range a.parts {
-			for i := range p.planes {
-				plane := &p.planes[i]
-				if placements[plane.Array] == nil {
-					placements[plane.Array] = &placement{extents: ones(plane.Array.Rank())}
-				}
-				if place := placements[plane.Array]; p.spacing == 0 {
-					place.home = unspread % processors
-				} else {
-					place.cut(plane, stride, d.write(p.number(plane), (p.used.High-p.used.Low)/p.spacing+1, a.extent))
-				}
-			}
-			if p.spacing == 0 {
-				unspread++
-			}
-		}
-		stride *= a.extent
-	}
-	return joinLayouts(arrays, func(v *ir.Var) string {
-		place := placements[v]
-		if place == nil {
-			return blocks(v, processors, v.Rank()-1) // the loops do not use it
-		}
-		return fmt.Sprintf("%s(%s)=%s", v.Name, diag.Numbers(place.extents, ","), strings.Join(append(place.terms, fmt.Sprint(place.home+1)), "+"))
-	})
+// count is the number of hyperplanes that hold work.
+func (p *part) count() int64 { return (p.used.High-p.used.Low)/p.spacing + 1 }
+
+// layoutText is --layout text in the making.
+type layoutText struct {
+	arrays     []*ir.Var
+	placed     map[*ir.Var]string // its shorthand, or "" if a directive places it
+	directives []string
+	templates  int
 }
 
-func (p *placement) cut(plane *Plane, stride int, coordinate string) {
-	for dim, coefficient := range plane.Coefficients {
-		if coefficient != 0 {
-			p.extents[dim] = max(1, plane.Array.Extent(dim))
+func (t *layoutText) String() string {
+	var shorthands []string
+	for _, v := range t.arrays {
+		text, placed := t.placed[v]
+		if !placed { // the loops do not use it
+			text = applied(v.Name, append(stars(v)[1:], "block"))
+		}
+		if text != "" {
+			shorthands = append(shorthands, text)
 		}
 	}
-	if stride > 1 {
-		coordinate = fmt.Sprintf("%d*%s", stride, coordinate)
+	return strings.TrimSuffix(strings.Join(append(t.directives, strings.Join(shorthands, " ")), "; "), "; ")
+}
+
+// keepTogether puts a whole group on one processor, counted from 0.
+func (t *layoutText) keepTogether(p *part, processor int) {
+	for _, plane := range p.planes {
+		v := plane.Array
+		if t.placed[v] = applied(v.Name, stars(v)); processor > 0 {
+			t.placed[v] = fmt.Sprintf("%s=%d", applied(v.Name, slices.Repeat([]string{"1"}, v.Rank())), processor+1)
+		}
 	}
-	p.terms = append(p.terms, coordinate)
+}
+
+// addMasks gives each array a mask with a cell for each index that matters.
+func (t *layoutText) addMasks(cuts []cut) {
+	for i, first := range cuts[0].planes {
+		v := first.Array
+		extents, processor, stride := slices.Repeat([]int64{1}, v.Rank()), "", 1
+		for _, c := range cuts {
+			for dim, coefficient := range c.planes[i].Coefficients {
+				if coefficient != 0 {
+					extents[dim] = max(1, v.Extent(dim))
+				}
+			}
+			if stride > 1 {
+				processor += fmt.Sprint(stride, "*")
+			}
+			processor += c.coordinate(&c.planes[i]) + "+"
+			stride *= c.processors
+		}
+		t.placed[v] = fmt.Sprintf("%s(%s)=%s1", v.Name, diag.Numbers(extents, ","), processor)
+	}
+}
+
+// coordinate writes a cell's coordinate on the cut's axis, from 0.
+func (c cut) coordinate(plane *Plane) string {
+	number := c.number(plane)
+	switch {
+	case c.dealing == inTurn || c.count() <= int64(c.processors):
+		return fmt.Sprintf("modulo(%s,%d)", number, c.processors)
+	case c.dealing == backAndForth:
+		return fmt.Sprintf("min(modulo(%s,%d),%d-modulo(%[1]s,%[2]d))", number, 2*c.processors, 2*c.processors-1)
+	}
+	return fmt.Sprintf("max(0,min(%d,(%s)*%d/%d))", c.processors-1, number, c.processors, c.count())
 }
 
 // number writes the place of a cell's hyperplane among those with work. Each

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
+	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/simulate"
@@ -68,8 +69,8 @@ func (r *Result) Hyperplanes() *Family {
 // Simulator times a layout given as text. Several calls run at once.
 type Simulator func(ctx context.Context, layout string) (*simulate.Result, error)
 
-// Search solves for free layouts on so many processors, and ranks the candidates.
-func Search(ctx context.Context, c *course.Course, processors int, simulator Simulator) (*Result, error) {
+// Search solves for free layouts on the given processors, and ranks the candidates.
+func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simulator Simulator) (*Result, error) {
 	arrays := c.Program.Arrays()
 	if len(arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")
@@ -85,14 +86,14 @@ func Search(ctx context.Context, c *course.Course, processors int, simulator Sim
 			return nil, err
 		}
 	}
-	candidates := slices.Concat(plainLayouts(arrays, processors), dealtLayouts(arrays, result.Families, processors))
+	candidates := slices.Concat(plainLayouts(arrays), dealtLayouts(arrays, result.Families, procs))
 	if result.Candidates, err = rank(ctx, append(candidates, serialLayout(arrays)), simulator); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(result.Candidates, func(c Candidate) bool { return c.Messages == 0 && c.Busy > 1 }); i >= 0 {
 		result.Free = &result.Candidates[i]
 	} else {
-		result.Conflict, result.Reason = demands.explain(groups, processors)
+		result.Conflict, result.Reason = demands.explain(groups, procs.CountOrDefault())
 	}
 	return result, nil
 }

@@ -1,9 +1,9 @@
 package parser
 
 import (
-	"github.com/alecthomas/participle/v2/lexer"
+	"slices"
 
-	"distsim/internal/diag"
+	"github.com/alecthomas/participle/v2/lexer"
 )
 
 var (
@@ -39,20 +39,31 @@ type distributeMaskSyntax struct {
 	Processor   Expr         `parser:"'=' @@"`
 }
 
+var mappingKeywords = []string{"decompose", "distribute", "processors", "template", "align"}
+
 // directives parses one directive statement.
 func (r *reader) directives(tokens []lexer.Token) []Directive {
-	at := r.node(tokens[0])
-	switch tokens[0].Value {
-	case "decompose":
+	at, keyword := r.node(tokens[0]), tokens[0].Value
+	switch {
+	case keyword == "decompose":
 		syntax := parse[decomposeSyntax](r, decomposeForm, tokens)
 		return []Directive{&Decompose{at, entitiesOf(syntax.Arrays), syntax.Mask.entity()}}
-	case "distribute":
+	case keyword == "distribute" && outsideBrackets(tokens, "="):
 		syntax := parse[distributeMaskSyntax](r, distributeMaskForm, tokens)
 		return []Directive{&DistributeMask{at, nameOf(syntax.Mask), namesOf(syntax.Coordinates), syntax.Processor}}
+	case outsideBrackets(tokens, "::"):
+		return r.hpfCombined(tokens)
+	case slices.Contains(mappingKeywords, keyword):
+		return r.hpfStatement(tokens)
 	}
-	diag.Raise(diag.Errorf(at.At, "no directive starts with %s", tokens[0].Value).
-		Hint("%s", diag.Suggest(tokens[0].Value, directiveKeywords, "use decompose and distribute")))
-	return nil
+	return []Directive{advice(&Name{at, keyword})}
 }
 
-var directiveKeywords = []string{"decompose", "distribute"}
+func outsideBrackets(tokens []lexer.Token, symbol string) bool {
+	for i := skipBrackets(tokens, 0); !tokens[i].EOF(); i = skipBrackets(tokens, i+1) {
+		if tokens[i].Value == symbol {
+			return true
+		}
+	}
+	return false
+}

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	shorthandForm = form{"layout", "a(1,8)=j b(8,1)=i"}
+	shorthandForm = form{"layout", "a(block,*) b(*,cyclic(4)), or a(1,8)=j b(8,1)=i"}
 	settingForm   = form{"setting", "--set n=1024"}
 )
 
@@ -20,7 +20,7 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 	err = diag.Catch(func() {
 		for l := range freeFormLines(file) {
 			tokens := tokenize(file, l)
-			if l.directive || slices.Contains(directiveKeywords, tokens[0].Value) || isName(&tokens[0]) && isName(&tokens[1]) {
+			if l.directive || isName(&tokens[0]) && isName(&tokens[1]) || outsideBrackets(tokens, "::") {
 				directives = append(directives, r.directives(tokens)...)
 			} else {
 				directives = append(directives, r.shorthands(tokens)...)
@@ -32,19 +32,42 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 
 type shorthandsSyntax struct {
 	Items []struct {
-		Array     identifier `parser:"@@"`
-		Extents   []Expr     `parser:"'(' @@ (',' @@)* ')'"`
-		Processor Expr       `parser:"'=' @@ ','?"`
+		Array     identifier `parser:"(@@ | '*')"`
+		List      []argument `parser:"'(' @@ (',' @@)* ')'"`
+		Processor Expr       `parser:"('=' @@)? ','?"`
 	} `parser:"@@+"`
 }
 
-func (r *reader) shorthands(tokens []lexer.Token) []Directive {
-	var directives []Directive
+func (r *reader) shorthands(tokens []lexer.Token) (directives []Directive) {
+	if i := nextWildcard(tokens); i > 0 {
+		before, after := cut(tokens, i)
+		return append(r.shorthands(before), r.shorthands(after)...)
+	}
 	for _, item := range parse[shorthandsSyntax](r, shorthandForm, tokens).Items {
-		array := nameOf(item.Array)
-		directives = append(directives, &MaskShorthand{array.Node, array, item.Extents, item.Processor})
+		array, list := nameOf(item.Array), expressions(item.List)
+		switch {
+		case array == nil && item.Processor != nil:
+			diag.Raise(diag.Errorf(item.Processor.Pos(), "a mask needs the name of an array").Hint("write it like this: a(1,8)=j"))
+		case array == nil:
+			directives = append(directives, &Distribute{Node: Node{list[0].Pos()}, Formats: list})
+		case item.Processor == nil:
+			directives = append(directives, &Distribute{Node: array.Node, Distributee: array, Formats: list})
+		default:
+			directives = append(directives, &MaskShorthand{array.Node, array, list, item.Processor})
+		}
 	}
 	return directives
+}
+
+// nextWildcard finds a later *(block), which after a(2)=i would read as a product.
+func nextWildcard(tokens []lexer.Token) int {
+	for i := 1; i+2 < len(tokens); i++ {
+		if tokens[i].Value == "*" && tokens[i+1].Value == "(" &&
+			slices.Contains([]string{"*", "block", "cyclic", "balanced", "gen_block"}, tokens[i+2].Value) {
+			return i
+		}
+	}
+	return 0
 }
 
 type settingsSyntax struct {

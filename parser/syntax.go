@@ -241,8 +241,38 @@ type (
 		Extents   []Expr
 		Processor Expr
 	}
+	// Declare is HPF's processors or template.
+	Declare struct {
+		Node
+		Entity   Entity
+		Template bool
+	}
+	// Distribute is HPF's distribute, or its shorthand.
+	Distribute struct {
+		Node
+		Distributee *Name  // nil for every array of that rank
+		Formats     []Expr // may be nil
+		Onto        *Name  // may be nil
+	}
+	// Align is HPF's align. Either list may be nil.
+	Align struct {
+		Node
+		Alignee    *Name
+		Sources    []Expr
+		Target     *Name
+		Subscripts []Expr
+	}
+	// Advice is a directive that changes no mapping, such as independent.
+	Advice struct {
+		Node
+		Keyword string
+	}
 )
 
 func (*Decompose) directive()      {}
 func (*DistributeMask) directive() {}
 func (*MaskShorthand) directive()  {}
+func (*Declare) directive()        {}
+func (*Distribute) directive()     {}
+func (*Align) directive()          {}
+func (*Advice) directive()         {}

@@ -1,0 +1,252 @@
+package distribute
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+	"distsim/parser"
+)
+
+var formatNames = []string{"block", "cyclic", "balanced", "gen_block"}
+
+// format is how one dimension is cut.
+type format struct {
+	written parser.Expr
+	name    string  // "" for *
+	width   int64   // of block(k) or cyclic(k), else 0
+	sizes   []int64 // of gen_block
+}
+
+// distribution is a distribute directive, on its grid.
+type distribution struct {
+	formats []format
+	grid    Grid // an extent for each format but *
+}
+
+func (b *binder) format(written parser.Expr) format {
+	f := format{written: written}
+	var args []parser.Expr
+	switch e := written.(type) {
+	case *parser.Star:
+		return f
+	case *parser.Name:
+		f.name = e.Text
+	case *parser.Apply:
+		f.name, args = e.Name, e.Args
+	}
+	switch sized := f.name == "block" || f.name == "cyclic"; {
+	case (sized || f.name == "balanced") && args == nil:
+	case sized && len(args) == 1:
+		if f.width = b.program.Integer(args[0], b.bindings()); f.width < 1 {
+			diag.Raise(diag.Errorf(args[0].Pos(), "a block cannot have %d indices", f.width).Hint("give a size of 1 or more"))
+		}
+	case f.name == "gen_block" && len(args) == 1:
+		if f.sizes = b.program.Integers(args[0], b.bindings()); len(f.sizes) == 0 || slices.Min(f.sizes) < 0 {
+			diag.Raise(diag.Errorf(args[0].Pos(), "gen_block needs sizes that are not negative").Hint("give one for each processor"))
+		}
+	default:
+		hint := "use block, block(k), cyclic, cyclic(k), balanced, gen_block([...]) or *; a mask needs its processor, as in a(1,8)=j"
+		if !slices.Contains(formatNames, f.name) {
+			hint = diag.Suggest(f.name, formatNames, hint)
+		}
+		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format", parser.Format(written, nil)).Hint("%s", hint))
+	}
+	return f
+}
+
+func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
+	written := d.Formats
+	if written == nil && d.Onto != nil {
+		// HPF leaves the format to the compiler.
+		written = slices.Repeat([]parser.Expr{&parser.Name{Node: d.Node, Text: "block"}}, shape.Rank())
+		b.note("%s has no distribution format, and is taken as block", shape.Name)
+	}
+	requireOneEach(shape, len(written), "format", d.At)
+	result := &distribution{}
+	var cut []format
+	for _, e := range written {
+		f := b.format(e)
+		if result.formats = append(result.formats, f); f.name != "" {
+			cut = append(cut, f)
+		}
+	}
+	result.grid = b.gridFor(cut, d)
+	axis := 0
+	for dim, f := range result.formats {
+		if f.name != "" {
+			f.requireRoom(shape, dim, result.grid[axis])
+			axis++
+		}
+	}
+	return result
+}
+
+func (b *binder) gridFor(cut []format, d *parser.Distribute) Grid {
+	if d.Onto == nil {
+		grid := b.implicitGrid(cut, d.At)
+		b.need(grid.Count(), d.At)
+		return grid
+	}
+	grid := b.arrangements[d.Onto.Text]
+	if grid == nil {
+		diag.Raise(diag.Errorf(d.Onto.At, "there is no processor arrangement called %s", d.Onto.Text).Hint("declare it: processors %s(4)", d.Onto.Text))
+	}
+	if len(grid) != len(cut) {
+		diag.Raise(diag.Errorf(d.Onto.At, "%s has %s, and this directive distributes %d", d.Onto.Text, diag.Count(len(grid), "dimension"), len(cut)).
+			Hint("distribute one dimension along each of its axes, and write * for the others"))
+	}
+	return grid
+}
+
+// implicitGrid factors the processors over the axes. A gen_block fixes its own.
+func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
+	if len(b.grid) > 1 && len(cut) > 1 && b.misfit.File == nil {
+		b.misfit = at
+	}
+	if len(b.grid) == len(cut) && len(cut) > 1 {
+		b.shapeUsed = true
+		return b.grid
+	}
+	var fixed Grid
+	for _, f := range cut {
+		if f.sizes != nil {
+			fixed = append(fixed, len(f.sizes))
+		}
+	}
+	if len(fixed) == len(cut) {
+		return fixed
+	}
+	count := b.numberOfProcessors()
+	if count%fixed.Count() != 0 {
+		diag.Raise(diag.Errorf(at, "%d processors cannot form a grid with the %s that gen_block asks for", count, fixed).
+			Hint("give --procs a multiple of %d", fixed.Count()))
+	}
+	grid, free := Grid{}, Factor(count/fixed.Count(), len(cut)-len(fixed))
+	for _, f := range cut {
+		if f.sizes != nil {
+			grid = append(grid, len(f.sizes))
+		} else {
+			grid, free = append(grid, free[0]), free[1:]
+		}
+	}
+	return grid
+}
+
+// checkGridShape does not let the shape of --procs go unused in silence.
+func (b *binder) checkGridShape() {
+	switch {
+	case len(b.grid) < 2 || b.shapeUsed:
+	case b.misfit.File != nil:
+		diag.Raise(diag.Errorf(b.misfit, "--procs %s does not have one extent for each distributed dimension", b.grid).
+			Hint("give a grid that does, or just --procs %d", b.grid.Count()))
+	default:
+		b.note("--procs %s only gives the count; the layout has a shape of its own", b.grid)
+	}
+}
+
+func (f format) requireRoom(shape *ir.Var, dim, processors int) {
+	var room int64
+	switch {
+	case f.name == "block" && f.width > 0:
+		room = space.Multiply(f.width, int64(processors))
+	case f.sizes == nil:
+		return
+	case len(f.sizes) != processors:
+		diag.Raise(diag.Errorf(f.written.Pos(), "gen_block has %s for %s", diag.Count(len(f.sizes), "size"), diag.Count(processors, "processor")).
+			Hint("give one size for each processor along this axis"))
+	}
+	for _, size := range f.sizes {
+		room = space.Add(room, size)
+	}
+	if room < shape.Extent(dim) {
+		diag.Raise(diag.Errorf(f.written.Pos(), "these blocks hold %d indices on %s, and %s has %d", room, diag.Count(processors, "processor"), shape.Name, shape.Extent(dim)).
+			Hint("use larger blocks, such as block(%d), or more processors", blockWidth(shape.Extent(dim), int64(processors))))
+	}
+}
+
+// coordinate is the grid coordinate of the index at a place, both from 0.
+func (f format) coordinate(place formula.Expr, indices, processors int64) formula.Expr {
+	switch f.name {
+	case "cyclic":
+		return formula.Modulo(formula.FloorDiv(place, max(f.width, 1)), processors)
+	case "balanced":
+		// The first few blocks are one longer than the others.
+		short, longer := indices/processors, indices%processors
+		if short > 0 && longer > 0 {
+			return formula.Apply(formula.OpMax, formula.FloorDiv(place, short+1), formula.FloorDiv(place.Plus(-longer), short))
+		}
+	case "gen_block":
+		edges, edge := make([]int64, processors-1), int64(0)
+		for i := range edges {
+			edge = min(space.Add(edge, f.sizes[i]), indices)
+			edges[i] = edge
+		}
+		return formula.Bucket(place, edges)
+	}
+	return formula.FloorDiv(place, max(f.width, blockWidth(indices, processors)))
+}
+
+// mapping folds the placement of an array onto the root's grid.
+func (p *placement) mapping(o *object) *Mapping {
+	root, d := p.root.shape, p.root.distribution
+	m := &Mapping{Span: d.grid.Count(), Text: p.describe(o)}
+	_, indices := space.Box(o.shape.Dims)
+	axis := 0
+	for dim, f := range d.formats {
+		if f.name == "" {
+			continue
+		}
+		at, a := p.positions[dim], Axis{Stride: d.grid[:axis].Count(), Extent: d.grid[axis]}
+		coordinate := func(n formula.Expr) formula.Expr {
+			return f.coordinate(at.at(n).Plus(-root.Dims[dim].Low), root.Extent(dim), int64(a.Extent))
+		}
+		if axis++; at.dim == anywhere {
+			m.replicate(a, coordinatesReached(at.count, coordinate))
+		} else {
+			m.cut(a, coordinate(indices[at.dim]))
+		}
+	}
+	return m
+}
+
+// coordinatesReached lists coordinate(n) for n below count, ascending.
+func coordinatesReached(count int64, coordinate func(n formula.Expr) formula.Expr) []int {
+	box, n := space.Box([]formula.Interval{{High: max(count, 1) - 1}})
+	var reached []int
+	space.NewCounter(box, coordinate(n[0])).Count(&formula.Env{Slots: []int64{0}}, func(t space.Tally) { reached = append(reached, int(t.Value)) })
+	slices.Sort(reached)
+	return slices.Compact(reached)
+}
+
+func (p *placement) describe(o *object) string {
+	d := p.root.distribution
+	list := func(name string, items []string) string { return name + "(" + strings.Join(items, ",") + ")" }
+	var formats []string
+	for _, f := range d.formats {
+		formats = append(formats, parser.Format(f.written, nil))
+	}
+	text := fmt.Sprintf("%s on %s", list(p.root.shape.Name, formats), d.grid)
+	if len(d.grid) == 0 {
+		text += "1"
+	}
+	if o == p.root {
+		return text
+	}
+	var positions []string
+	for _, at := range p.positions {
+		switch {
+		case at.dim != anywhere:
+			positions = append(positions, diag.Linear([]int64{at.step}, Coordinates[at.dim:], at.first, "*", ""))
+		case at.count == 1:
+			positions = append(positions, fmt.Sprint(at.first))
+		default:
+			positions = append(positions, "*")
+		}
+	}
+	return fmt.Sprintf("%s with %s, %s", list(o.shape.Name, Coordinates[:o.shape.Rank()]), list(p.root.shape.Name, positions), text)
+}

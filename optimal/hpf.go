@@ -1,0 +1,110 @@
+package optimal
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// addHPF writes a group's cuts as HPF, with a template dimension for each cut.
+// It reports false for what HPF cannot say, such as a diagonal.
+func (t *layoutText) addHPF(cuts []cut) bool {
+	dims, ok := dimensionsCut(cuts)
+	if !ok {
+		return false
+	}
+	var formats, bounds []string
+	direct := !slices.ContainsFunc(dims, func(d []int) bool { return !slices.IsSorted(d) })
+	for _, c := range cuts {
+		span := c.planes[0].span()
+		for _, plane := range c.planes {
+			own := plane.span()
+			direct = direct && own == span && slices.Contains(plane.Coefficients, 1)
+			span = formula.Interval{Low: min(span.Low, own.Low), High: max(span.High, own.High)}
+		}
+		formats, bounds = append(formats, c.format(span)), append(bounds, fmt.Sprintf("%d:%d", span.Low, span.High))
+	}
+	if !direct {
+		t.addTemplate(cuts, dims, bounds, formats)
+		return true
+	}
+	for i, plane := range cuts[0].planes {
+		own := stars(plane.Array)
+		for axis, dim := range dims[i] {
+			own[dim] = formats[axis]
+		}
+		t.placed[plane.Array] = applied(plane.Array.Name, own)
+	}
+	return true
+}
+
+// dimensionsCut gives, for each array and cut, the one dimension that is cut,
+// or -1 for none.
+func dimensionsCut(cuts []cut) (dims [][]int, ok bool) {
+	nonZero := func(n int64) bool { return n != 0 }
+	dims = make([][]int, len(cuts[0].planes))
+	for _, c := range cuts {
+		for i, plane := range c.planes {
+			dim := slices.IndexFunc(plane.Coefficients, nonZero)
+			if c.dealing == backAndForth || plane.Modulus != 0 || plane.Array.Size() == 0 ||
+				slices.ContainsFunc(plane.Coefficients[dim+1:], nonZero) || dim >= 0 && slices.Contains(dims[i], dim) {
+				return nil, false
+			}
+			dims[i] = append(dims[i], dim)
+		}
+	}
+	return dims, true
+}
+
+// span is the range of the hyperplanes through the array, for a cut across one dimension.
+func (p *Plane) span() formula.Interval {
+	first, last := p.at(p.Array.IndexAt(0)), p.at(p.Array.IndexAt(p.Array.Size()-1))
+	return formula.Interval{Low: min(first, last), High: max(first, last)}
+}
+
+func (c cut) format(span formula.Interval) string {
+	switch {
+	case c.dealing == inBlocks:
+		return "block"
+	case c.dealing == inTurn && c.spacing == 1:
+		return "cyclic"
+	case c.dealing == inTurn:
+		return fmt.Sprintf("cyclic(%d)", c.spacing)
+	case span == c.used && c.spacing == 1:
+		return "balanced"
+	}
+	sizes, start, processors := make([]int64, c.processors), span.Low, int64(c.processors)
+	for p := range processors {
+		end := c.used.Low + c.spacing*((p+1)*(c.count()/processors)+min(p+1, c.count()%processors))
+		if p == processors-1 {
+			end = span.High + 1
+		}
+		sizes[p], start = end-start, end
+	}
+	return "gen_block([" + diag.Numbers(sizes, ",") + "])"
+}
+
+func (t *layoutText) addTemplate(cuts []cut, dims [][]int, bounds, formats []string) {
+	var name string
+	for name == "" || slices.ContainsFunc(t.arrays, func(v *ir.Var) bool { return v.Name == name }) {
+		t.templates++
+		name = fmt.Sprint("t", t.templates)
+	}
+	t.directives = append(t.directives, "template "+applied(name, bounds), "distribute "+applied(name, formats))
+	for i, first := range cuts[0].planes {
+		sources, subscripts := stars(first.Array), make([]string, len(cuts))
+		for axis, dim := range dims[i] {
+			if dim >= 0 {
+				sources[dim] = distribute.Coordinates[dim]
+			}
+			plane := cuts[axis].planes[i]
+			subscripts[axis] = diag.Linear(plane.Coefficients, distribute.Coordinates[:], plane.Offset, "*", "")
+		}
+		t.directives = append(t.directives, fmt.Sprintf("align %s with %s", applied(first.Array.Name, sources), applied(name, subscripts)))
+		t.placed[first.Array] = ""
+	}
+}

@@ -1,0 +1,119 @@
+package parser
+
+import (
+	"slices"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"distsim/internal/diag"
+)
+
+var (
+	declareForm    = form{"directive", "processors p(4,4), or template t(0:n)"}
+	distributeForm = form{"distribute directive", "distribute a(block,cyclic(2)) onto p"}
+	alignForm      = form{"align directive", "align b(i,j) with a(j,i+1)"}
+	combinedForm   = form{"directive", "template, distribute (block,*) onto p :: t(n,n)"}
+)
+
+// Directives that only advise a compiler, and change no mapping.
+var advisoryKeywords = []string{"independent", "dynamic", "sequence", "nosequence", "no", "shadow", "range"}
+
+type declareSyntax struct {
+	Entities []shapedSyntax `parser:"('processors' | 'template') @@ (',' @@)*"`
+}
+
+type distributeSyntax struct {
+	Entities []shapedSyntax `parser:"'distribute' @@ (',' @@)*"`
+	Onto     identifier     `parser:"('onto' @@)?"`
+}
+
+type alignSyntax struct {
+	Entities []shapedSyntax `parser:"'align' @@ (',' @@)*"`
+	Target   designator     `parser:"'with' @@"`
+}
+
+type attributeSyntax struct {
+	Keyword identifier `parser:"@@"`
+	List    []argument `parser:"('(' @@ (',' @@)* ')')?"`
+	Onto    identifier `parser:"('onto' @@)?"`
+	Target  designator `parser:"('with' @@)?"`
+}
+
+type combinedSyntax struct {
+	Attributes []attributeSyntax `parser:"@@ (',' @@)*"`
+	Entities   []shapedSyntax    `parser:"'::' @@ (',' @@)*"`
+}
+
+// hpfStatement parses the statement form of a mapping directive.
+func (r *reader) hpfStatement(tokens []lexer.Token) (directives []Directive) {
+	switch keyword := tokens[0].Value; keyword {
+	case "distribute":
+		syntax := parse[distributeSyntax](r, distributeForm, tokens)
+		for _, e := range entitiesOf(syntax.Entities) {
+			directives = append(directives, &Distribute{e.Name.Node, e.Name, e.Shape, nameOf(syntax.Onto)})
+		}
+	case "align":
+		syntax := parse[alignSyntax](r, alignForm, tokens)
+		for _, e := range entitiesOf(syntax.Entities) {
+			directives = append(directives, align(e.Name, e.Shape, syntax.Target))
+		}
+	default:
+		for _, e := range entitiesOf(parse[declareSyntax](r, declareForm, tokens).Entities) {
+			directives = append(directives, &Declare{e.Name.Node, e, keyword == "template"})
+		}
+	}
+	return directives
+}
+
+func align(alignee *Name, sources []Expr, target Expr) Directive {
+	name, subscripts := nameAndArgs(target)
+	return &Align{alignee.Node, alignee, sources, &Name{Node{target.Pos()}, name}, subscripts}
+}
+
+// hpfCombined parses attributes :: entities.
+func (r *reader) hpfCombined(tokens []lexer.Token) (directives []Directive) {
+	syntax := parse[combinedSyntax](r, combinedForm, tokens)
+	for _, e := range entitiesOf(syntax.Entities) {
+		for _, attribute := range syntax.Attributes {
+			if keyword := nameOf(attribute.Keyword).Text; e.Shape == nil && slices.Contains([]string{"dimension", "template", "processors"}, keyword) {
+				e.Shape = expressions(attribute.List)
+			}
+		}
+		for _, attribute := range syntax.Attributes {
+			if d := attribute.apply(e); d != nil {
+				directives = append(directives, d)
+			}
+		}
+	}
+	return directives
+}
+
+func (a *attributeSyntax) apply(e Entity) Directive {
+	keyword := nameOf(a.Keyword)
+	if a.Onto != nil && keyword.Text != "distribute" || (a.Target != nil) != (keyword.Text == "align") {
+		diag.Raise(diag.Errorf(keyword.At, "onto goes with distribute, and align needs with").Hint("write it like this: %s", alignForm.example))
+	}
+	switch keyword.Text {
+	case "dimension":
+		return nil
+	case "processors", "template":
+		return &Declare{e.Name.Node, e, keyword.Text == "template"}
+	case "distribute":
+		return &Distribute{e.Name.Node, e.Name, expressions(a.List), nameOf(a.Onto)}
+	case "align":
+		return align(e.Name, expressions(a.List), a.Target)
+	}
+	return advice(keyword)
+}
+
+// advice accepts a directive that changes no mapping, and refuses any other.
+func advice(keyword *Name) Directive {
+	switch {
+	case slices.Contains([]string{"redistribute", "realign", "inherit"}, keyword.Text):
+		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate %s", keyword.Text).Hint("give each array one mapping for the whole run"))
+	case !slices.Contains(advisoryKeywords, keyword.Text):
+		diag.Raise(diag.Errorf(keyword.At, "no directive starts with %s", keyword.Text).
+			Hint("%s", diag.Suggest(keyword.Text, mappingKeywords, "the directives are "+diag.Series(mappingKeywords))))
+	}
+	return &Advice{keyword.Node, keyword.Text}
+}
