@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 
+	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/ir"
@@ -34,7 +35,8 @@ type Source struct {
 
 // Program is a checked program.
 type Program struct {
-	course *course.Course
+	course   *course.Course
+	compiler *codegen.Compiler
 }
 
 // Load reads and checks a program.
@@ -59,7 +61,7 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{charted}, nil
+	return &Program{charted, codegen.NewCompiler(program)}, nil
 }
 
 func (s Source) parse() (*parser.Program, error) {

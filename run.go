@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/internal/reference"
@@ -106,7 +105,7 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 		if err != nil {
 			return nil, err
 		}
-		return simulate.Run(ctx, p.course, codegen.Lower(p.course.Program, laid, c.Comm), c.Machine)
+		return simulate.Run(ctx, p.course, p.compiler.Lower(laid, c.Comm), c.Machine)
 	})
 	if err != nil {
 		return nil, err

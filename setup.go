@@ -62,9 +62,9 @@ func (p *Program) context(setup Setup) (Context, error) {
 			c.Comm = codegen.Runtime
 		}
 	}
-	if c.Comm != codegen.Runtime {
+	if c.Comm != codegen.Runtime && c.Comm != codegen.Vector {
 		return c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).
-			Hint("add --comm runtime; on any machine but paper the default is vector")
+			Hint("use runtime or vector")
 	}
 	return c, nil
 }
@@ -81,7 +81,7 @@ func (p *Program) Compile(setup Setup) (*Plan, error) {
 	}
 	elements, warnings := layout.Census()
 	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
-	plan := &Plan{Context: c, Layout: setup.Layout, Elements: elements, Node: codegen.Lower(p.course.Program, layout, c.Comm)}
+	plan := &Plan{Context: c, Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
 	var texts []string
 	for _, array := range p.course.Program.Arrays() {
 		mapping := layout.Of(array)

@@ -2,17 +2,36 @@ package codegen
 
 import (
 	"slices"
+	"sync"
 
 	"distsim/distribute"
+	"distsim/internal/depend"
 	"distsim/ir"
 )
 
+// Compiler lowers one program under any layouts. Goroutines may share it.
+type Compiler struct {
+	source   *ir.Program
+	analysis func() *depend.Analysis
+}
+
+// NewCompiler analyses the program when that is first needed.
+func NewCompiler(source *ir.Program) *Compiler {
+	return &Compiler{source, sync.OnceValue(func() *depend.Analysis { return depend.Analyse(source) })}
+}
+
 // Lower builds the node program.
-func Lower(source *ir.Program, layout *distribute.Layout, strategy Strategy) *Program {
-	l := &lowerer{Program: &Program{Source: source, Layout: layout, Strategy: strategy}}
+func (c *Compiler) Lower(layout *distribute.Layout, strategy Strategy) *Program {
+	l := &lowerer{Program: &Program{Source: c.source, Layout: layout, Strategy: strategy}}
 	l.everyone = Holders{Mapping: layout.Everywhere}
 	l.first = Holders{Mapping: &distribute.Mapping{Span: 1}}
-	l.Body = l.block(source.Body)
+	if strategy == Vector {
+		l.placer = &placer{Analysis: c.analysis(), points: map[*ir.Ref]point{}, rounds: map[ir.Stmt][][]*Need{}}
+	}
+	if l.Body = l.block(c.source.Body); strategy == Vector {
+		l.Body = (&inserter{l.placer, map[*ir.Var][]delivery{}}).block(l.Body)
+		cutLoops(l.Body)
+	}
 	return l.Program
 }
 
@@ -20,6 +39,7 @@ type lowerer struct {
 	*Program
 	everyone, first Holders
 	inOutput        bool
+	placer          *placer // nil under run-time resolution
 }
 
 func (l *lowerer) block(body []ir.Stmt) []Node {
@@ -37,10 +57,10 @@ func (l *lowerer) statement(s ir.Stmt) Node {
 		action.Flops, action.Stores = s.Flops, 1
 		return &Compute{s, action}
 	case *ir.Do:
-		return &Loop{s, l.action(s, l.everyone), l.block(s.Body)}
+		return &Loop{Do: s, Action: l.action(s, l.everyone), Body: l.block(s.Body)}
 	case *ir.If:
 		action := l.action(s, l.everyone)
-		action.Flops, action.Untimed = s.Flops, action.Untimed || s.Guards != nil
+		action.Flops = s.Flops
 		return &Branch{s, action, l.block(s.Then), l.block(s.Else)}
 	case *ir.Print:
 		l.inOutput = true
@@ -58,9 +78,20 @@ func (l *lowerer) holders(ref *ir.Ref) Holders {
 	return Holders{ref, mapping, mapping.Owner.Substitute(ref.Index)}
 }
 
-// action resolves a statement's operands at run time.
 func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
-	action := Action{Stages: []Stage{{Readers: executors}}, Untimed: l.inOutput}
+	branch, _ := s.(*ir.If)
+	untimed := l.inOutput || branch != nil && branch.Guards != nil
+	if l.Strategy == Vector && !untimed {
+		return l.vectorAction(s, executors)
+	}
+	action := l.runtimeAction(s, executors)
+	action.Untimed = untimed
+	return action
+}
+
+// runtimeAction has each distributed operand fetched by the instance that reads it.
+func (l *lowerer) runtimeAction(s ir.Stmt, executors Holders) Action {
+	action := Action{Stages: []Stage{{Readers: executors}}}
 	if executors.Ref != nil && executors.Mapping != l.Layout.Everywhere {
 		action.Guards++
 	}

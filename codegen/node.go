@@ -43,10 +43,12 @@ type (
 		Assign *ir.Assign
 		Action
 	}
-	// Loop is walked by every processor. Its action reads the bounds.
+	// Loop is a loop. Its action reads the bounds.
 	Loop struct {
 		Do *ir.Do
 		Action
+		// Only is what cuts the loop: a processor skips the iterations that fail these tests.
+		Only []Own
 		Body []Node
 	}
 	// Branch is decided by every processor.
@@ -123,5 +125,10 @@ func (h Holders) Includes(other Holders, layout *distribute.Layout) bool {
 		return true
 	}
 	apart := other.Owner.Sub(h.Owner)
-	return apart.Constant() && apart.Const == 0 && (len(other.Mapping.Copies) == 0 || slices.EqualFunc(h.Mapping.Copies, other.Mapping.Copies, distribute.Copy.Equal))
+	return apart.Constant() && apart.Const == 0 && (len(other.Mapping.Copies) == 0 || h.SameCopies(other))
+}
+
+// SameCopies reports whether the two are replicated alike.
+func (h Holders) SameCopies(other Holders) bool {
+	return slices.EqualFunc(h.Mapping.Copies, other.Mapping.Copies, distribute.Copy.Equal)
 }

@@ -30,35 +30,47 @@ func guardBlock(body []Stmt, exempt *If) {
 	}
 }
 
-// InBounds lists the comparisons that keep ref inside its array, less those
-// that always hold: each as an expression, and as a formula.
-func (ref *Ref) InBounds() (conditions []Expr, tests []formula.Expr) {
-	if ref.Var.Inferred {
-		return nil, nil
-	}
-	for dim, subscript := range ref.Subscripts {
-		index, allowed := ref.Index[dim], ref.Var.Dims[dim]
+// limit is one end of a dimension that a subscript may pass.
+type limit struct {
+	dim    int
+	symbol string
+	bound  int64
+	test   formula.Expr
+}
+
+func (ref *Ref) limits() (limits []limit) {
+	for dim, index := range ref.Index {
+		allowed := ref.Var.Dims[dim]
 		if index.Bounds().Low < allowed.Low {
-			conditions = append(conditions, operator(">=", ref.At, subscript, integerLiteral(allowed.Low, ref.At)))
-			tests = append(tests, formula.AtLeast(index, formula.Const(allowed.Low)))
+			limits = append(limits, limit{dim, ">=", allowed.Low, formula.AtLeast(index, formula.Const(allowed.Low))})
 		}
 		if index.Bounds().High > allowed.High {
-			conditions = append(conditions, operator("<=", ref.At, subscript, integerLiteral(allowed.High, ref.At)))
-			tests = append(tests, formula.AtLeast(formula.Const(allowed.High), index))
+			limits = append(limits, limit{dim, "<=", allowed.High, formula.AtLeast(formula.Const(allowed.High), index)})
 		}
 	}
-	return conditions, tests
+	return limits
+}
+
+// InBounds lists the tests that keep ref inside its array, less those that always hold.
+func (ref *Ref) InBounds() (tests []formula.Expr) {
+	for _, l := range ref.limits() {
+		tests = append(tests, l.test)
+	}
+	return tests
 }
 
 func guardOf(ref *Ref, s Stmt) *If {
-	conditions, tests := ref.InBounds()
-	if conditions == nil {
+	limits := ref.limits()
+	if limits == nil || ref.Var.Inferred {
 		return nil
 	}
-	guard := &If{Node: parser.Node{At: s.Pos()}, Condition: conditions[0], Test: tests[0], Guards: ref, Static: true}
-	for i := 1; i < len(tests); i++ {
-		guard.Condition = operator(".and.", ref.At, guard.Condition, conditions[i])
-		guard.Test = formula.Apply(formula.OpMin, guard.Test, tests[i])
+	guard := &If{Node: parser.Node{At: s.Pos()}, Guards: ref, Static: true}
+	for _, l := range limits {
+		condition, test := operator(l.symbol, ref.At, ref.Subscripts[l.dim], integerLiteral(l.bound, ref.At)), l.test
+		if guard.Condition != nil {
+			condition, test = operator(".and.", ref.At, guard.Condition, condition), formula.Apply(formula.OpMin, guard.Test, test)
+		}
+		guard.Condition, guard.Test = condition, test
 	}
 	EachRef(guard.Condition, func(ref *Ref, _ int) { guard.Static = guard.Static && ref.Loop != nil })
 	return guard

@@ -205,3 +205,31 @@ func (op *Op) MayFault() bool {
 	second, constant := ValueOf(op.Args[1])
 	return !constant || second <= 0
 }
+
+// MayFault reports whether evaluating e can fail.
+func MayFault(e Expr) bool {
+	switch e := e.(type) {
+	case *Ref:
+		return e.Unsure || e.Var.Rank() > 0
+	case *Op:
+		return !e.folded && (e.MayFault() || slices.ContainsFunc(e.Args, MayFault))
+	}
+	return false
+}
+
+// Inputs lists the variables that a formula reads, other than loop indices.
+func (p *Program) Inputs(e formula.Expr) (inputs []*Var) {
+	e.Contains(func(a *formula.Atom) bool {
+		if a.Op == formula.OpVariable && a.Depth() == 0 {
+			inputs = append(inputs, p.Vars[a.Slot])
+		} else if a.Op == formula.OpOpaque {
+			EachRef(p.Opaque[a.Slot], func(ref *Ref, _ int) {
+				if ref.Loop == nil {
+					inputs = append(inputs, ref.Var)
+				}
+			})
+		}
+		return false
+	})
+	return inputs
+}

@@ -9,17 +9,17 @@ import (
 // plannedAction is an action with its costs worked out.
 type plannedAction struct {
 	*planner
-	guards     int64 // ticks, on every processor
-	alone      int64 // ticks, on a machine of one processor
-	stages     []plannedStage
-	executions int64 // assignments, on each executor
+	guards int64 // ticks, on every processor
+	alone  int64 // ticks, on a machine of one processor
+	stages []plannedStage
 }
 
 type plannedStage struct {
-	readers  codegen.Holders
-	everyone bool
-	fetches  []fetch
-	rest     int64 // ticks after the last receive
+	readers     codegen.Holders
+	everyone    bool
+	fetches     []fetch
+	rest        int64 // ticks after the last receive
+	assignments int64
 }
 
 // fetch is an operand that may be remote.
@@ -35,13 +35,13 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 	if a.Untimed {
 		return planned
 	}
-	planned.guards, planned.executions = space.Multiply(a.Guards, p.machine.Guard), a.Stores
+	planned.guards = space.Multiply(a.Guards, p.machine.Guard)
 	for i, stage := range a.Stages {
 		s := p.stage(stage)
 		work := space.Multiply(int64(len(stage.Operands)), p.machine.Load)
 		if i == len(a.Stages)-1 {
 			arithmetic := space.Add(space.Multiply(a.Flops, p.machine.Flop), space.Multiply(a.Stores, p.machine.Store))
-			s.rest, work = space.Add(s.rest, arithmetic), space.Add(work, arithmetic)
+			s.rest, s.assignments, work = space.Add(s.rest, arithmetic), a.Stores, space.Add(work, arithmetic)
 		}
 		planned.alone = space.Add(planned.alone, work)
 		planned.stages = append(planned.stages, s)
@@ -82,11 +82,7 @@ func (a *plannedAction) plan() {
 			a.spend(s, readers, s.fetches[k].before, 0)
 			a.messages(opReceive, s, readers, &s.fetches[k])
 		}
-		if i < len(a.stages)-1 {
-			a.spend(s, readers, s.rest, 0)
-		} else {
-			a.spend(s, readers, s.rest, a.executions)
-		}
+		a.spend(s, readers, s.rest, s.assignments)
 	}
 }
 

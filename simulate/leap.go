@@ -80,6 +80,14 @@ func (t *timeline) openLeaper(body []op) *leaper {
 			touch(o.to)
 		case opSend:
 			touch(o.from)
+		case opBulk, opExchange:
+			for _, p := range o.batch.processors {
+				touch(p)
+			}
+			for _, m := range o.batch.transfers {
+				touch(m.from)
+				touch(m.to)
+			}
 		case opShared, opRepeat:
 		}
 	}

@@ -1,10 +1,13 @@
 package simulate
 
 import (
+	"context"
+
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/formula"
+	"distsim/internal/space"
 	"distsim/ir"
 	"distsim/simulate/machine"
 )
@@ -15,15 +18,26 @@ type planner struct {
 	schedule
 	machine *machine.Machine
 	layout  *distribute.Layout
+
+	buffer  *space.Buffer
+	copies  map[*distribute.Mapping][]int64
+	silence map[*codegen.Loop]bool
 }
 
 // step plans one execution of a node, and returns the jump under way, or nil.
 type step func() *ir.Jump
 
-func (p *planner) run(body []codegen.Node) {
+// plan gives the sink the whole schedule, and returns the time on one
+// processor. It raises its errors.
+func plan(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine, to sink) int64 {
+	p := &planner{
+		Cursor: c.Start(ctx), schedule: schedule{sink: to}, machine: m, layout: program.Layout,
+		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
+	}
 	p.Lenient = true
-	p.block(body, nil)()
+	p.block(program.Body, nil)()
 	p.flush()
+	return p.sequential
 }
 
 func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
@@ -61,7 +75,12 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 			}
 			return otherwise()
 		}
+	case *codegen.Exchange:
+		return p.exchange(n, around).plan
 	case *codegen.Loop:
+		if p.silentLoop(n) {
+			return p.silentStep(n, around)
+		}
 		inside := around.Enter(n.Do)
 		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside)}
 		return loop.plan

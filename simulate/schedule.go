@@ -9,24 +9,29 @@ import (
 type opKind uint8
 
 const (
-	opWork    opKind = iota // to computes for amount ticks, and makes count assignments
-	opShared                // the same, on every processor
-	opSend                  // from sends amount bytes, which fly for count ticks
-	opReceive               // to takes the oldest message that is under way
-	opRepeat                // the next amount ops are played count times
+	opWork     opKind = iota // to computes for amount ticks, and makes count assignments
+	opShared                 // the same, on every processor
+	opSend                   // from sends amount bytes, which fly for count ticks
+	opReceive                // to takes the oldest message that is under way
+	opExchange               // the batch's transfers are sent, and then received
+	opBulk                   // opWork, for each of the batch's instances
+	opRepeat                 // the next amount ops are played count times
 )
 
 type op struct {
 	kind          opKind
 	from, to      int32
 	amount, count int64
+	batch         *batch
 }
 
 const (
-	batchSize = 1 << 10
+	flushSize = 1 << 10
 	// longestRepeat bounds the memory of a schedule. A longer loop body is
 	// planned again for each iteration.
 	longestRepeat = 1 << 20
+	// mostHeld does the same for the entries of its batches.
+	mostHeld = 1 << 25
 )
 
 // sink takes a schedule in order, some whole statements at a time.
@@ -38,6 +43,7 @@ type schedule struct {
 	ops        []op
 	flushed    int   // ops that have gone to the sink
 	sealed     int   // ops that no later one may merge into
+	held       int   // entries of the distinct batches in ops
 	open       int   // marks not yet closed
 	sequential int64 // the time so far on one processor
 }
@@ -65,6 +71,13 @@ func (s *schedule) message(kind opKind, from, to int, bytes, flight int64) {
 	s.ops = append(s.ops, op{kind: kind, from: int32(from), to: int32(to), amount: bytes, count: flight})
 }
 
+func (s *schedule) addBatch(o op) {
+	if o.batch.counted <= s.flushed {
+		s.held, o.batch.counted = s.held+o.batch.size(), s.flushed+1
+	}
+	s.ops = append(s.ops, o)
+}
+
 func (s *schedule) begin() mark {
 	s.open++
 	s.sealed = len(s.ops)
@@ -81,7 +94,7 @@ func (s *schedule) repeat(m mark, times int64) bool {
 	}
 	s.sequential = space.Add(s.sequential, space.Multiply(s.sequential-m.sequential, times-1))
 	body := s.ops[start:]
-	if slices.ContainsFunc(body, func(o op) bool { return o.kind != opWork && o.kind != opShared }) {
+	if slices.ContainsFunc(body, func(o op) bool { return o.kind != opWork && o.kind != opShared && o.kind != opBulk }) {
 		s.ops = slices.Insert(s.ops, start, op{kind: opRepeat, amount: int64(len(body)), count: times})
 		s.sealed = len(s.ops)
 		return true
@@ -94,7 +107,7 @@ func (s *schedule) repeat(m mark, times int64) bool {
 
 // settle may hand the ops on. Call it between statements.
 func (s *schedule) settle() {
-	if len(s.ops) >= longestRepeat || len(s.ops) >= batchSize && s.open == 0 {
+	if len(s.ops) >= longestRepeat || s.held >= mostHeld || len(s.ops)+s.held >= flushSize && s.open == 0 {
 		s.flush()
 	}
 }
@@ -102,5 +115,6 @@ func (s *schedule) settle() {
 func (s *schedule) flush() {
 	s.sink.consume(s.ops)
 	s.flushed += len(s.ops)
-	s.ops, s.sealed = s.ops[:0], 0
+	clear(s.ops) // and let go of their batches
+	s.ops, s.sealed, s.held = s.ops[:0], 0, 0
 }

@@ -5,7 +5,8 @@
 // share the work:
 //
 //   - The planner walks the program. Where iterations have the same owners, it
-//     plans one and asks for it to be repeated.
+//     plans one and asks for it to be repeated. Exchanges, and nests that send
+//     nothing, are counted whole, and kept until their inputs change.
 //   - The schedule holds the planned work, sends and receives as a flat list.
 //   - The timeline plays that list on the clocks, and leaps over the repeats
 //     of a loop once they advance evenly.
@@ -59,9 +60,7 @@ func Run(ctx context.Context, c *course.Course, program *codegen.Program, m *mac
 	var result *Result
 	err := diag.Catch(func() {
 		t := newTimeline(ctx, m, program.Layout.Processors)
-		p := &planner{Cursor: c.Start(ctx), machine: m, layout: program.Layout, schedule: schedule{sink: t}}
-		p.run(program.Body)
-		result = t.finish(p.sequential)
+		result = t.finish(plan(ctx, c, program, m, t))
 	})
 	return result, err
 }

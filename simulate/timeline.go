@@ -65,6 +65,17 @@ func (t *timeline) tally(ops []op, times int64) {
 			add(&t.totals[o.from].BytesSent, o.amount)
 		case opReceive:
 			add(&t.totals[o.to].Received, 1)
+		case opBulk:
+			for k, p := range o.batch.processors {
+				add(&t.totals[p].Compute, space.Multiply(o.amount, o.batch.instances[k]))
+				add(&t.totals[p].Assignments, space.Multiply(o.count, o.batch.instances[k]))
+			}
+		case opExchange:
+			for _, m := range o.batch.transfers {
+				add(&t.totals[m.from].Sent, 1)
+				add(&t.totals[m.from].BytesSent, m.bytes)
+				add(&t.totals[m.to].Received, 1)
+			}
 		case opRepeat:
 			t.tally(ops[i+1:][:o.amount], space.Multiply(times, o.count))
 			i += int(o.amount)
@@ -95,6 +106,10 @@ func (t *timeline) play(ops []op) {
 			if t.landed++; t.landed == len(t.flying) {
 				t.flying, t.landed = t.flying[:0], 0
 			}
+		case opBulk:
+			t.playWork(o.batch, o.amount)
+		case opExchange:
+			t.playExchange(o.batch)
 		case opRepeat:
 			t.repeat(ops[i+1:][:o.amount], o.count)
 			i += int(o.amount)

@@ -82,13 +82,15 @@ type Cursor struct {
 	formula.Env
 	Memory *interp.Memory
 
-	head interp.Head
+	program  *ir.Program
+	head     interp.Head
+	versions []int64 // by variable ID: how often it has been assigned
 }
 
 // Start begins a walk. It raises an error if the kept arrays are too large.
 func (c *Course) Start(ctx context.Context) *Cursor {
 	memory := interp.NewMemory(ctx, c.Program, func(v *ir.Var) bool { return v.Kept })
-	cursor := &Cursor{Memory: memory, head: interp.Head{Tape: c.tape}}
+	cursor := &Cursor{Memory: memory, program: c.Program, head: interp.Head{Tape: c.tape}, versions: make([]int64, len(c.Program.Vars))}
 	codes := make([]interp.Code, len(c.Program.Opaque))
 	cursor.Slots = memory.Scalars
 	cursor.Opaque = func(id int) (value int64) {
@@ -121,7 +123,10 @@ func (c *Cursor) Replay(a *ir.Assign) func() {
 	if a.Taped {
 		compute = func(*interp.Memory) fortran.Value { return c.head.Value() }
 	}
-	return func() { c.Memory.Store(a.Target.Var, locate(c.Memory), compute(c.Memory)) }
+	return func() {
+		c.Memory.Store(a.Target.Var, locate(c.Memory), compute(c.Memory))
+		c.versions[a.Target.Var.ID]++
+	}
 }
 
 // SetIndex gives a loop's index a value.

@@ -141,6 +141,20 @@ func (e Expr) Key() string {
 	return key.String()
 }
 
+// Key is equal for atoms of the same form.
+func (a *Atom) Key() string { return a.key }
+
+// Slots lists the slots of the variables in e; some may repeat.
+func (e Expr) Slots() (slots []int) {
+	e.Contains(func(a *Atom) bool {
+		if a.Op == OpVariable {
+			slots = append(slots, a.Slot)
+		}
+		return false
+	})
+	return slots
+}
+
 // Summands splits e into formulas of one term each, without its constant.
 func (e Expr) Summands() []Expr {
 	parts := make([]Expr, len(e.Terms))

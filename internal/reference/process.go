@@ -6,6 +6,7 @@ import (
 
 	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/ir"
@@ -23,7 +24,8 @@ type process struct {
 	totals simulate.Processor
 	port   int64
 
-	at      diag.Pos // the statement under way
+	at      diag.Pos      // the statement under way
+	cuts    []codegen.Own // of the loops around it
 	untimed bool
 	pause   func(struct{}) bool
 	awaited int
@@ -65,7 +67,13 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 		p.compute(n)
 	case *codegen.Loop:
 		p.perform(&n.Action, n.Do.At)
-		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump { return p.block(n.Body) })
+		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
+			p.cuts = append(p.cuts, n.Only...)
+			defer func() { p.cuts = p.cuts[:len(p.cuts)-len(n.Only)] }()
+			return p.block(n.Body)
+		})
+	case *codegen.Exchange:
+		p.exchange(n)
 	case *codegen.Branch:
 		if p.perform(&n.Action, n.If.At); p.value(n.If.Condition).Bool() {
 			return p.block(n.Then)
@@ -91,10 +99,22 @@ func (p *process) compute(n *codegen.Compute) {
 	executes := p.perform(&n.Action, n.Assign.At)
 	target := p.locate(n.Assign.Target)
 	if executes {
+		p.requireUncut(target)
 		p.memory.Store(target.array, target.offset, p.value(n.Assign.Value))
 		p.totals.Assignments++
 	}
 	p.fresh[target.array.ID][target.offset] = executes
+}
+
+// requireUncut checks the loop cuts. Skipped iterations are walked all the
+// same, since that is how a process learns which of its copies go stale.
+func (p *process) requireUncut(target element) {
+	env := formula.Env{Slots: p.memory.Scalars, Opaque: func(id int) int64 { return p.value(p.Source.Opaque[id]).Int() }}
+	for _, cut := range p.cuts {
+		if p.id >= cut.Span || int64(cut.Of(p.id)) != env.Value(cut.Coordinate) {
+			diag.Raise(failure(p.at, "processor %d skips the iteration that assigns its %s", p.id+1, target))
+		}
+	}
 }
 
 // owner finds the lowest processor of a set, in the current instance.

@@ -9,18 +9,64 @@ import (
 
 // Layout draws layout text for some of the arrays, and a value for --procs.
 func (d *Dice) Layout(arrays []*Array) (string, distribute.Grid) {
+	if d.OneIn(3) {
+		return d.aligned(arrays), Pick(d, nil, nil, distribute.Grid{mostProcessors + 1})
+	}
 	var texts []string
-	style := d.source.Uint64()
+	style, write, procs := d.source.Uint64(), (*Dice).mask, Pick(d, nil, nil, distribute.Grid{mostProcessors + 1})
+	if d.OneIn(2) {
+		write, procs = (*Dice).shorthand, distribute.Grid{d.Between(2, 12)}
+	}
 	for i, array := range arrays {
 		// Arrays mostly share one style, as in real programs.
 		if d.OneIn(3) {
 			style = d.source.Uint64()
 		}
 		if i == 0 || !d.OneIn(5) {
-			texts = append(texts, d.fork(style).mask(array))
+			texts = append(texts, write(d.fork(style), array))
 		}
 	}
-	return strings.Join(texts, " "), Pick(d, nil, nil, distribute.Grid{mostProcessors + 1})
+	return strings.Join(texts, " "), procs
+}
+
+func (d *Dice) format() string {
+	return Pick(d, "block", "block", "balanced", "cyclic", fmt.Sprintf("cyclic(%d)", d.Between(2, 5)))
+}
+
+func (d *Dice) shorthand(array *Array) string {
+	var formats []string
+	for range array.Dims {
+		formats = append(formats, Pick(d, d.format(), d.format(), "*"))
+	}
+	return fmt.Sprintf("%s(%s)", array.Name, strings.Join(formats, ","))
+}
+
+// aligned aligns the arrays with a template of two dimensions, in every way that HPF has.
+func (d *Dice) aligned(arrays []*Array) string {
+	extents := []int{1, 1}
+	var directives []string
+	for _, array := range arrays {
+		dims, subscripts := append(d.Shuffled(len(array.Dims)), -1), make([]string, len(extents))
+		if d.OneIn(3) {
+			dims = append([]int{-1}, dims...)
+		}
+		for axis := range subscripts {
+			dim := dims[axis]
+			if dim < 0 {
+				subscripts[axis] = Pick(d, "*", "*", "1")
+				continue
+			}
+			span, stride := array.Dims[dim], Pick(d, 1, 1, 1, 2, -1)
+			offset := d.Between(1, 3) - min(stride*span.Low, stride*span.High)
+			subscripts[axis] = fmt.Sprintf("%d*%s%+d", stride, distribute.Coordinates[dim], offset)
+			extents[axis] = max(extents[axis], stride*span.Low+offset, stride*span.High+offset)
+		}
+		directives = append(directives, fmt.Sprintf("align %s(%s) with g(%s)",
+			array.Name, strings.Join(distribute.Coordinates[:len(array.Dims)], ","), strings.Join(subscripts, ",")))
+	}
+	second := Pick(d, d.format(), fmt.Sprintf("block(%d)", extents[1]/2+1), fmt.Sprintf("gen_block([%d,%d,%d])", d.Between(0, 5), d.Between(0, 5), extents[1]))
+	return fmt.Sprintf("processors p(%d,3); template, distribute (%s,%s) onto p :: g(%d,%d); %s",
+		d.Between(1, 3), d.format(), second, extents[0], extents[1], strings.Join(directives, "; "))
 }
 
 const mostProcessors = 9

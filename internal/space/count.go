@@ -37,29 +37,49 @@ type Counter struct {
 	factors []factor
 	walkers []*walker
 	tallies [][]Tally
+	size    int
 }
 
 // NewCounter prepares to tally value over nest.
-func NewCounter(nest Nest, value formula.Expr) *Counter {
-	c := &Counter{factors: nest.split(value)}
-	for _, f := range c.factors {
-		c.walkers = append(c.walkers, newWalker(f.Nest, f.sum, formula.Expr{}))
+func NewCounter(nest Nest, value formula.Expr) *Counter { return counterOf(nest.split(value)) }
+
+func counterOf(factors []factor) *Counter {
+	c := &Counter{factors: factors, tallies: make([][]Tally, len(factors))}
+	// The widest factor goes outermost, so that values tend to ascend.
+	slices.SortStableFunc(factors, func(a, b factor) int { return cmp.Compare(reach(b.sum), reach(a.sum)) })
+	for _, f := range factors {
+		c.walkers = append(c.walkers, newWalker(f.Nest, formula.Expr{}, f.sum))
 	}
-	c.tallies = make([][]Tally, len(c.factors))
 	return c
 }
 
+func reach(e formula.Expr) int64 { return e.Bounds().High - e.Bounds().Low }
+
 // Count reports the tallies. A value may be reported more than once.
 func (c *Counter) Count(env *formula.Env, report func(Tally)) {
+	c.Prepare(env)
+	c.Report(report)
+}
+
+// Prepare is the first half of Count. It returns the number of tallies.
+func (c *Counter) Prepare(env *formula.Env) int {
+	c.size = 1
 	for i, w := range c.walkers {
 		tallies := c.tallies[i][:0]
 		w.walk(env, func() { tallies = tally(tallies, Tally{env.Value(c.factors[i].sum), w.points()}) })
 		c.tallies[i] = mergeTallies(tallies)
-		if len(tallies) == 0 {
-			return
+		if c.size *= len(c.tallies[i]); c.size == 0 {
+			break
 		}
 	}
-	c.multiply(0, Tally{0, 1}, report)
+	return c.size
+}
+
+// Report is the second half of Count.
+func (c *Counter) Report(report func(Tally)) {
+	if c.size > 0 {
+		c.multiply(0, Tally{0, 1}, report)
+	}
 }
 
 // tally appends, and merges before the list grows, so that its size follows
@@ -102,7 +122,7 @@ func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.I
 	lowest = slices.Clone(env.Slots)
 	for _, f := range nest.split(value) {
 		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
-		w := newWalker(f.Nest, formula.Expr{}, f.sum)
+		w := newWalker(f.Nest, f.sum)
 		point := make([]int64, len(env.Slots))
 		widest, mayFault := f.sum.Bounds(), f.sum.Contains((*formula.Atom).MayFault)
 		w.walk(env, func() {

@@ -38,6 +38,23 @@ type Nest struct {
 	Conditions []formula.Expr
 }
 
+// Formulas lists the bounds and the conditions.
+func (n Nest) Formulas() []formula.Expr {
+	formulas := slices.Clone(n.Conditions)
+	for _, loop := range n.Loops {
+		formulas = append(formulas, loop.Bounds()...)
+	}
+	return formulas
+}
+
+// Around adds an innermost loop.
+func (n Nest) Around(loop Loop) Nest { return Nest{append(slices.Clip(n.Loops), loop), n.Conditions} }
+
+// Where adds a condition.
+func (n Nest) Where(condition formula.Expr) Nest {
+	return Nest{n.Loops, append(slices.Clip(n.Conditions), condition)}
+}
+
 // Box is the nest over an array's indices, and a formula for each index. The
 // index of dimension d is in slot d. The longest side is innermost, where
 // closed forms save the most.

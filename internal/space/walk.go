@@ -1,6 +1,10 @@
 package space
 
-import "distsim/internal/formula"
+import (
+	"slices"
+
+	"distsim/internal/formula"
+)
 
 // repeat says that the current point stands for times points, a distance
 // apart along one index.
@@ -21,9 +25,9 @@ type walker struct {
 	done    bool // set by visit to end the walk
 }
 
-// newWalker groups the points at which steady is the same and drifting
-// changes evenly.
-func newWalker(nest Nest, steady, drifting formula.Expr) *walker {
+// newWalker groups the points at which drifting changes evenly, and the
+// steady formulas not at all.
+func newWalker(nest Nest, drifting formula.Expr, steady ...formula.Expr) *walker {
 	w := &walker{
 		loops:      nest.Loops,
 		sweeps:     make([]formula.Sweep, len(nest.Loops)),
@@ -39,9 +43,8 @@ func newWalker(nest Nest, steady, drifting formula.Expr) *walker {
 	for level, loop := range nest.Loops {
 		sweep := &w.sweeps[level]
 		sweep.Slot, sweep.Depth = loop.Slot, loop.Depth
-		sweep.Repeat(steady)
 		sweep.Drift(drifting)
-		for _, condition := range nest.Conditions {
+		for _, condition := range slices.Concat(steady, nest.Conditions) {
 			sweep.Repeat(condition)
 		}
 		for _, inner := range nest.Loops[level+1:] {

@@ -1,0 +1,108 @@
+package codegen
+
+import (
+	"slices"
+
+	"distsim/ir"
+)
+
+// mostRemembered bounds the earlier needs of one array that an exchange checks,
+// so that a long program does not cost the square of its length.
+const mostRemembered = 64
+
+// delivery is a need that an exchange has served.
+type delivery struct {
+	*Need
+	since int // the number of the statement that its exchange stands before
+}
+
+// inserter puts the exchanges into the node program, in the order of the text.
+type inserter struct {
+	*placer
+	// deliveries are those that every path to here has passed, by array.
+	deliveries map[*ir.Var][]delivery
+}
+
+func (in *inserter) block(body []Node) []Node {
+	var result []Node
+	var served []*Need
+	for _, n := range body {
+		s := statementOf(n)
+		for _, needs := range in.rounds[s] {
+			if exchange := in.exchange(s, needs); exchange != nil {
+				result, served = append(result, exchange), append(served, exchange.Needs...)
+			}
+		}
+		switch n := n.(type) {
+		case *Loop:
+			n.Body = in.block(n.Body)
+		case *Branch:
+			n.Then, n.Else = in.block(n.Then), in.block(n.Else)
+		}
+		result = append(result, n)
+	}
+	for _, need := range served {
+		stack := in.deliveries[need.Array()]
+		in.deliveries[need.Array()] = stack[:len(stack)-1]
+	}
+	return result
+}
+
+func statementOf(n Node) ir.Stmt {
+	switch n := n.(type) {
+	case *Compute:
+		return n.Assign
+	case *Loop:
+		return n.Do
+	case *Branch:
+		return n.If
+	}
+	return nil
+}
+
+// exchange returns nil if all the needs repeat earlier ones.
+func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
+	x := &Exchange{At: s.Pos()}
+	valid := map[*ir.Var][]*Need{}
+	for _, need := range needs {
+		array := need.Array()
+		earlier, checked := valid[array]
+		if !checked {
+			earlier = in.stillValid(array, s)
+			valid[array] = earlier
+		}
+		repeats := func(other *Need) bool { return other.Array() == array && need.same(other) }
+		if slices.ContainsFunc(earlier, repeats) || slices.ContainsFunc(x.Needs, repeats) {
+			continue
+		}
+		if !slices.ContainsFunc(x.Needs, func(other *Need) bool { return other.Array() == array }) {
+			x.Delivered = append(x.Delivered, earlier...)
+		}
+		x.Needs = append(x.Needs, need)
+	}
+	for _, need := range x.Needs {
+		in.deliveries[need.Array()] = append(in.deliveries[need.Array()], delivery{need, in.Site(s).Start})
+	}
+	if x.Needs == nil {
+		return nil
+	}
+	return x
+}
+
+// stillValid lists the deliveries of an array after which nothing can assign
+// it, or change which elements they meant, before s.
+func (in *inserter) stillValid(array *ir.Var, s ir.Stmt) (valid []*Need) {
+	stack, site := in.deliveries[array], in.Site(s)
+	for _, d := range stack[max(0, len(stack)-mostRemembered):] {
+		// A loop that lies between comes round again, with all its body.
+		end := site.Start
+		for loop := site.Loop; loop != nil && loop.Depth > d.Depth; loop = loop.Outer {
+			end = in.Site(loop).End
+		}
+		changed := func(ref *ir.Ref) bool { return in.Assigned(ref.Var, d.since, end) }
+		if !changed(d.Operand.Ref) && !slices.ContainsFunc(d.inputs(), changed) {
+			valid = append(valid, d.Need)
+		}
+	}
+	return valid
+}

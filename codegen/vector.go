@@ -1,0 +1,101 @@
+package codegen
+
+import (
+	"slices"
+
+	"distsim/internal/depend"
+	"distsim/ir"
+)
+
+// Under the vector strategy each remote reference gets one exchange point:
+// before the outermost loop that it can leave. insert.go then drops or marks
+// what an earlier point has delivered.
+
+// point is where a reference's exchange stands. An element that only says
+// where another is must arrive first, in an earlier round at the same place.
+type point struct {
+	before ir.Stmt
+	round  int
+}
+
+type placer struct {
+	*depend.Analysis
+	points map[*ir.Ref]point
+	rounds map[ir.Stmt][][]*Need
+}
+
+// vectorAction has the operands delivered by exchanges. An element in the
+// target's subscripts is read by everyone, and any other by the executors.
+func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
+	action := Action{Stages: []Stage{{Readers: l.everyone}, {Readers: executors}}}
+	var visit func(e ir.Expr, stage *Stage, needers Holders)
+	visit = func(e ir.Expr, stage *Stage, needers Holders) {
+		ir.EachRef(e, func(ref *ir.Ref, level int) {
+			if level > 0 || ref.Var.Rank() == 0 {
+				return
+			}
+			operand, inner := l.holders(ref), needers
+			remote := !operand.Includes(needers, l.Layout)
+			if remote {
+				inner = l.everyone // any processor may turn out to be the sender
+			}
+			for _, subscript := range ref.Subscripts {
+				visit(subscript, stage, inner)
+			}
+			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); remote {
+				l.placer.place(s, operand, needers)
+			}
+		})
+	}
+	exprs := s.Exprs()
+	if executors.Ref != nil {
+		for _, subscript := range executors.Ref.Subscripts {
+			visit(subscript, &action.Stages[0], l.everyone)
+		}
+		exprs = exprs[1:]
+	}
+	for _, e := range exprs {
+		visit(e, &action.Stages[1], executors)
+	}
+	if action.Stages[0].Operands == nil {
+		action.Stages = action.Stages[1:]
+	}
+	return action
+}
+
+func (p *placer) place(s ir.Stmt, operand, readers Holders) {
+	site := p.Site(s)
+	need, at := cover(operand, readers, site, nil), point{before: s}
+	for loop := site.Loop; loop != nil; loop = loop.Outer {
+		wider := cover(operand, readers, site, loop)
+		if !p.foreseeable(wider, loop) || p.Holds(loop, site, operand.Ref) {
+			break
+		}
+		need, at.before = wider, loop
+	}
+	for _, input := range need.inputs() {
+		if earlier, sent := p.points[input]; sent && earlier.before == at.before {
+			at.round = max(at.round, earlier.round+1)
+		}
+	}
+	p.points[operand.Ref] = at
+	rounds := p.rounds[at.before]
+	for len(rounds) <= at.round {
+		rounds = append(rounds, nil)
+	}
+	rounds[at.round] = append(rounds[at.round], need)
+	p.rounds[at.before] = rounds
+}
+
+// foreseeable reports whether every processor can tell, before the loop, which
+// elements the need will read.
+func (p *placer) foreseeable(need *Need, loop *ir.Do) bool {
+	if need.Doubtful && need.mayFault() {
+		return false
+	}
+	start := p.Site(loop).Start
+	return !slices.ContainsFunc(need.inputs(), func(input *ir.Ref) bool {
+		earlier, sent := p.points[input]
+		return p.AssignedIn(input.Var, loop) || sent && p.Site(earlier.before).Start > start
+	})
+}

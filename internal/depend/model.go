@@ -1,0 +1,189 @@
+package depend
+
+import (
+	"slices"
+
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// model turns a write and a read, in one run of a loop, into a system.
+type model struct {
+	*Analysis
+	system
+	loop      *ir.Do
+	variables int
+	atoms     map[atomKey]form
+}
+
+// A side is one of the two statement instances.
+type side uint8
+
+const (
+	both side = iota
+	writing
+	reading
+)
+
+type atomKey struct {
+	side
+	key string
+}
+
+// flows reports whether the writer may assign what ref reads: in an earlier
+// iteration of loop, or earlier in the same one.
+func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
+	m := &model{Analysis: a, loop: loop, atoms: map[atomKey]form{}}
+	m.constrain(writing, writer.Scope.Within(nil))
+	m.constrain(reading, reader.Scope.Within(nil))
+	assign, _ := writer.Stmt.(*ir.Assign)
+	for dim, read := range ref.Index {
+		m.zero = append(m.zero, m.translate(assign.Target.Index[dim], writing, loop).minus(m.translate(read, reading, loop)))
+	}
+	if loop.Index == nil {
+		return m.solvable()
+	}
+	ahead := m.index(loop, reading).minus(m.index(loop, writing))
+	gap := int64(1)
+	if writer.Start < reader.Start && !a.shareLoopInside(loop, writer, reader) {
+		gap = 0
+	}
+	switch step := loop.Range.Step.Bounds(); {
+	case step.Low > 0:
+		m.nonNegative = append(m.nonNegative, ahead.plus(-gap))
+	case step.High < 0:
+		m.nonNegative = append(m.nonNegative, form{-gap}.minus(ahead))
+	case gap > 0:
+		m.nonZero = slices.Insert(m.nonZero, 0, ahead)
+	}
+	return m.solvable()
+}
+
+// shareLoopInside reports whether a deeper loop holds both, and so has already
+// settled their order within one iteration.
+func (a *Analysis) shareLoopInside(loop *ir.Do, writer, reader *Site) bool {
+	for inner := reader.Loop; inner != loop; inner = inner.Outer {
+		if site := a.sites[inner]; site.Start < writer.Start && writer.Start < site.End {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *model) fresh() form {
+	m.variables++
+	f := make(form, m.variables+1)
+	f[m.variables] = 1
+	return f
+}
+
+func (m *model) index(loop *ir.Do, s side) form {
+	return m.translate(formula.Index(loop.Range.Slot, loop.Depth, formula.Everything), s, loop)
+}
+
+func (m *model) constrain(s side, scopes []*Scope) {
+	for _, scope := range scopes {
+		switch {
+		case scope.Branch != nil && scope.Branch.Static:
+			m.assume(scope.Branch.Test, scope.Holds, s)
+		case scope.Loop != nil && scope.Loop.Index != nil && (s == reading || scope.Loop.Depth >= m.loop.Depth):
+			m.bound(scope.Loop, s)
+		}
+	}
+}
+
+func (m *model) bound(loop *ir.Do, s side) {
+	step := loop.Range.Step
+	if !step.Constant() {
+		return
+	}
+	// The bounds were taken when the outer of the two loops began.
+	since := m.loop
+	if loop.Depth < since.Depth {
+		since = loop
+	}
+	index, first, last := m.index(loop, s), m.translate(loop.Range.First, s, since), m.translate(loop.Range.Last, s, since)
+	if step.Const != 1 && step.Const != -1 {
+		m.zero = append(m.zero, combine(1, index.minus(first), step.Const, m.fresh()))
+	}
+	if step.Const < 0 {
+		first, last = last, first
+	}
+	m.nonNegative = append(m.nonNegative, index.minus(first), last.minus(index))
+}
+
+// assume adds what follows from a truth value, as far as constraints can say it.
+func (m *model) assume(truth formula.Expr, holds bool, s side) {
+	if len(truth.Terms) != 1 {
+		if truth.Constant() && (truth.Const != 0) != holds {
+			m.zero = append(m.zero, form{1})
+		}
+		return
+	}
+	a := truth.Terms[0].Atom
+	holds = holds == (truth.Terms[0].Coef > 0)
+	switch {
+	case a.Op == formula.OpMin && holds, a.Op == formula.OpMax && !holds:
+		m.assume(a.X, holds, s)
+		m.assume(a.Y, holds, s)
+	case a.Op == formula.OpNonNegative && holds:
+		m.nonNegative = append(m.nonNegative, m.translate(a.X, s, m.loop))
+	case a.Op == formula.OpNonNegative:
+		m.nonNegative = append(m.nonNegative, form{-1}.minus(m.translate(a.X, s, m.loop)))
+	case a.Op == formula.OpZero && holds:
+		m.zero = append(m.zero, m.translate(a.X, s, m.loop))
+	case a.Op == formula.OpZero:
+		m.nonZero = append(m.nonZero, m.translate(a.X, s, m.loop))
+	}
+}
+
+// translate makes a form of e, which is evaluated somewhere within a loop.
+func (m *model) translate(e formula.Expr, s side, within *ir.Do) form {
+	sum := form{e.Const}
+	for i, part := range e.Summands() {
+		value := m.atom(e.Terms[i].Atom, part, s, within)
+		if !value.tame() || !(form{0, e.Terms[i].Coef}).tame() {
+			return m.fresh()
+		}
+		sum = combine(1, sum, e.Terms[i].Coef, value)
+	}
+	return sum
+}
+
+// atom gives equal atoms the same form, unless the loop may change them between uses.
+func (m *model) atom(a *formula.Atom, part formula.Expr, s side, within *ir.Do) form {
+	if slices.ContainsFunc(m.program.Inputs(part), func(v *ir.Var) bool { return m.AssignedIn(v, within) }) {
+		return m.define(a, s, within)
+	}
+	key := atomKey{s, a.Key()}
+	if depths := part.Depths(); len(depths) == 0 || depths[len(depths)-1] < m.loop.Depth {
+		key.side = both
+	}
+	if m.atoms[key] == nil {
+		m.atoms[key] = m.define(a, s, within)
+	}
+	return m.atoms[key]
+}
+
+// define makes a variable for an atom, bounded by what its operation implies.
+func (m *model) define(a *formula.Atom, s side, within *ir.Do) form {
+	v := m.fresh()
+	switch n := a.Y.Const; {
+	case a.Op == formula.OpMin || a.Op == formula.OpMax:
+		sign := map[formula.Op]int64{formula.OpMin: -1, formula.OpMax: 1}[a.Op]
+		for _, operand := range []formula.Expr{a.X, a.Y} {
+			m.nonNegative = append(m.nonNegative, combine(sign, v, -sign, m.translate(operand, s, within)))
+		}
+	case a.Op.Divides() && a.Y.Constant() && n > 0:
+		remainder := combine(1, m.translate(a.X, s, within), -n, v)
+		lowest := int64(0)
+		if a.Op == formula.OpQuotient || a.Op == formula.OpRemainder {
+			lowest = 1 - n
+		}
+		m.nonNegative = append(m.nonNegative, remainder.plus(-lowest), form{n - 1}.minus(remainder))
+		if a.Op == formula.OpRemainder || a.Op == formula.OpModulo {
+			return remainder
+		}
+	}
+	return v
+}

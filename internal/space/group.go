@@ -1,0 +1,145 @@
+package space
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"distsim/internal/formula"
+)
+
+// dimensionGroup is some dimensions of an array, whose index tuples are
+// numbered from 0 and sorted into classes.
+type dimensionGroup struct {
+	dims   []int
+	bounds []formula.Interval // of all the array's dimensions
+	size   int64
+	owner  formula.Expr // its share, in the array's indices
+	views  []view
+
+	buckets []bucket
+	current bucket
+	classes []class
+	starts  []int32 // for each class, where each reading's shares start, and the end
+	shares  []int64
+
+	pieces pieces
+	events []event
+	active []tag
+	known  map[string]int // the current bucket's classes, by their readers
+	key    []byte
+}
+
+// view is one reading, as far as it concerns the group.
+type view struct {
+	*walker
+	number, owner, reader formula.Expr
+}
+
+// bucket is the classes with one share of the owner.
+type bucket struct {
+	owner    int64
+	from, to int
+}
+
+// class is the index tuples with one share of the owner, and the same shares
+// of the readers in every reading.
+type class struct {
+	size   int64
+	starts int
+}
+
+// newGroups orders the groups so that owners tend to ascend.
+func newGroups(bounds []formula.Interval, owner formula.Expr, related partition) []*dimensionGroup {
+	var groups []*dimensionGroup
+	byFirst := map[int]*dimensionGroup{}
+	for dim, side := range bounds {
+		if related.group(dim) == dim {
+			byFirst[dim] = &dimensionGroup{bounds: bounds, size: 1, known: map[string]int{}}
+			groups = append(groups, byFirst[dim])
+		}
+		g := byFirst[related.group(dim)]
+		g.dims, g.size = append(g.dims, dim), g.size*formula.Trips(side.Low, side.High, 1)
+	}
+	for _, part := range owner.Summands() {
+		g := byFirst[related.group(part.Slots()[0])]
+		g.owner = g.owner.Add(part)
+	}
+	slices.SortStableFunc(groups, func(a, b *dimensionGroup) int { return cmp.Compare(reach(b.owner), reach(a.owner)) })
+	return groups
+}
+
+func (g *dimensionGroup) addReading(f factor, index []formula.Expr) {
+	v := view{owner: g.owner.Substitute(index), reader: f.sum}
+	stride := int64(1)
+	for _, dim := range g.dims {
+		v.number = v.number.Add(index[dim].Plus(-g.bounds[dim].Low).Scale(stride))
+		stride *= formula.Trips(g.bounds[dim].Low, g.bounds[dim].High, 1)
+	}
+	v.walker = newWalker(f.Nest, v.number, v.owner, v.reader)
+	g.views = append(g.views, v)
+}
+
+func (g *dimensionGroup) readersOf(c *class, reading int) []int64 {
+	return g.shares[g.starts[c.starts+reading]:g.starts[c.starts+reading+1]]
+}
+
+// classify finds the classes. A reading without bases reads nothing.
+func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
+	g.pieces.reset()
+	for r := range g.views {
+		if v := &g.views[r]; len(bases[r]) > 0 {
+			v.walk(env, func() { g.pieces.add(v, tag{r, env.Value(v.reader)}, env.Value(v.owner)) })
+		}
+	}
+	g.buckets, g.classes, g.starts, g.shares = g.buckets[:0], g.classes[:0], g.starts[:0], g.shares[:0]
+	for owner, owned := range g.pieces.byOwner() {
+		from := len(g.classes)
+		g.events = g.pieces.events(g.events[:0], owned, g.size)
+		g.sweep()
+		g.buckets = append(g.buckets, bucket{owner, from, len(g.classes)})
+	}
+}
+
+// sweep passes over the starts and ends of intervals, and adds each gap
+// between them to the class of the tags that are open there.
+func (g *dimensionGroup) sweep() {
+	slices.SortFunc(g.events, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), int(b.change-a.change)) })
+	clear(g.known)
+	for i, e := range g.events {
+		place, _ := slices.BinarySearchFunc(g.active, e.tag, compareTags)
+		if e.change > 0 {
+			g.active = slices.Insert(g.active, place, e.tag)
+		} else {
+			g.active = slices.Delete(g.active, place, place+1)
+		}
+		if len(g.active) > 0 && g.events[i+1].at > e.at {
+			g.activeClass().size += g.events[i+1].at - e.at
+		}
+	}
+}
+
+func (g *dimensionGroup) activeClass() *class {
+	g.key = g.key[:0]
+	for i, t := range g.active {
+		if i == 0 || t != g.active[i-1] {
+			g.key = binary.AppendVarint(binary.AppendUvarint(g.key, uint64(t.reading)), t.reader)
+		}
+	}
+	if i, ok := g.known[string(g.key)]; ok {
+		return &g.classes[i]
+	}
+	g.known[string(g.key)] = len(g.classes)
+	g.classes = append(g.classes, class{starts: len(g.starts)})
+	next := 0
+	for r := range g.views {
+		g.starts = append(g.starts, int32(len(g.shares)))
+		for ; next < len(g.active) && g.active[next].reading == r; next++ {
+			if next == 0 || g.active[next] != g.active[next-1] {
+				g.shares = append(g.shares, g.active[next].reader)
+			}
+		}
+	}
+	g.starts = append(g.starts, int32(len(g.shares)))
+	return &g.classes[len(g.classes)-1]
+}

@@ -1,0 +1,150 @@
+package simulate
+
+import (
+	"slices"
+
+	"distsim/codegen"
+	"distsim/internal/course"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+)
+
+// A loop is silent if it sends nothing and steers by formulas alone. The order
+// of its work then does not matter, so each statement is counted over its whole
+// nest at once.
+
+func (p *planner) silent(body []codegen.Node) bool {
+	return !slices.ContainsFunc(body, func(n codegen.Node) bool {
+		switch n := n.(type) {
+		case *codegen.Compute:
+			return p.fetches(&n.Action)
+		case *codegen.Branch:
+			return p.fetches(&n.Action) || !p.silent(n.Then) || !p.silent(n.Else)
+		case *codegen.Loop:
+			return p.fetches(&n.Action) || !p.silentLoop(n)
+		case *codegen.Output:
+			return false
+		}
+		return true
+	})
+}
+
+func (p *planner) silentLoop(n *codegen.Loop) bool {
+	silent, known := p.silence[n]
+	if !known {
+		silent = n.Do.Index != nil && !n.Do.Stateful && p.silent(n.Body)
+		p.silence[n] = silent
+	}
+	return silent
+}
+
+func (p *planner) fetches(a *codegen.Action) bool {
+	return !a.Untimed && slices.ContainsFunc(a.Stages, func(s codegen.Stage) bool { return len(p.stage(s).fetches) > 0 })
+}
+
+// bulkWork is the same work in every iteration of a nest.
+type bulkWork struct {
+	*planner
+	counter     *space.Counter
+	inputs      *course.Memo
+	readers     codegen.Holders
+	everyone    bool
+	ticks       int64 // of one instance, on each reader
+	alone       int64 // the same, on a machine of one processor
+	assignments int64
+
+	instances int64
+	work      *batch
+}
+
+// bulk lists the work of a silent body, within a nest.
+func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
+	for _, n := range body {
+		switch n := n.(type) {
+		case *codegen.Compute:
+			works = append(works, p.bulkAction(&n.Action, nest, around)...)
+		case *codegen.Branch:
+			works = append(works, p.bulkAction(&n.Action, nest, around)...)
+			works = append(works, p.bulk(n.Then, nest.Where(n.If.Test), around)...)
+			works = append(works, p.bulk(n.Else, nest.Where(formula.Not(n.If.Test)), around)...)
+		case *codegen.Loop:
+			works = append(works, p.bulkAction(&n.Action, nest, around)...)
+			works = append(works, p.bulk(n.Body, nest.Around(n.Do.Range), around)...)
+		}
+	}
+	return works
+}
+
+func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
+	add := func(w *bulkWork) {
+		if w.ticks == 0 && w.assignments == 0 {
+			return
+		}
+		formulas := append(nest.Formulas(), w.readers.Owner)
+		w.planner, w.counter, w.inputs = p, space.NewCounter(nest, w.readers.Owner), p.NewMemo(around)
+		w.inputs.Watch(len(around), formulas...)
+		around.Repeat(formulas...)
+		works = append(works, w)
+	}
+	planned := p.action(a, nil)
+	add(&bulkWork{everyone: true, ticks: planned.guards})
+	for _, s := range planned.stages {
+		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: s.rest, assignments: s.assignments})
+	}
+	return works
+}
+
+func (p *planner) silentStep(n *codegen.Loop, around course.Sweeps) step {
+	around.Repeat(n.Do.Range.Bounds()...)
+	bounds, works := p.action(&n.Action, around), p.bulk(n.Body, space.Nest{}.Around(n.Do.Range), around)
+	return func() *ir.Jump {
+		bounds.plan()
+		for _, w := range works {
+			w.plan()
+		}
+		first, step, trips := n.Do.Range.Range(&p.Env)
+		p.SetIndex(n.Do, first+step*trips)
+		return nil
+	}
+}
+
+func (w *bulkWork) plan() {
+	if w.inputs.Changed() {
+		w.count()
+	}
+	w.sequential = space.Add(w.sequential, space.Multiply(w.instances, w.alone))
+	each := func(kind opKind, processor int, instances int64) {
+		w.planner.work(kind, processor, space.Multiply(instances, w.ticks), space.Multiply(instances, w.assignments))
+	}
+	switch {
+	case w.everyone:
+		each(opShared, 0, w.instances)
+	case w.work.size() < smallestBatch:
+		for i, p := range w.work.processors {
+			each(opWork, int(p), w.work.instances[i])
+		}
+	default:
+		w.addBatch(op{kind: opBulk, amount: w.ticks, count: w.assignments, batch: w.work})
+	}
+}
+
+func (w *bulkWork) count() {
+	tallies := w.counter.Prepare(&w.Env)
+	if w.instances = 0; w.everyone {
+		w.counter.Report(func(t space.Tally) { w.instances = space.Add(w.instances, t.Points) })
+		return
+	}
+	copies := w.copiesOf(w.readers.Mapping)
+	if size := tallies * len(copies); w.work == nil || w.work.size() >= smallestBatch || size >= smallestBatch {
+		w.work = &batch{processors: make([]int32, 0, size), instances: make([]int64, 0, size)} // the schedule may still hold the old one
+	}
+	b := w.work
+	b.processors, b.instances = b.processors[:0], b.instances[:0]
+	w.counter.Report(func(t space.Tally) {
+		w.instances, b.most = space.Add(w.instances, t.Points), max(b.most, t.Points)
+		for _, distance := range copies {
+			b.processors, b.instances = append(b.processors, int32(t.Value+distance)), append(b.instances, t.Points)
+		}
+	})
+}

@@ -1,0 +1,169 @@
+package simulate
+
+import (
+	"cmp"
+	"slices"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/course"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+)
+
+// transfer is one message of an exchange.
+type transfer struct {
+	from, to int32
+	bytes    int64
+}
+
+func compareTransfers(a, b transfer) int { return cmp.Or(int(a.from-b.from), int(a.to-b.to)) }
+
+// plannedExchange keeps its messages for as long as nothing changes them.
+type plannedExchange struct {
+	*planner
+	arrays    []arrayTraffic
+	inputs    *course.Memo
+	transfers []transfer
+	batch     *batch // the same, if they are many
+}
+
+type arrayTraffic struct {
+	*space.Traffic
+	mapping *distribute.Mapping
+	bytes   int64
+}
+
+func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedExchange {
+	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around)}
+	var arrays []*ir.Var
+	needs := map[*ir.Var][]*codegen.Need{}
+	for _, need := range slices.Concat(x.Needs, x.Delivered) {
+		if needs[need.Array()] == nil {
+			arrays = append(arrays, need.Array())
+		}
+		needs[need.Array()] = append(needs[need.Array()], need)
+		planned.inputs.Watch(need.Depth, need.Formulas()...)
+	}
+	for _, array := range arrays {
+		var readings []space.Reading
+		for _, need := range needs[array] {
+			readings = append(readings, space.Reading{
+				Nest: need.Nest, Index: need.Operand.Ref.Index, Reader: need.Readers.Owner,
+				Copies: p.copiesOf(need.Readers.Mapping), Settled: !slices.Contains(x.Needs, need),
+			})
+		}
+		mapping := p.layout.Of(array)
+		planned.arrays = append(planned.arrays, arrayTraffic{space.NewTraffic(array.Dims, mapping.Owner, readings), mapping, array.Type.Bytes()})
+		watchNeeds(needs[array], around)
+	}
+	if p.buffer == nil {
+		p.buffer = space.NewBuffer(p.layout.Processors)
+	}
+	return planned
+}
+
+func (p *planner) copiesOf(mapping *distribute.Mapping) []int64 {
+	if p.copies[mapping] == nil {
+		for distance := range mapping.Holders(0) {
+			p.copies[mapping] = append(p.copies[mapping], int64(distance))
+		}
+	}
+	return p.copies[mapping]
+}
+
+// watchNeeds lets a loop repeat an exchange while the owners and the nests stay
+// the same, and all the needs of an array move through it as one.
+func watchNeeds(needs []*codegen.Need, around course.Sweeps) {
+	for _, need := range needs {
+		around[:need.Depth].Repeat(append(need.Nest.Formulas(), need.Operand.Owner, need.Readers.Owner)...)
+	}
+	for _, sweep := range around {
+		first, _ := motionOf(needs[0], sweep.Depth)
+		if slices.ContainsFunc(needs, func(need *codegen.Need) bool {
+			motion, rigid := motionOf(need, sweep.Depth)
+			return !rigid || motion != first
+		}) {
+			sweep.Step()
+		}
+	}
+}
+
+// motionOf spells the terms of a need's subscripts that change with one loop.
+// The motion is rigid if they move all its elements alike.
+func motionOf(need *codegen.Need, depth int) (motion string, rigid bool) {
+	rigid = true
+	for _, subscript := range need.Operand.Ref.Index {
+		var moving formula.Expr
+		for _, part := range subscript.Summands() {
+			if depth <= need.Depth && part.Mentions(depth) {
+				moving, rigid = moving.Add(part), rigid && slices.Max(part.Depths()) <= need.Depth
+			}
+		}
+		motion += moving.Key() + ";"
+	}
+	return motion, rigid
+}
+
+func (x *plannedExchange) plan() *ir.Jump {
+	if x.inputs.Changed() {
+		x.count()
+	}
+	if x.batch != nil {
+		x.addBatch(op{kind: opExchange, batch: x.batch})
+		return nil
+	}
+	for _, kind := range []opKind{opSend, opReceive} {
+		for _, t := range x.transfers {
+			x.message(kind, int(t.from), int(t.to), t.bytes, x.machine.Flight(t.bytes))
+		}
+	}
+	return nil
+}
+
+func (x *plannedExchange) count() {
+	if x.transfers = x.transfers[:0]; x.batch != nil {
+		x.transfers, x.batch = make([]transfer, 0, len(x.batch.transfers)), nil // the schedule may still hold the old ones
+	}
+	for _, array := range x.arrays {
+		start, owners, last := len(x.transfers), int64(0), -1
+		array.Count(&x.Env, x.buffer, func(owner, reader int, elements int64) {
+			if owner != last {
+				owners, last = owners+1, owner
+			}
+			if sender := array.mapping.Sender(owner, reader); sender != reader {
+				x.reserve(len(x.transfers)-start, owners, array.Owners())
+				x.transfers = append(x.transfers, transfer{int32(sender), int32(reader), elements * array.bytes})
+			}
+		})
+	}
+	if x.transfers = merged(x.transfers); len(x.transfers) >= smallestBatch {
+		x.batch = newExchangeBatch(x.transfers, x.machine)
+	}
+}
+
+// reserve grows a full list to its likely final size, since growing by steps
+// would double the peak memory of a large run.
+func (x *plannedExchange) reserve(found int, ownersSeen, owners int64) {
+	const fairSample = 1 << 14
+	if len(x.transfers) == cap(x.transfers) && found >= fairSample && owners > ownersSeen {
+		x.transfers = slices.Grow(x.transfers, int(1.05*float64(found)*float64(owners-ownersSeen)/float64(ownersSeen)))
+	}
+}
+
+// merged leaves one transfer for each pair, in order.
+func merged(transfers []transfer) []transfer {
+	if !slices.IsSortedFunc(transfers, compareTransfers) {
+		slices.SortFunc(transfers, compareTransfers)
+	}
+	result := transfers[:0]
+	for _, t := range transfers {
+		if last := len(result) - 1; last >= 0 && result[last].from == t.from && result[last].to == t.to {
+			result[last].bytes = space.Add(result[last].bytes, t.bytes)
+		} else {
+			result = append(result, t)
+		}
+	}
+	return result
+}
