@@ -1,7 +1,6 @@
 package distsim_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"distsim"
 	"distsim/codegen"
 	"distsim/distribute"
-	"distsim/simulate"
 	"distsim/simulate/machine"
 )
 
@@ -64,7 +62,7 @@ func TestMasks(t *testing.T) {
 		"a(1000000000,1000000000)=modulo(i+j,2)+1":               {30, 30},
 		"decompose a(-2:7,6) into m(p,1); distribute m(r,c)=3-r": {30, 30},
 	} {
-		plan, err := mustLoad(t, "parameter (p2 = 0)\ninteger, parameter :: p = 2\nreal a(-2:7,6)").Compile(distsim.Setup{Layout: layout})
+		plan, err := mustLoad(t, "parameter (p2 = 0)\ninteger, parameter :: p = 2\nreal a(-2:7,6)").Compile(t.Context(), distsim.Setup{Layout: layout})
 		if err != nil || !slices.Equal(plan.Elements, want) {
 			t.Errorf("%s: %v, %v; want %v", layout, plan, err, want)
 		}
@@ -101,7 +99,7 @@ func TestHugeRunsHaveClosedForms(t *testing.T) {
 func TestOverflowIsAnError(t *testing.T) {
 	program := mustLoad(t, "real a(2)\ndo i = 1, 2000000000\ndo j = 1, 2000000000\na(1) = a(2)\nend do\nend do")
 	for _, m := range []machine.Machine{{Store: 3}, {Send: 3}, {Receive: 3}, {Guard: 2}, {Byte: 1 << 62}, {Latency: 1 << 62, Hop: 1 << 62}} {
-		if _, err := program.Run(t.Context(), distsim.Setup{Layout: "a(2)=i", Machine: &m, Comm: codegen.Runtime}); !errors.Is(err, simulate.ErrOverflow) {
+		if _, err := program.Run(t.Context(), distsim.Setup{Layout: "a(2)=i", Machine: &m, Comm: codegen.Runtime}); err == nil || !strings.Contains(err.Error(), "<stdin>:2:1: error: overflow") {
 			t.Errorf("%+v gave %v", m, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"os"
 
 	"distsim/codegen"
+	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/ir"
@@ -31,17 +32,26 @@ type Source struct {
 	Set []string
 	// SkipOutOfBounds skips each statement instance that leaves its array.
 	SkipOutOfBounds bool
+	// Procs is what number_of_processors() gives while loading. Each Setup has its own.
+	Procs distribute.Grid
 }
 
 // Program is a checked program.
 type Program struct {
 	course   *course.Course
 	compiler *codegen.Compiler
+
+	// These build it again, if it asks for number_of_processors().
+	syntax  *parser.Program
+	options ir.Options
 }
 
 // Load reads and checks a program.
 func Load(ctx context.Context, source Source) (*Program, error) {
-	options := ir.Options{SkipOutOfBounds: source.SkipOutOfBounds}
+	if err := source.Procs.Check(); err != nil {
+		return nil, err
+	}
+	options := ir.Options{SkipOutOfBounds: source.SkipOutOfBounds, Processors: source.Procs.CountOrDefault()}
 	for _, text := range source.Set {
 		settings, err := parser.ParseSettings(diag.NewFile("--set", text))
 		if err != nil {
@@ -53,6 +63,10 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	return build(ctx, syntax, options)
+}
+
+func build(ctx context.Context, syntax *parser.Program, options ir.Options) (*Program, error) {
 	program, err := ir.Build(syntax, options)
 	if err != nil {
 		return nil, err
@@ -61,7 +75,19 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{charted, codegen.NewCompiler(program)}, nil
+	return &Program{charted, codegen.NewCompiler(program), syntax, options}, nil
+}
+
+// on returns the program as it is on those processors.
+func (p *Program) on(ctx context.Context, procs distribute.Grid) (*Program, error) {
+	if err := procs.Check(); err != nil {
+		return nil, err
+	}
+	options := p.options
+	if options.Processors = procs.CountOrDefault(); !p.course.Program.CountsProcessors || options.Processors == p.options.Processors {
+		return p, nil
+	}
+	return build(ctx, p.syntax, options)
 }
 
 func (s Source) parse() (*parser.Program, error) {

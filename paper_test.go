@@ -86,8 +86,13 @@ func TestOptimal(t *testing.T) {
 		{mustLoad(t, fmt.Sprintf(square, "a(i,j) = b(i-1,j) + b(i+1,j) + b(i,j-1) + b(i,j+1)")), 2, "a[1 1]+0%2 b[1 1]+1%2 160"},
 		{mustLoad(t, fmt.Sprintf(square, "if (i == j) a(i,j) = b(i,j) + b(j,i) + b(i,1)")), 4, "a[1 0]+0%0 b[1 0]+0%0 8"},
 		{mustLoad(t, fmt.Sprintf(square, "s = s + a(i,j)")), 1, "128"},
-		{mustLoad(t, "real a(9), b(9)\ndo i = 2, 9\na(i) = a(i-1)\nb(i) = b(i-1)\nend do"), 2, "a[0]+0%0 b[0]+0%0 16"},
-		// Only back and forth balances a triangle: 36 instances of 3 ut on 4.
+		{mustLoad(t, "real a(9), b(9)\ndo i = 2, 9\na(i) = a(i-1)\nb(i) = b(i-1)\nend do"), 2, "a[0]+0%0 b[0]+1%0 16"},
+		{mustLoad(t, "real a(60), b(30)\ndo i = 1, 30\nb(i) = a(2*i) + a(2*i-1)\nend do"), 4, "24"},
+		{mustLoad(t, "real a(66), b(66), c(8)\ndo i = 1, 64\na(i) = b(i+2)\nend do\nc(1) = a(1) + a(2)"), 4, "34"},
+		{mustLoad(t, "real a(9,3,5)\ndo i = 2, 9\ndo j = 1, 3\ndo k = 1, 5\na(i,j,k) = a(i-1,j,k)\nenddo\nenddo\nenddo"), 15, "a[0 1 0]+0%0 16"},
+		{mustLoad(t, "real a(64), b(64)\ndo i = 2, 64\na(i) = a(i-1)\nb(i) = b(i) + 1\nend do"), 4, "a[0]+0%0 b[1]+0%0 126"},
+		{mustLoad(t, "real a(9,9)\ndo j = 2, 9\na(1,j) = a(1,j-1)\na(2,j) = a(2,j-1)\na(5,j) = a(5,j-1)\na(9,j) = a(9,j-1)\nend do"), 4, "a[1 0]+0%0 16"},
+		// A triangle: 36 instances of 3 ut on 4.
 		{mustLoad(t, "real a(8,8), b(8,8)\ndo j = 1, 8\ndo i = 1, j\na(i,j) = b(i,j) + b(1,j)\nend do\nend do"), 4, "a[0 1]+0%0 b[0 1]+0%0 27"},
 		{mustLoad(t, "do i = 1, 4\ndo j = 1, 4\na[i,j] = b[i+4099*j,j] + b[i+4099*(j+1),j+1]\nend do\nend do"), 4, "a[1 0]+0%0 b[1 -4099]+0%0 12"},
 	} {

@@ -55,7 +55,7 @@ func TestAdviceHolds(t *testing.T) {
 	for dice := range sample.Seeds(200) {
 		source := dice.Program()
 		program := mustLoad(t, source.Text, skipping(source.Strays))
-		setup := distsim.Setup{Comm: codegen.Runtime, Machine: dice.Machine(), Procs: sample.Pick(dice, nil, distribute.Grid{dice.Between(2, 6)})}
+		setup := distsim.Setup{Comm: sample.Pick(dice, codegen.Runtime, codegen.Vector), Machine: dice.Machine(), Procs: sample.Pick(dice, nil, distribute.Grid{dice.Between(2, 6)})}
 		advice, err := program.Optimal(t.Context(), setup)
 		if err != nil {
 			t.Fatal(dice, err)

@@ -9,6 +9,7 @@ import (
 
 	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/progress"
 	"distsim/internal/reference"
 	"distsim/optimal"
 	"distsim/simulate"
@@ -22,11 +23,11 @@ type Result struct {
 
 // Run simulates one layout.
 func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
-	plan, err := p.Compile(setup)
+	plan, err := p.Compile(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
-	times, err := simulate.Run(ctx, p.course, plan.Node, plan.Machine)
+	times, err := simulate.Run(ctx, plan.course, plan.Node, plan.Machine)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +38,13 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 // error of the first that does.
 func (p *Program) Compare(ctx context.Context, setups []Setup) ([]*Result, error) {
 	results, errs := make([]*Result, len(setups)), make([]error, len(setups))
+	progress.From(ctx).Expect(len(setups))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, setup := range setups {
 		workers.Go(func() error {
 			results[i], errs[i] = p.Run(ctx, setup)
+			progress.From(ctx).Finish()
 			return errs[i]
 		})
 	}
@@ -89,19 +92,20 @@ type Advice struct {
 // Optimal solves for communication-free layouts, and ranks them beside the
 // plain ones. It does not use setup.Layout.
 func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
-	c, err := p.context(setup)
+	p, err := p.on(ctx, setup.Procs)
 	if err != nil {
 		return nil, err
 	}
-	if err := setup.Procs.Check(); err != nil {
+	c, err := p.conditions(setup)
+	if err != nil {
 		return nil, err
 	}
 	advice := &Advice{Context: c, Processors: setup.Procs.CountOrDefault()}
 	if setup.Procs == nil {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}
-	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string) (*simulate.Result, error) {
-		laid, err := p.layOut(Setup{Layout: layout, Procs: setup.Procs})
+	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error) {
+		laid, err := p.layOut(Setup{Layout: layout, Procs: procs})
 		if err != nil {
 			return nil, err
 		}

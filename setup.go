@@ -1,11 +1,13 @@
 package distsim
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"distsim/codegen"
 	"distsim/distribute"
+	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/parser"
 	"distsim/simulate/machine"
@@ -24,7 +26,7 @@ type Setup struct {
 }
 
 // ErrEmptyLayout is the refusal of a layout that maps nothing.
-var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(1,8)=j b(8,1)=i'")
+var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(block,*) b(*,cyclic)'")
 
 // Context is the conditions of a result, and what was assumed on the way.
 type Context struct {
@@ -44,15 +46,17 @@ type Mapping struct {
 // Plan is a program, laid out and lowered.
 type Plan struct {
 	Context
-	// Layout is the text that was given, or else the source's mappings.
+	// Layout is the text that was given, or "" for the source's directives.
 	Layout   string
 	Mappings []Mapping
 	// Elements counts the array elements that each processor holds.
 	Elements []int64
 	Node     *codegen.Program
+
+	course *course.Course
 }
 
-func (p *Program) context(setup Setup) (Context, error) {
+func (p *Program) conditions(setup Setup) (Context, error) {
 	c := Context{Machine: setup.Machine, Comm: setup.Comm, Notes: p.course.Notes(), Warnings: slices.Clone(p.course.Warnings)}
 	if c.Machine == nil {
 		c.Machine = machine.Paper()
@@ -70,8 +74,12 @@ func (p *Program) context(setup Setup) (Context, error) {
 }
 
 // Compile lays the program out, and lowers it to the node program.
-func (p *Program) Compile(setup Setup) (*Plan, error) {
-	c, err := p.context(setup)
+func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
+	p, err := p.on(ctx, setup.Procs)
+	if err != nil {
+		return nil, err
+	}
+	c, err := p.conditions(setup)
 	if err != nil {
 		return nil, err
 	}
@@ -81,17 +89,9 @@ func (p *Program) Compile(setup Setup) (*Plan, error) {
 	}
 	elements, warnings := layout.Census()
 	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
-	plan := &Plan{Context: c, Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
-	var texts []string
+	plan := &Plan{Context: c, course: p.course, Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
 	for _, array := range p.course.Program.Arrays() {
-		mapping := layout.Of(array)
-		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), mapping.Text})
-		if mapping != layout.Everywhere {
-			texts = append(texts, mapping.Text)
-		}
-	}
-	if setup.Layout == "" {
-		plan.Layout = strings.Join(texts, " ")
+		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}
 	return plan, nil
 }

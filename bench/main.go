@@ -20,12 +20,16 @@ import (
 
 var suites = map[string]func(*bench){
 	"sequential": (*bench).sequential,
+	"scaling":    (*bench).scaling,
+	"smpi":       (*bench).smpi,
+	"loggopsim":  (*bench).loggopsim,
 }
 
 func main() {
 	log.SetFlags(0)
 	b := &bench{}
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each command is timed")
+	flag.StringVar(&b.loggopsimDir, "loggopsim", "", "the folder with LogGOPSim and txt2bin")
 	flag.Parse()
 	if flag.NArg() == 0 || slices.ContainsFunc(flag.Args(), func(name string) bool { return suites[name] == nil }) {
 		log.Fatalf("usage: go run ./bench [flags] SUITE...\nsuites: %s", strings.Join(slices.Sorted(maps.Keys(suites)), " "))

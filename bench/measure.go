@@ -19,9 +19,10 @@ import (
 )
 
 type bench struct {
-	rounds  int
-	scratch string
-	missed  bool
+	rounds       int
+	scratch      string
+	loggopsimDir string
+	missed       bool
 }
 
 func must(err error) {
@@ -60,6 +61,13 @@ func (c command) run(stdout *bytes.Buffer) *os.ProcessState {
 	return process.ProcessState
 }
 
+// output runs the command, and returns what it prints.
+func (c command) output() string {
+	var stdout bytes.Buffer
+	c.run(&stdout)
+	return stdout.String()
+}
+
 type measurement struct {
 	time      time.Duration // the median
 	megabytes float64       // the largest peak
@@ -95,6 +103,12 @@ func peakMegabytes(state *os.ProcessState) float64 {
 func (b *bench) faster(what string, ours, theirs measurement, target float64) {
 	ratio := theirs.time.Seconds() / ours.time.Seconds()
 	b.report(ratio >= target, "%s: %v against %v, %.0fx faster (target: at least %gx)", what, ours.time, theirs.time, ratio, target)
+}
+
+// slower reports how many times longer a harder case takes.
+func (b *bench) slower(what string, hard, easy measurement, target float64) {
+	ratio := hard.time.Seconds() / easy.time.Seconds()
+	b.report(ratio < target, "%s: %v against %v, %.2fx the time (target: under %gx)", what, hard.time, easy.time, ratio, target)
 }
 
 func (b *bench) memory(what string, m measurement, target float64) {

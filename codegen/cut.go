@@ -32,6 +32,11 @@ func (h Holders) Tests() []Own {
 	return tests
 }
 
+// Undecided lists the tests of h that are not among the known ones, and can fail.
+func (h Holders) Undecided(known []Own) []Own {
+	return slices.DeleteFunc(h.Tests(), func(t Own) bool { return t.Extent == 1 || slices.ContainsFunc(known, t.equal) })
+}
+
 // cutLoops cuts each loop to the iterations in which a processor has work. It
 // returns the tests that all the work in body is subject to, and whether there
 // is any work.

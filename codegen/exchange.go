@@ -21,7 +21,8 @@ type Exchange struct {
 	Delivered []*Need
 }
 
-func (*Exchange) node() {}
+// Pos implements Node.
+func (x *Exchange) Pos() diag.Pos { return x.At }
 
 // Need is a reference, read in all the iterations of some loops.
 type Need struct {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"distsim/distribute"
+	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/ir"
 )
@@ -35,7 +36,7 @@ type Program struct {
 }
 
 // Node is a statement of the node program.
-type Node interface{ node() }
+type Node interface{ Pos() diag.Pos }
 
 type (
 	// Compute is an assignment, made by the holders of its target.
@@ -71,12 +72,20 @@ type (
 	}
 )
 
-func (*Compute) node() {}
-func (*Loop) node()    {}
-func (*Branch) node()  {}
-func (*Jump) node()    {}
-func (*Output) node()  {}
-func (*Put) node()     {}
+// Pos implements Node.
+func (n *Compute) Pos() diag.Pos { return n.Assign.At }
+
+// Pos implements Node.
+func (n *Loop) Pos() diag.Pos { return n.Do.At }
+
+// Pos implements Node.
+func (n *Branch) Pos() diag.Pos { return n.If.At }
+
+// Pos implements Node.
+func (n *Output) Pos() diag.Pos { return n.Print.At }
+
+// Pos implements Node.
+func (n *Put) Pos() diag.Pos { return n.Put.At }
 
 // Action is what one statement instance asks of the processors. All pay the
 // guards; the stages follow in order; then the readers of the last stage, who

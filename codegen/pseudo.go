@@ -4,15 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/ir"
 )
 
 // Pseudo writes the node program as pseudo-code, in global indices.
 func (p *Program) Pseudo() string {
 	w := &pseudo{Program: p}
-	w.line("! Node program for %s, by run-time resolution.", diag.Count(p.Layout.Processors, "processor"))
-	w.line("! own(x) tells whether this processor holds x, and owner(x) who does.")
+	w.preamble()
 	for _, array := range p.Source.Arrays() {
 		w.line("%s :: %s  ! %s", array.Type, array.Declared(), p.Layout.Of(array).Text)
 	}
@@ -46,6 +44,7 @@ type pseudo struct {
 	*Program
 	received map[*ir.Ref]string // the temporaries of the current statement
 	counts   map[*ir.Var]int
+	cuts     []Own // of the loops around
 }
 
 func (w *pseudo) rename(ref *ir.Ref) string { return w.received[ref] }
@@ -74,6 +73,8 @@ func (w *pseudo) node(n Node) {
 			w.nested(n.Else)
 		}
 		w.line("end if")
+	case *Exchange:
+		w.exchange(n)
 	case *Jump:
 		w.line("%s", jumpText(n.Jump))
 	case *Output:
@@ -85,14 +86,16 @@ func (w *pseudo) loop(n *Loop) {
 	body := n.Body
 	switch test := plainWhile(n); {
 	case n.Do.Index != nil:
-		w.action(&n.Action, func() { w.line("%sdo %s", labelOf(n.Do, ": "), n.Do.Header(w.rename)) })
+		w.action(&n.Action, func() { w.line("%sdo %s%s", labelOf(n.Do, ": "), n.Do.Header(w.rename), w.only(n.Only)) })
 	case test != nil:
 		w.line("%sdo while (%s)", labelOf(n.Do, ": "), w.text(test.Condition))
 		body = body[1:]
 	default:
 		w.line("%sdo", labelOf(n.Do, ": "))
 	}
+	w.cuts = append(w.cuts, n.Only...)
 	w.nested(body)
+	w.cuts = w.cuts[:len(w.cuts)-len(n.Only)]
 	w.line("%s", strings.TrimSpace("end do "+labelOf(n.Do, "")))
 }
 
@@ -159,7 +162,7 @@ func (w *pseudo) action(a *Action, finish func()) {
 				finish()
 			}
 		}
-		if stage.Readers.Mapping == w.Layout.Everywhere {
+		if w.settled(stage.Readers) {
 			read()
 			continue
 		}

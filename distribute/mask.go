@@ -157,7 +157,12 @@ func (b *binder) place(m *mask, names []string, processor parser.Expr) {
 	var grid Grid
 	for _, axis := range axes {
 		coordinate := b.program.Formula(axis, bindings)
-		extent := int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1))
+		extent := b.Processors
+		// A processor number that plainly fits --procs needs no search.
+		if values := coordinate.Bounds(); len(axes) > 1 || b.grid == nil || values.Low < 1 || values.High > int64(extent) ||
+			coordinate.Contains((*formula.Atom).MayFault) {
+			extent = int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1))
+		}
 		ofCells.cut(Axis{grid.Count(), extent}, coordinate.Plus(-1))
 		grid = append(grid, extent)
 	}
@@ -184,7 +189,9 @@ func (m *mask) largest(cells space.Nest, value formula.Expr, at diag.Pos) int64 
 	env := formula.Env{Slots: slices.Repeat([]int64{1}, len(m.extents))}
 	var values formula.Interval
 	var lowest []int64
-	if fault := fortran.Attempt(func() { values, lowest = space.Extremes(&env, cells, value) }); fault != "" {
+	if fault := fortran.Attempt(func() { values, lowest = space.Extremes(&env, cells, value) }); fault == space.NoPattern {
+		diag.Raise(diag.Errorf(at, "this expression has no pattern, and the mask has too many cells to try each").Hint("use a smaller mask"))
+	} else if fault != "" {
 		diag.Raise(diag.Errorf(at, "%s at the cell %s(%s)", fault, m.name.Text, diag.Numbers(env.Slots, ",")).Hint("check the divisor"))
 	}
 	if values.Low < 1 {

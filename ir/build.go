@@ -36,9 +36,9 @@ type builder struct {
 
 	loop        *Do
 	loopNames   map[string]*Do
-	conditions  int   // how many enclose the statement being lowered
-	flops       int64 // in the expression being lowered
-	sawVariable bool  // in that expression, although its value may be known
+	conditions  int             // how many enclose the statement being lowered
+	flops       int64           // in the expression being lowered
+	definitions map[string]Expr // what integer temporaries stand for here
 	context     context
 }
 
@@ -52,8 +52,8 @@ type context struct {
 // Build checks a program and lowers it.
 func Build(source *parser.Program, options Options) (*Program, error) {
 	b := &builder{
-		Program:   &Program{Name: source.Name, Directives: source.Directives, scope: map[string]*symbol{}},
-		loopNames: map[string]*Do{}, processors: options.Processors,
+		Program:     &Program{Name: source.Name, Directives: source.Directives, scope: map[string]*symbol{}},
+		assignments: map[string]int{}, definitions: map[string]Expr{}, loopNames: map[string]*Do{}, processors: options.Processors,
 	}
 	for letter := range b.implicit {
 		b.implicit[letter] = fortran.DefaultReal
@@ -61,15 +61,15 @@ func Build(source *parser.Program, options Options) (*Program, error) {
 			b.implicit[letter] = fortran.DefaultInteger
 		}
 	}
-	b.countAssignments(source.Body)
+	eachAssigned(source.Body, func(name string) { b.assignments[name]++ })
 	b.addSettings(options.Settings)
 	b.Body = b.block(source.Body)
 	if len(b.errors) == 0 {
 		b.errors.Try(func() { b.finishSettings(source.DirectiveWords) })
 		b.missing = append(b.missing, b.findSlice()...)
 	}
-	// Stand-ins for missing values may have caused the other errors.
-	if len(b.missing) > 0 {
+	// Stand-ins for missing values may have caused the later errors.
+	if len(b.missing) > 0 && (len(b.errors) == 0 || b.missing[0].At.Offset <= b.errors[0].Pos.Offset) {
 		return nil, MissingValues(b.missing...)
 	}
 	if err := b.errors.Err(); err != nil {
@@ -93,31 +93,6 @@ func MissingValues(refs ...*Ref) *diag.Error {
 		problem = "have no values, and the run depends on them"
 	}
 	return diag.Errorf(refs[0].At, "%s %s", diag.Series(names), problem).Hint("add %s", strings.Join(flags, " "))
-}
-
-func (b *builder) countAssignments(body []parser.Stmt) {
-	b.assignments = map[string]int{}
-	var countIndices func(items []parser.Expr)
-	countIndices = func(items []parser.Expr) {
-		for _, item := range items {
-			if loop, ok := item.(*parser.ImpliedDo); ok {
-				b.assignments[loop.Index.Text]++
-				countIndices(loop.Items)
-			}
-		}
-	}
-	parser.Inspect(body, func(s parser.Stmt) {
-		switch s := s.(type) {
-		case *parser.Assign:
-			b.assignments[baseName(s.Target)]++
-		case *parser.Do:
-			if s.Control != nil {
-				b.assignments[s.Control.Index.Text]++
-			}
-		case *parser.Transfer:
-			countIndices(s.Items)
-		}
-	})
 }
 
 // baseName is the variable that a designator names, or "".

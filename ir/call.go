@@ -82,6 +82,8 @@ func (b *builder) inquiry(e *parser.Apply) Expr {
 		return b.numberOfProcessors(e)
 	case "kind":
 		return integerLiteral(int64(b.typeOfArgument(e).Kind), e.At)
+	case "digits", "precision", "range", "bit_size":
+		return numericModel(e, b.typeOfArgument(e))
 	case "huge", "tiny", "epsilon":
 		return numericLimit(e, b.typeOfArgument(e))
 	case "size", "lbound", "ubound":
@@ -119,12 +121,27 @@ func numericLimit(e *parser.Apply, t fortran.Type) Expr {
 	if !t.Numeric() || t.Base == fortran.Integer && e.Name != "huge" {
 		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("give it a real value"))
 	}
-	limit := &Const{typed{e.Node, t}, t.Huge(), e.Name + "(" + t.Literal(0) + ")"}
+	limit := &Const{typed{e.Node, t, false}, t.Huge(), e.Name + "(" + t.Literal(0) + ")"}
 	exponents := map[string][2]int{"tiny": {-126, -1022}, "epsilon": {-23, -52}}
 	if exponent, ok := exponents[e.Name]; ok {
 		limit.Value = fortran.Float(math.Ldexp(1, exponent[t.Kind/8]))
 	}
 	return limit
+}
+
+func numericModel(e *parser.Apply, t fortran.Type) Expr {
+	bits := 8 * t.Bytes()
+	answers := map[string]int64{"digits": bits - 1, "bit_size": bits, "range": int64(math.Log10(float64(t.Huge())))}
+	switch t {
+	case fortran.DefaultReal:
+		answers = map[string]int64{"digits": 24, "precision": 6, "range": 37}
+	case fortran.Double:
+		answers = map[string]int64{"digits": 53, "precision": 15, "range": 307}
+	}
+	if answers[e.Name] == 0 || !t.Numeric() {
+		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("check the declaration"))
+	}
+	return integerLiteral(answers[e.Name], e.At)
 }
 
 func (b *builder) shapeInquiry(e *parser.Apply) int64 {

@@ -61,7 +61,7 @@ func integerLiteral(n int64, at diag.Pos) *Const {
 	if !t.Holds(n) {
 		t = fortran.LongInteger
 	}
-	return &Const{typed: typed{parser.Node{At: at}, t}, Value: fortran.Value(n)}
+	return &Const{typed: typed{parser.Node{At: at}, t, false}, Value: fortran.Value(n)}
 }
 
 // fold evaluates an operation on constants. One that faults is left for the
@@ -75,7 +75,11 @@ func (op *Op) fold() {
 		}
 	}
 	op.folded = fortran.Attempt(func() { op.value = op.Operation.Apply(values) }) == ""
-	if op.folded && op.typ.Base == fortran.Integer && op.overflows(values) {
+	if !op.folded || op.typ.Base != fortran.Integer || !op.overflows(values) {
+		return
+	}
+	// With a variable in it, gfortran accepts it, and it wraps at run time.
+	if op.folded = false; !op.variable {
 		diag.Raise(diag.Errorf(op.At, "the value of %s does not fit the type %s", diag.Clip(Format(op), 60), op.typ).
 			Hint("use smaller values, or integer(8)"))
 	}
@@ -104,7 +108,7 @@ func (b *builder) constant(e parser.Expr, lower func() Expr) (value fortran.Valu
 	b.within(inner, func() {
 		var constant bool
 		if value, constant = ValueOf(lower()); !constant {
-			diag.Raise(diag.Errorf(e.Pos(), "this constant has no value").Hint("check it for a division by zero"))
+			diag.Raise(diag.Errorf(e.Pos(), "this constant has no value").Hint("check it for a division by zero or an overflow"))
 		}
 	})
 	return value

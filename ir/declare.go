@@ -155,16 +155,16 @@ func (b *builder) listValues(t fortran.Type, items []parser.Expr, values []fortr
 	return values
 }
 
-var environmentKinds = map[string]int64{"int8": 1, "int16": 2, "int32": 4, "int64": 8, "real32": 4, "real64": 8}
+var environmentConstants = map[string]int64{"int8": 1, "int16": 2, "int32": 4, "int64": 8, "real32": 4, "real64": 8, "input_unit": 5, "output_unit": 6}
 
 func (b *builder) useModule(s *parser.Use) {
 	if s.Module.Text != "iso_fortran_env" {
 		diag.Raise(diag.Errorf(s.Module.At, "distsim knows no module %s", s.Module.Text).Hint("copy its declarations into the program"))
 	}
 	define := func(local, remote string, at diag.Pos) {
-		kind, ok := environmentKinds[remote]
+		kind, ok := environmentConstants[remote]
 		if !ok {
-			diag.Raise(diag.Errorf(at, "distsim does not know %s of iso_fortran_env", remote).Hint("use only its kinds, such as real64"))
+			diag.Raise(diag.Errorf(at, "distsim does not know %s of iso_fortran_env", remote).Hint("use only its kinds and standard units"))
 		}
 		constant := b.symbol(local, at)
 		constant.Type, constant.Parameter, constant.Init = fortran.DefaultInteger, true, []fortran.Value{fortran.Value(kind)}
@@ -178,7 +178,7 @@ func (b *builder) useModule(s *parser.Use) {
 		}
 	}
 	if !s.Only {
-		for _, name := range slices.Sorted(maps.Keys(environmentKinds)) {
+		for _, name := range slices.Sorted(maps.Keys(environmentConstants)) {
 			define(name, name, s.At)
 		}
 	}

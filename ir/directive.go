@@ -43,7 +43,7 @@ func (outer *Bindings) lookup(name *parser.Name) Expr {
 	case value.Constant():
 		return integerLiteral(value.Const, name.At)
 	}
-	return &bound{typed{name.Node, fortran.LongInteger}, value}
+	return &bound{typed{name.Node, fortran.LongInteger, false}, value}
 }
 
 func (b *builder) directiveSymbol(name string, at diag.Pos) *symbol {

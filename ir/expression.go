@@ -25,7 +25,7 @@ func (b *builder) expr(e parser.Expr) Expr {
 		return operator(e.Op, e.At, b.expr(e.X), b.expr(e.Y))
 	case *parser.Group:
 		if len(e.Items) == 1 {
-			return parenthesised(b.expr(e.Items[0]))
+			return identity(Parentheses, "", e.At, b.expr(e.Items[0]))
 		}
 	}
 	diag.Raise(diag.Errorf(e.Pos(), "a single value must stand here").
@@ -52,7 +52,7 @@ func (b *builder) integer(e parser.Expr, role string) Expr {
 	lowered := b.expr(e)
 	b.flops = flops
 	if t := lowered.Type(); t.Base != fortran.Integer {
-		hint := "convert it with int()"
+		hint := "use integers alone"
 		if ref, ok := lowered.(*Ref); ok {
 			hint = "declare it: integer " + ref.Var.Name
 		}
@@ -62,7 +62,7 @@ func (b *builder) integer(e parser.Expr, role string) Expr {
 }
 
 func reference(v *Var, at diag.Pos, subscripts []Expr) *Ref {
-	return &Ref{typed: typed{parser.Node{At: at}, v.Type}, Var: v, Subscripts: subscripts}
+	return &Ref{typed: typed{parser.Node{At: at}, v.Type, !v.Parameter || v.Rank() > 0}, Var: v, Subscripts: subscripts}
 }
 
 func (b *builder) scalar(name string, at diag.Pos) *symbol {
@@ -82,10 +82,11 @@ func (b *builder) name(e *parser.Name) Expr {
 	ref := reference(s.Var, e.At, nil)
 	switch {
 	case s.known != nil:
-		b.sawVariable = b.sawVariable || !s.Parameter
 		return &Const{ref.typed, *s.known, e.Text}
+	case b.definitions[e.Text] != nil && !b.context.constant:
+		return defined(e, b.definitions[e.Text])
 	case !b.context.constant:
-		ref.Loop = s.indexes
+		ref.Loop, ref.variable = s.indexes, s.indexes == nil
 		return ref
 	case len(s.Init) == 1:
 		return &Const{ref.typed, s.Init[0], e.Text}
@@ -118,7 +119,7 @@ func (b *builder) element(e *parser.Apply) *Ref {
 	}
 	if s := b.scope[e.Name]; s == nil || s.Rank() == 0 {
 		diag.Raise(diag.Errorf(e.At, "%s is neither a declared array nor a function that distsim knows", e.Name).
-			Hint("%s", diag.Suggest(e.Name, b.namesBut(e.Name), "declare it with its bounds, as in real "+e.Name+"(8)")))
+			Hint("%s", diag.Suggest(e.Name, b.namesBut(e.Name), "declare it with its bounds, or write the function's formula in its place")))
 	}
 	v := b.use(e.Name, e.At).Var
 	b.requireSubscripts(v, len(e.Args), e.At)
@@ -166,9 +167,9 @@ func operator(symbol string, at diag.Pos, args ...Expr) Expr {
 	return newOp(Operator, symbol, at, operation, args)
 }
 
-func parenthesised(e Expr) Expr {
-	identity, _ := fortran.Conversion(e.Type(), e.Type())
-	return newOp(Parentheses, "", e.Pos(), identity, []Expr{e})
+func identity(form OpForm, name string, at diag.Pos, e Expr) *Op {
+	same, _ := fortran.Conversion(e.Type(), e.Type())
+	return newOp(form, name, at, same, []Expr{e})
 }
 
 func convert(e Expr, to fortran.Type) Expr {
@@ -183,9 +184,10 @@ func convert(e Expr, to fortran.Type) Expr {
 }
 
 func newOp(form OpForm, name string, at diag.Pos, operation fortran.Operation, args []Expr) *Op {
-	op := &Op{typed: typed{parser.Node{At: at}, operation.Result}, Form: form, Name: name, Operation: operation, Args: args}
+	op := &Op{typed: typed{parser.Node{At: at}, operation.Result, false}, Form: form, Name: name, Operation: operation, Args: args}
 	for i, arg := range args {
 		args[i] = convert(arg, operation.Params[i])
+		op.variable = op.variable || arg.varies()
 	}
 	op.fold()
 	return op

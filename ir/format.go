@@ -16,13 +16,20 @@ func FormatWith(e Expr, rename func(*Ref) string) string {
 	return f.String()
 }
 
+// FormatSubscript is Format without blanks.
+func FormatSubscript(e Expr) string { return formatTight(e, nil) }
+
+func formatTight(e Expr, rename func(*Ref) string) string {
+	f := formatter{rename: rename, tight: true}
+	f.write(e)
+	return f.String()
+}
+
 // Header writes i = first, last, step.
 func (d *Do) Header(rename func(*Ref) string) string {
 	var bounds []string
 	for _, bound := range d.Exprs() {
-		f := formatter{rename: rename, tight: true}
-		f.write(bound)
-		bounds = append(bounds, f.String())
+		bounds = append(bounds, formatTight(bound, rename))
 	}
 	return d.Index.Name + " = " + strings.Join(bounds, ", ")
 }
@@ -86,6 +93,8 @@ func (f *formatter) blank() {
 
 func (f *formatter) op(op *Op) {
 	switch {
+	case op.Form == Named:
+		f.WriteString(op.Name)
 	case op.Form == Conversion:
 		f.write(op.Args[0])
 	case op.Form == Parentheses:

@@ -126,7 +126,7 @@ func (f *formulator) operation(op *Op) (value formula.Expr, risky, ok bool) {
 		risky = risky || argRisky
 	}
 	switch {
-	case op.Form == Parentheses:
+	case op.Form == Parentheses || op.Form == Named:
 		return args[0], risky, true
 	case op.Form == Conversion || op.Name == "int":
 		return args[0], false, !risky && (op.typ.Kind >= op.Args[0].Type().Kind || fits(args[0], op.typ))
@@ -159,6 +159,8 @@ func nonLinear(name string, args []formula.Expr) (formula.Expr, bool) {
 	switch name {
 	case "abs":
 		return formula.Apply(formula.OpAbs, x, formula.Expr{}), true
+	case "merge":
+		return formula.Apply(formula.OpMul, x.Sub(args[1]), y).Add(args[1]), true
 	case ".not.":
 		return formula.Not(x), true
 	case "==", ".eqv.":

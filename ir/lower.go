@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"maps"
+
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/parser"
@@ -39,7 +41,7 @@ func (b *builder) statement(s parser.Stmt) Stmt {
 	case *parser.Jump:
 		return b.jump(s)
 	case *parser.Transfer:
-		if !s.Input {
+		if b.forget(s); !s.Input {
 			return b.print(s)
 		}
 		b.read(s)
@@ -51,7 +53,7 @@ func (b *builder) unconditional() bool { return b.loop == nil && b.conditions ==
 
 // counted lowers an expression, and counts its operations.
 func (b *builder) counted(e parser.Expr) (Expr, int64) {
-	b.flops, b.sawVariable = 0, false
+	b.flops = 0
 	lowered := b.expr(e)
 	return lowered, b.flops
 }
@@ -61,6 +63,7 @@ func (b *builder) assign(s *parser.Assign) Stmt {
 	a.Value, a.Flops = b.counted(s.Value)
 	a.Value = convert(a.Value, a.Target.typ)
 	b.overrule(a)
+	b.define(a)
 	target := b.scope[a.Target.Var.Name]
 	if value, constant := ValueOf(a.Value); constant && target.Rank() == 0 && b.unconditional() && b.assignments[target.Name] == 1 {
 		target.known = &value
@@ -91,6 +94,8 @@ func (b *builder) do(s *parser.Do) Stmt {
 	if s.Control != nil {
 		b.control(loop, s.Control)
 	}
+	b.forget(s)
+	defer b.forget(s)
 	if s.Name != "" {
 		b.loopNames[s.Name] = loop
 		defer delete(b.loopNames, s.Name)
@@ -114,7 +119,9 @@ func (b *builder) control(loop *Do, control *parser.LoopControl) {
 			requireStep(step.Int(), control.Step.Pos())
 		}
 	}
-	loop.Index = b.target(control.Index).Var
+	index := b.target(control.Index)
+	b.requireUnset(index)
+	loop.Index = index.Var
 	if loop.Index.Type.Base != fortran.Integer {
 		diag.Raise(diag.Errorf(control.Index.At, "the loop index %s is %s, not an integer", loop.Index.Name, loop.Index.Type).
 			Hint("declare it: integer %s", loop.Index.Name))
@@ -155,7 +162,7 @@ func (b *builder) test(at parser.Node, condition parser.Expr) *If {
 		diag.Raise(diag.Errorf(condition.Pos(), "a condition must be logical, and this is %s", t).Hint("compare it with something, as in x /= 0"))
 	}
 	EachRef(branch.Condition, func(ref *Ref, _ int) { branch.Static = branch.Static && ref.Loop != nil })
-	if branch.Static && !b.sawVariable {
+	if !branch.Condition.varies() {
 		branch.Flops = 0
 	}
 	return branch
@@ -164,7 +171,12 @@ func (b *builder) test(at parser.Node, condition parser.Expr) *If {
 func (b *builder) branch(s *parser.If) Stmt {
 	branch := b.test(s.Node, s.Condition)
 	b.conditions++
-	branch.Then, branch.Else = b.block(s.Then), b.block(s.Else)
+	before := maps.Clone(b.definitions)
+	branch.Then = b.block(s.Then)
+	then := b.definitions
+	b.definitions = before
+	branch.Else = b.block(s.Else)
+	b.join(branch, then)
 	b.conditions--
 	return branch
 }

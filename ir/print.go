@@ -16,7 +16,11 @@ func (b *builder) print(s *parser.Transfer) Stmt {
 	} else if _, star := s.Format.(*parser.Star); !star {
 		diag.Raise(diag.Errorf(s.Format.Pos(), "a format must be * or a string").Hint("write it like this: print '(f8.3)', x"))
 	}
-	return &Print{s.Node, format, b.items(s.Items)}
+	advance, ok := stringLiteral(s.Advance)
+	if !ok && s.Advance != nil {
+		diag.Raise(diag.Errorf(s.Advance.Pos(), "advance must be a string").Hint("write it like this: advance='no'"))
+	}
+	return &Print{s.Node, format, advance, b.items(s.Items)}
 }
 
 func stringLiteral(e parser.Expr) (string, bool) {

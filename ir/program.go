@@ -136,12 +136,18 @@ func (v *Var) Declared() string {
 type Expr interface {
 	Pos() diag.Pos
 	Type() fortran.Type
+	varies() bool
 }
 
 type typed struct {
 	parser.Node
 	typ fortran.Type
+	// variable means that it is written with a variable other than a loop
+	// index, although its value may be known.
+	variable bool
 }
+
+func (t typed) varies() bool { return t.variable }
 
 func (t typed) Type() fortran.Type { return t.typ }
 
@@ -171,6 +177,7 @@ const (
 	Call
 	Parentheses
 	Conversion // implied by the types, and not written
+	Named      // a variable, which here stands for the one argument
 )
 
 // Op applies an operator or an intrinsic.

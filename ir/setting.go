@@ -105,8 +105,7 @@ func (b *builder) noteRead(name string) {
 	}
 }
 
-// overrule puts a setting in place of a constant assignment. It refuses a
-// setting that the program would overwrite unread.
+// overrule puts a setting in place of a constant assignment.
 func (b *builder) overrule(a *Assign) {
 	set := b.settingOf(a.Target)
 	if set == nil {
@@ -120,8 +119,15 @@ func (b *builder) overrule(a *Assign) {
 	case constant:
 		set.replaces = a.At
 		a.Value = &Const{typed: a.Target.typed, Value: set.value}
-	case !set.read && b.unconditional():
-		diag.Raise(diag.Errorf(a.At, "%s is computed here, so --set %[1]s would have no effect", Format(a.Target)).
+	default:
+		b.requireUnset(a.Target)
+	}
+}
+
+// requireUnset refuses a setting that the program overwrites before any use.
+func (b *builder) requireUnset(target *Ref) {
+	if set := b.settingOf(target); set != nil && !set.read && b.conditions == 0 {
+		diag.Raise(diag.Errorf(target.At, "%s is computed here, so --set %[1]s would have no effect", Format(target)).
 			Hint("set the values that it is computed from"))
 	}
 }

@@ -94,8 +94,9 @@ type Jump struct {
 // Print writes one record. Its items are Put statements, and loops of them.
 type Print struct {
 	parser.Node
-	Format string // as written
-	Items  []Stmt
+	Format  string // as written
+	Advance string // as written, or ""
+	Items   []Stmt
 }
 
 // Put is one item of a Print: a value, or else a string as written.

@@ -20,14 +20,8 @@ const (
 	inEvenBlocks dealing = "in even blocks" // of only the hyperplanes that hold work
 	inTurn       dealing = "in turn"
 	backAndForth dealing = "back and forth"
+	byTable      dealing = "by table"
 )
-
-// cut is one group's hyperplanes, dealt along one axis of a processor grid.
-type cut struct {
-	*part
-	dealing    dealing
-	processors int
-}
 
 func dealtLayouts(arrays []*ir.Var, families []Family, procs distribute.Grid) []Candidate {
 	var candidates []Candidate
@@ -49,33 +43,38 @@ func dealtLayouts(arrays []*ir.Var, families []Family, procs distribute.Grid) []
 	return candidates
 }
 
-// layout deals each family along one axis of the grid, in HPF where HPF can say it.
-func (d dealing) layout(arrays []*ir.Var, families []Family, grid distribute.Grid) string {
-	text := layoutText{arrays: arrays, placed: map[*ir.Var]string{}}
-	unspread := 0
-	for g, first := range families[0].parts {
-		if first.spacing == 0 {
-			text.keepTogether(first, unspread%grid.Count())
-			unspread++
-			continue
+// alignedLayouts are blocks of nearly free families. They are free if no
+// reference happens to cross the edge of a block.
+func alignedLayouts(arrays []*ir.Var, families []Family, processors int) (candidates []Candidate) {
+	for n := range families {
+		for _, d := range []dealing{inBlocks, inEvenBlocks} {
+			layout := d.layout(arrays, families[n:n+1], distribute.Grid{processors})
+			candidates = append(candidates, Candidate{Name: "aligned " + string(d), Layout: layout, onlyIfFree: true})
 		}
+	}
+	return candidates
+}
+
+// layout deals each family along one axis of the grid.
+func (d dealing) layout(arrays []*ir.Var, families []Family, grid distribute.Grid) string {
+	text, unspread := newLayoutText(arrays), int64(0)
+	for g, first := range families[0].parts {
 		var cuts []cut
 		for axis, family := range families {
-			c := cut{family.parts[g], d, grid[axis]}
+			c := cut{parts: family.parts[g : g+1], dealing: d, processors: grid[axis]}
 			if c.count() <= int64(c.processors) && d != inBlocks {
 				c.dealing = inTurn // the others would come to the same
 			}
 			cuts = append(cuts, c)
 		}
-		if !text.addHPF(cuts) {
-			text.addMasks(cuts)
+		if first.spacing == 0 {
+			cuts = []cut{{parts: cuts[0].parts, processors: grid.Count(), start: unspread}}
+			unspread++
 		}
+		text.add(cuts)
 	}
 	return text.String()
 }
-
-// count is the number of hyperplanes that hold work.
-func (p *part) count() int64 { return (p.used.High-p.used.Low)/p.spacing + 1 }
 
 // layoutText is --layout text in the making.
 type layoutText struct {
@@ -83,6 +82,10 @@ type layoutText struct {
 	placed     map[*ir.Var]string // its shorthand, or "" if a directive places it
 	directives []string
 	templates  int
+}
+
+func newLayoutText(arrays []*ir.Var) *layoutText {
+	return &layoutText{arrays: arrays, placed: map[*ir.Var]string{}}
 }
 
 func (t *layoutText) String() string {
@@ -99,6 +102,15 @@ func (t *layoutText) String() string {
 	return strings.TrimSuffix(strings.Join(append(t.directives, strings.Join(shorthands, " ")), "; "), "; ")
 }
 
+// add places one group, in HPF where HPF can say it.
+func (t *layoutText) add(cuts []cut) {
+	if first := cuts[0]; first.parts[0].spacing == 0 {
+		t.keepTogether(first.parts[0], first.home())
+	} else if !t.addHPF(cuts) {
+		t.addMasks(cuts)
+	}
+}
+
 // keepTogether puts a whole group on one processor, counted from 0.
 func (t *layoutText) keepTogether(p *part, processor int) {
 	for _, plane := range p.planes {
@@ -109,52 +121,30 @@ func (t *layoutText) keepTogether(p *part, processor int) {
 	}
 }
 
-// addMasks gives each array a mask with a cell for each index that matters.
-func (t *layoutText) addMasks(cuts []cut) {
-	for i, first := range cuts[0].planes {
-		v := first.Array
-		extents, processor, stride := slices.Repeat([]int64{1}, v.Rank()), "", 1
-		for _, c := range cuts {
-			for dim, coefficient := range c.planes[i].Coefficients {
-				if coefficient != 0 {
-					extents[dim] = max(1, v.Extent(dim))
-				}
+// maskExtents gives the group's n-th array a cell for each index that matters.
+func maskExtents(cuts []cut, n int) []int64 {
+	v := cuts[0].parts[0].planes[n].Array
+	extents := slices.Repeat([]int64{1}, v.Rank())
+	for _, c := range cuts {
+		for dim := range extents {
+			if slices.ContainsFunc(c.parts, func(p *part) bool { return p.planes[n].Coefficients[dim] != 0 }) {
+				extents[dim] = max(1, v.Extent(dim))
 			}
+		}
+	}
+	return extents
+}
+
+func (t *layoutText) addMasks(cuts []cut) {
+	for n, first := range cuts[0].parts[0].planes {
+		processor, stride := "", 1
+		for _, c := range cuts {
 			if stride > 1 {
 				processor += fmt.Sprint(stride, "*")
 			}
-			processor += c.coordinate(&c.planes[i]) + "+"
+			processor += c.coordinate(n) + "+"
 			stride *= c.processors
 		}
-		t.placed[v] = fmt.Sprintf("%s(%s)=%s1", v.Name, diag.Numbers(extents, ","), processor)
+		t.placed[first.Array] = fmt.Sprintf("%s(%s)=%s1", first.Array.Name, diag.Numbers(maskExtents(cuts, n), ","), processor)
 	}
-}
-
-// coordinate writes a cell's coordinate on the cut's axis, from 0.
-func (c cut) coordinate(plane *Plane) string {
-	number := c.number(plane)
-	switch {
-	case c.dealing == inTurn || c.count() <= int64(c.processors):
-		return fmt.Sprintf("modulo(%s,%d)", number, c.processors)
-	case c.dealing == backAndForth:
-		return fmt.Sprintf("min(modulo(%s,%d),%d-modulo(%[1]s,%[2]d))", number, 2*c.processors, 2*c.processors-1)
-	}
-	return fmt.Sprintf("max(0,min(%d,(%s)*%d/%d))", c.processors-1, number, c.processors, c.count())
-}
-
-// number writes the place of a cell's hyperplane among those with work. Each
-// cell is one index, but cells count from 1.
-func (p *part) number(plane *Plane) string {
-	constant := plane.Offset - p.used.Low
-	for dim, coefficient := range plane.Coefficients {
-		constant += coefficient * (plane.Array.Dims[dim].Low - 1)
-	}
-	text := diag.Linear(plane.Coefficients, distribute.Coordinates[:], constant, "*", "")
-	if plane.Modulus != 0 {
-		text = fmt.Sprintf("modulo(%s,%d)", text, plane.Modulus)
-	}
-	if p.spacing > 1 {
-		text = fmt.Sprintf("(%s)/%d", text, p.spacing)
-	}
-	return text
 }

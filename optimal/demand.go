@@ -7,6 +7,7 @@ import (
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/lattice"
+	"distsim/internal/space"
 	"distsim/ir"
 )
 
@@ -23,6 +24,7 @@ type pair struct {
 	target, operand *ir.Ref
 	// points spans (target's index, -1, operand's index) over all instances.
 	points lattice.Lattice
+	sample []int64 // one of them
 }
 
 // work is where an array is assigned.
@@ -100,12 +102,12 @@ func (d *demands) add(instance *course.Instance, place int) {
 		if i == place || operand.Var.Parameter {
 			continue
 		}
+		d.point = append(d.point[:target.Var.Rank()+1], instance.Indices[i]...)
 		p := d.byOperand[operand]
 		if p == nil {
-			p = &pair{target: target, operand: operand}
+			p = &pair{target: target, operand: operand, sample: slices.Clone(d.point)}
 			d.byOperand[operand], d.pairs = p, append(d.pairs, p)
 		}
-		d.point = append(d.point[:target.Var.Rank()+1], instance.Indices[i]...)
 		p.points.AddSmall(d.point)
 	}
 }
@@ -113,33 +115,25 @@ func (d *demands) add(instance *course.Instance, place int) {
 // groups splits the arrays into sets that no pair connects, and keeps those
 // with work.
 func (d *demands) groups() []*group {
-	links := map[*ir.Var][]*ir.Var{}
+	linked, used := space.NewPartition(d.arrays[len(d.arrays)-1].ID+1), map[*ir.Var]bool{}
 	for _, p := range d.pairs {
-		a, b := p.target.Var, p.operand.Var
-		links[a], links[b] = append(links[a], b), append(links[b], a)
+		linked.Join(p.target.Var.ID, p.operand.Var.ID)
+		used[p.operand.Var] = true
 	}
 	var groups []*group
-	groupOf := map[*ir.Var]*group{}
-	var claim func(v *ir.Var, g *group)
-	claim = func(v *ir.Var, g *group) {
-		if groupOf[v] == nil {
-			groupOf[v] = g
-			for _, neighbour := range links[v] {
-				claim(neighbour, g)
-			}
-		}
-	}
+	byFirst := map[int]*group{}
 	for _, v := range d.arrays {
-		if groupOf[v] == nil && (links[v] != nil || d.works[v] != nil) {
-			groups = append(groups, &group{works: d.works, starts: map[*ir.Var]int{}})
-			claim(v, groups[len(groups)-1])
+		if !used[v] && d.works[v] == nil {
+			continue
 		}
-		if g := groupOf[v]; g != nil {
-			g.addArray(v)
+		if linked.Group(v.ID) == v.ID {
+			byFirst[v.ID] = &group{works: d.works, starts: map[*ir.Var]int{}}
+			groups = append(groups, byFirst[v.ID])
 		}
+		byFirst[linked.Group(v.ID)].addArray(v)
 	}
 	for _, p := range d.pairs {
-		g := groupOf[p.target.Var]
+		g := byFirst[linked.Group(p.target.Var.ID)]
 		g.pairs = append(g.pairs, p)
 	}
 	return groups

@@ -50,10 +50,11 @@ type part struct {
 	// The spacing is 0 for a group that cannot be spread.
 	used    formula.Interval
 	spacing int64
+	basic   bool // it is no sum of others
 }
 
 const (
-	// mostFamilies bounds the families tried for each group.
+	// mostFamilies is the number of a group's families past which no sums are tried.
 	mostFamilies = 9
 	// mostCombined is how many basic families are also tried in pairs.
 	mostCombined = 3
@@ -61,21 +62,38 @@ const (
 	coefficientBits = 40
 )
 
-// findFamilies combines the n-th cut of every group into the n-th family.
-func findFamilies(ctx context.Context, c *course.Course, groups []*group) ([]Family, error) {
-	var choices [][]*part
-	count := 0
+// findFamilies returns the families that spread the work. Where a group has
+// none, it also returns nearly free ones: their hyperplanes are parallel to the
+// references, but some references cross from one to a neighbour.
+func findFamilies(ctx context.Context, c *course.Course, groups []*group) (free, nearly []Family, err error) {
+	var cuts, aligned [][]*part
+	unspread, alignable := int64(0), false
 	for _, g := range groups {
-		parts := g.parts()
-		if count = max(count, len(parts)); parts == nil {
-			parts = []*part{g.part(lattice.Solution{Vector: lattice.Zero(g.unknowns)})}
+		g.cuts = g.parts(g.solve(g.pairs), mostCombined)
+		near := g.cuts
+		if g.cuts == nil {
+			g.cuts = []*part{g.whole(unspread)}
+			unspread++
+			near = g.parts(g.alignments(), 0)
+			if alignable = alignable || near != nil; near == nil {
+				near = g.cuts
+			}
 		}
-		choices = append(choices, parts)
+		cuts, aligned = append(cuts, g.cuts), append(aligned, near)
 	}
-	if len(groups) > 1 {
-		count = max(count, 1) // whole groups can go to different processors
+	// Whole groups can at least go to different processors.
+	if len(groups) > 1 || unspread == 0 {
+		free = combine(cuts)
 	}
-	families := make([]Family, count)
+	if alignable {
+		nearly = combine(aligned)
+	}
+	return free, nearly, measure(ctx, c, slices.Concat(slices.Concat(cuts, aligned)...))
+}
+
+// combine makes the n-th cut of every group the n-th family.
+func combine(choices [][]*part) []Family {
+	families := make([]Family, len(slices.MaxFunc(choices, func(a, b []*part) int { return len(a) - len(b) })))
 	for n := range families {
 		f := &families[n]
 		for _, parts := range choices {
@@ -84,16 +102,23 @@ func findFamilies(ctx context.Context, c *course.Course, groups []*group) ([]Fam
 		}
 		slices.SortFunc(f.Planes, func(a, b Plane) int { return a.Array.ID - b.Array.ID })
 	}
-	if count == 0 {
-		return nil, nil
-	}
-	return families, measure(ctx, c, slices.Concat(choices...))
+	return families
 }
 
-// parts lists the cuts that spread the group's work, exact ones first.
-func (g *group) parts() []*part {
+// whole is the cut that keeps the group on the one hyperplane with that number.
+func (g *group) whole(number int64) *part {
+	p := g.part(lattice.Solution{Vector: lattice.Zero(g.unknowns)})
+	for i := range p.planes {
+		p.planes[i].Offset = number
+	}
+	return p
+}
+
+// parts lists the solutions that spread the group's work, exact ones first,
+// with the sums and differences of the first few.
+func (g *group) parts(solutions []lattice.Solution, combined int) []*part {
 	var exact, modular []lattice.Solution
-	for _, s := range g.solve(g.pairs) {
+	for _, s := range solutions {
 		switch {
 		case g.spacing(s, g.arrays).Sign() == 0:
 		case s.Modulus == nil:
@@ -102,17 +127,19 @@ func (g *group) parts() []*part {
 			modular = append(modular, s)
 		}
 	}
-	if basic := min(len(exact), mostCombined); basic > 1 {
-		for _, two := range combin.Combinations(basic, 2) {
+	basic := len(exact)
+	if combined = min(combined, basic); combined > 1 {
+		for _, two := range combin.Combinations(combined, 2) {
 			for _, sign := range []int64{1, -1} {
 				exact = append(exact, lattice.Solution{Vector: exact[two[0]].Plus(big.NewInt(sign), exact[two[1]].Vector)})
 			}
 		}
 	}
 	var parts []*part
-	for _, s := range slices.Concat(exact, modular) {
-		if p := g.part(s); p != nil && p.spacing != 0 && len(parts) < mostFamilies {
-			parts = append(parts, p)
+	for i, s := range slices.Concat(exact, modular) {
+		p, isBasic := g.part(s), i < basic || s.Modulus != nil
+		if p != nil && p.spacing != 0 && (isBasic || len(parts) < mostFamilies) {
+			p.basic, parts = isBasic, append(parts, p)
 		}
 	}
 	return parts

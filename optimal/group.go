@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"distsim/internal/lattice"
+	"distsim/internal/space"
 	"distsim/ir"
 )
 
@@ -17,6 +18,7 @@ type group struct {
 	unknowns int
 	pairs    []*pair
 	works    map[*ir.Var]*work
+	cuts     []*part // that send nothing; at least one
 }
 
 func (g *group) addArray(v *ir.Var) {
@@ -38,19 +40,53 @@ func (p *pair) sides(row lattice.Vector) (target, operand lattice.Vector) {
 	return row[:rank+1], append(slices.Clone(row[rank+1:]), row[rank])
 }
 
+// equation is what a point of a pair's lattice asks of the unknowns.
+func (g *group) equation(p *pair, point lattice.Vector) lattice.Vector {
+	target, operand := p.sides(point)
+	return g.placed(p.target.Var, target).Plus(big.NewInt(-1), g.placed(p.operand.Var, operand))
+}
+
+// newSystem has the first constant be 0, since adding a number to all changes nothing.
+func (g *group) newSystem() *lattice.Lattice {
+	system, first := &lattice.Lattice{}, g.arrays[0]
+	system.Add(g.placed(first, append(lattice.Zero(first.Rank()), big.NewInt(1))))
+	return system
+}
+
 // solve returns a basis of the solutions for some of the pairs.
 func (g *group) solve(pairs []*pair) []lattice.Solution {
-	var system lattice.Lattice
-	// Adding a number to every constant changes nothing, so the first is 0.
-	first := g.arrays[0]
-	system.Add(g.placed(first, append(lattice.Zero(first.Rank()), big.NewInt(1))))
+	system := g.newSystem()
 	for _, p := range pairs {
 		for _, row := range p.points.Basis() {
-			target, operand := p.sides(row)
-			system.Add(g.placed(p.target.Var, target).Plus(big.NewInt(-1), g.placed(p.operand.Var, operand)))
+			system.Add(g.equation(p, row))
 		}
 	}
 	return system.Solve(g.unknowns)
+}
+
+// alignments are the exact solutions if each operand need only keep a fixed
+// distance from its target. The distance is 0 for one pair that reaches each
+// array: once for the first such pairs, and once for the last.
+func (g *group) alignments() (solutions []lattice.Solution) {
+	reversed := slices.Clone(g.pairs)
+	slices.Reverse(reversed)
+	for _, pairs := range [][]*pair{slices.Clone(g.pairs), reversed} {
+		// Pairs in deeper nests weigh more.
+		slices.SortStableFunc(pairs, func(a, b *pair) int { return len(b.points.Basis()) - len(a.points.Basis()) })
+		system, linked := g.newSystem(), space.NewPartition(g.unknowns)
+		for _, p := range pairs {
+			sample := lattice.From(p.sample)
+			for _, row := range p.points.Basis() {
+				system.Add(g.equation(p, row.Plus(row[p.target.Var.Rank()], sample)))
+			}
+			if a, b := g.starts[p.target.Var], g.starts[p.operand.Var]; linked.Group(a) != linked.Group(b) {
+				linked.Join(a, b)
+				system.Add(g.equation(p, sample))
+			}
+		}
+		solutions = append(solutions, slices.DeleteFunc(system.Solve(g.unknowns), func(s lattice.Solution) bool { return s.Modulus != nil })...)
+	}
+	return solutions
 }
 
 // spacing is the greatest common divisor of the distances between the
@@ -83,12 +119,12 @@ func (g *group) spacing(s lattice.Solution, arrays []*ir.Var) *big.Int {
 // would without any one of them.
 func (g *group) smallestConflict() []*pair {
 	blocks := func(pairs []*pair) bool {
-		var targets []*ir.Var
+		var arrays []*ir.Var
 		for _, p := range pairs {
-			targets = append(targets, p.target.Var)
+			arrays = append(arrays, p.target.Var, p.operand.Var)
 		}
 		return len(pairs) > 0 &&
-			!slices.ContainsFunc(g.solve(pairs), func(s lattice.Solution) bool { return g.spacing(s, targets).Sign() != 0 })
+			!slices.ContainsFunc(g.solve(pairs), func(s lattice.Solution) bool { return g.spacing(s, arrays).Sign() != 0 })
 	}
 	// The last of the shortest blocking prefix is needed; then the same again, before it.
 	var needed []*pair

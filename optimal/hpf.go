@@ -20,8 +20,8 @@ func (t *layoutText) addHPF(cuts []cut) bool {
 	var formats, bounds []string
 	direct := !slices.ContainsFunc(dims, func(d []int) bool { return !slices.IsSorted(d) })
 	for _, c := range cuts {
-		span := c.planes[0].span()
-		for _, plane := range c.planes {
+		span := c.parts[0].planes[0].span()
+		for _, plane := range c.parts[0].planes {
 			own := plane.span()
 			direct = direct && own == span && slices.Contains(plane.Coefficients, 1)
 			span = formula.Interval{Low: min(span.Low, own.Low), High: max(span.High, own.High)}
@@ -32,7 +32,7 @@ func (t *layoutText) addHPF(cuts []cut) bool {
 		t.addTemplate(cuts, dims, bounds, formats)
 		return true
 	}
-	for i, plane := range cuts[0].planes {
+	for i, plane := range cuts[0].parts[0].planes {
 		own := stars(plane.Array)
 		for axis, dim := range dims[i] {
 			own[dim] = formats[axis]
@@ -46,11 +46,14 @@ func (t *layoutText) addHPF(cuts []cut) bool {
 // or -1 for none.
 func dimensionsCut(cuts []cut) (dims [][]int, ok bool) {
 	nonZero := func(n int64) bool { return n != 0 }
-	dims = make([][]int, len(cuts[0].planes))
+	dims = make([][]int, len(cuts[0].parts[0].planes))
 	for _, c := range cuts {
-		for i, plane := range c.planes {
+		if len(c.parts) > 1 || c.dealing == backAndForth || c.dealing == inTurn && c.home() > 0 || !slices.IsSorted(c.table) {
+			return nil, false
+		}
+		for i, plane := range c.parts[0].planes {
 			dim := slices.IndexFunc(plane.Coefficients, nonZero)
-			if c.dealing == backAndForth || plane.Modulus != 0 || plane.Array.Size() == 0 ||
+			if plane.Modulus != 0 || plane.Array.Size() == 0 ||
 				slices.ContainsFunc(plane.Coefficients[dim+1:], nonZero) || dim >= 0 && slices.Contains(dims[i], dim) {
 				return nil, false
 			}
@@ -67,25 +70,36 @@ func (p *Plane) span() formula.Interval {
 }
 
 func (c cut) format(span formula.Interval) string {
+	p := c.parts[0]
 	switch {
 	case c.dealing == inBlocks:
 		return "block"
-	case c.dealing == inTurn && c.spacing == 1:
+	case c.dealing == inTurn && p.spacing == 1:
 		return "cyclic"
 	case c.dealing == inTurn:
-		return fmt.Sprintf("cyclic(%d)", c.spacing)
-	case span == c.used && c.spacing == 1:
+		return fmt.Sprintf("cyclic(%d)", p.spacing)
+	case c.dealing == inEvenBlocks && span == p.used && p.spacing == 1:
 		return "balanced"
 	}
-	sizes, start, processors := make([]int64, c.processors), span.Low, int64(c.processors)
-	for p := range processors {
-		end := c.used.Low + c.spacing*((p+1)*(c.count()/processors)+min(p+1, c.count()%processors))
-		if p == processors-1 {
-			end = span.High + 1
+	sizes, start := make([]int64, c.processors), span.Low
+	for n := range sizes {
+		end := span.High + 1
+		if dealt := c.dealtTo(n + 1); dealt < c.count() {
+			end = p.used.Low + p.spacing*dealt
 		}
-		sizes[p], start = end-start, end
+		sizes[n], start = end-start, end
 	}
 	return "gen_block([" + diag.Numbers(sizes, ",") + "])"
+}
+
+// dealtTo counts the hyperplanes of the first few processors, when each has a run of them.
+func (c cut) dealtTo(processors int) int64 {
+	if c.table != nil {
+		count, _ := slices.BinarySearch(c.table, processors)
+		return int64(count)
+	}
+	n, all := int64(processors), int64(c.processors)
+	return n*(c.count()/all) + min(n, c.count()%all)
 }
 
 func (t *layoutText) addTemplate(cuts []cut, dims [][]int, bounds, formats []string) {
@@ -95,13 +109,13 @@ func (t *layoutText) addTemplate(cuts []cut, dims [][]int, bounds, formats []str
 		name = fmt.Sprint("t", t.templates)
 	}
 	t.directives = append(t.directives, "template "+applied(name, bounds), "distribute "+applied(name, formats))
-	for i, first := range cuts[0].planes {
+	for i, first := range cuts[0].parts[0].planes {
 		sources, subscripts := stars(first.Array), make([]string, len(cuts))
 		for axis, dim := range dims[i] {
 			if dim >= 0 {
 				sources[dim] = distribute.Coordinates[dim]
 			}
-			plane := cuts[axis].planes[i]
+			plane := cuts[axis].parts[0].planes[i]
 			subscripts[axis] = diag.Linear(plane.Coefficients, distribute.Coordinates[:], plane.Offset, "*", "")
 		}
 		t.directives = append(t.directives, fmt.Sprintf("align %s with %s", applied(first.Array.Name, sources), applied(name, subscripts)))

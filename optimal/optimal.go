@@ -5,7 +5,7 @@
 // no message if its target and its operands lie on corresponding hyperplanes.
 // That is a linear condition on every array's h and c (system.go), which is
 // solved exactly over the integers (family.go). The hyperplanes are then dealt
-// to the processors in several ways (deal.go), and simulation decides.
+// to the processors in several ways (deal.go, balance.go), and simulation decides.
 package optimal
 
 import (
@@ -20,6 +20,7 @@ import (
 	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/progress"
 	"distsim/simulate"
 )
 
@@ -51,7 +52,8 @@ type Candidate struct {
 	// Busy counts the processors that have work of their own.
 	Busy int
 
-	family *Family
+	family     *Family
+	onlyIfFree bool
 }
 
 // Hyperplanes is the family to show for the free layout, an exact one if
@@ -67,7 +69,7 @@ func (r *Result) Hyperplanes() *Family {
 }
 
 // Simulator times a layout given as text. Several calls run at once.
-type Simulator func(ctx context.Context, layout string) (*simulate.Result, error)
+type Simulator func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error)
 
 // Search solves for free layouts on the given processors, and ranks the candidates.
 func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simulator Simulator) (*Result, error) {
@@ -81,13 +83,18 @@ func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simula
 	}
 	result := &Result{Systems: demands.systems()}
 	groups := demands.groups()
-	if demands.broadcast == nil {
-		if result.Families, err = findFamilies(ctx, c, groups); err != nil {
+	candidates := plainLayouts(arrays)
+	if demands.broadcast == nil && groups != nil {
+		var nearly []Family
+		if result.Families, nearly, err = findFamilies(ctx, c, groups); err != nil {
 			return nil, err
 		}
+		candidates = slices.Concat(candidates, dealtLayouts(arrays, result.Families, procs), alignedLayouts(arrays, nearly, procs.CountOrDefault()))
 	}
-	candidates := slices.Concat(plainLayouts(arrays), dealtLayouts(arrays, result.Families, procs))
-	if result.Candidates, err = rank(ctx, append(candidates, serialLayout(arrays)), simulator); err != nil {
+	if result.Families != nil {
+		candidates = append(candidates, balancedLayouts(ctx, arrays, groups, procs.CountOrDefault(), simulator)...)
+	}
+	if result.Candidates, err = rank(ctx, append(candidates, serialLayout(arrays)), procs, simulator); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(result.Candidates, func(c Candidate) bool { return c.Messages == 0 && c.Busy > 1 }); i >= 0 {
@@ -99,21 +106,23 @@ func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simula
 }
 
 // rank simulates the distinct candidates. Of equals, the earlier stays first.
-func rank(ctx context.Context, candidates []Candidate, simulator Simulator) ([]Candidate, error) {
+func rank(ctx context.Context, candidates []Candidate, procs distribute.Grid, simulator Simulator) ([]Candidate, error) {
 	seen := map[string]bool{}
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
 		defer func() { seen[c.Layout] = true }()
 		return seen[c.Layout]
 	})
+	progress.From(ctx).Expect(len(candidates))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	errs := make([]error, len(candidates))
 	for i := range candidates {
 		workers.Go(func() error {
 			var result *simulate.Result
-			if result, errs[i] = simulator(ctx, candidates[i].Layout); errs[i] == nil {
-				candidates[i].summarise(result)
+			if result, errs[i] = simulator(ctx, candidates[i].Layout, procs); errs[i] == nil {
+				candidates[i].summarise(result, procs.CountOrDefault())
 			}
+			progress.From(ctx).Finish()
 			return ctx.Err()
 		})
 	}
@@ -123,7 +132,7 @@ func rank(ctx context.Context, candidates []Candidate, simulator Simulator) ([]C
 	// A layout whose time or arithmetic overflows is no contender.
 	var ranked []Candidate
 	for i, candidate := range candidates {
-		if errs[i] == nil {
+		if errs[i] == nil && (candidate.Messages == 0 || !candidate.onlyIfFree) {
 			ranked = append(ranked, candidate)
 		}
 	}
@@ -136,13 +145,13 @@ func rank(ctx context.Context, candidates []Candidate, simulator Simulator) ([]C
 	return ranked, nil
 }
 
-func (c *Candidate) summarise(result *simulate.Result) {
+func (c *Candidate) summarise(result *simulate.Result, processors int) {
 	c.Makespan, c.Messages, c.Speedup, c.Imbalance = result.Makespan, result.Messages, result.Speedup(), 1
 	c.Processors = len(result.Processors)
-	loads := make([]float64, len(result.Processors))
+	loads := make([]float64, max(processors, len(result.Processors)))
 	for i := range result.Processors {
 		p := &result.Processors[i]
-		if loads[i] = float64(p.Compute); p.Assignments > result.Replicated {
+		if loads[i] = float64(p.Compute); p.Assignments > result.Shared.Assignments {
 			c.Busy++
 		}
 	}

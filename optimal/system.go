@@ -19,12 +19,14 @@ import (
 type System struct {
 	TargetRef, OperandRef Reference
 	Target, Operand       [][]*big.Int
+
+	oneArray bool // so h' must also equal h
 }
 
 func (d *demands) systems() []System {
 	var systems []System
 	for _, p := range d.pairs {
-		s := System{TargetRef: referenceTo(p.target), OperandRef: referenceTo(p.operand)}
+		s := System{TargetRef: referenceTo(p.target), OperandRef: referenceTo(p.operand), oneArray: p.target.Var == p.operand.Var}
 		for _, row := range p.points.Basis() {
 			target, operand := p.sides(row)
 			s.Target, s.Operand = append(s.Target, target), append(s.Operand, operand)
@@ -53,7 +55,7 @@ func (s System) Plain() bool {
 // illustration, given only where the result is whole and checks exactly.
 func (s System) Partner(dim int) ([]int64, bool) {
 	size := len(s.Target)
-	if !s.Plain() || len(s.Operand[0]) != size {
+	if !s.Plain() || len(s.Operand[0]) != size || s.oneArray {
 		return nil, false
 	}
 	matrix, wanted := mat.NewDense(size, size, nil), mat.NewVecDense(size, nil)

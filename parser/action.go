@@ -65,8 +65,10 @@ func (r *reader) transfer(s statement) Stmt {
 		switch {
 		case role == "fmt":
 			t.Format = value
+		case role == "advance":
+			t.Advance = value
 		case role != "unit" || !standardUnit(value):
-			diag.Raise(diag.Errorf(item.Pos(), "distsim reads only input and output on the standard units").
+			diag.Raise(diag.Errorf(item.Pos(), "distsim reads only a standard unit, a format and advance here").
 				Hint("write it like this: %s(*,*) x", s.keyword))
 		}
 	}
@@ -79,6 +81,9 @@ func (r *reader) transfer(s statement) Stmt {
 func standardUnit(unit Expr) bool {
 	if literal, ok := unit.(*Literal); ok {
 		return literal.Text == "5" || literal.Text == "6"
+	}
+	if name, ok := unit.(*Name); ok {
+		return name.Text == "input_unit" || name.Text == "output_unit"
 	}
 	_, star := unit.(*Star)
 	return star

@@ -23,7 +23,7 @@ var keywords = func() map[string]string {
 	spellings := map[string]string{}
 	for keyword := range strings.SplitSeq("program,end program,end,use,implicit,integer,real,logical,double precision,"+
 		"dimension,parameter,do,end do,if,else if,else,end if,exit,cycle,stop,error stop,continue,"+
-		"print,write,read,decompose,distribute", ",") {
+		"print,write,read,save,intrinsic,decompose,distribute", ",") {
 		spellings[strings.ReplaceAll(keyword, " ", "")] = keyword
 	}
 	return spellings
@@ -31,7 +31,7 @@ var keywords = func() map[string]string {
 
 var unreadKeywords = strings.Fields(`allocatable allocate associate backspace block call case character close common
 	complex contains data deallocate entry equivalence external forall format function go goto include inquire
-	interface intrinsic module namelist nullify open pointer pure recursive return rewind save select subroutine type where`)
+	interface module namelist nullify open pointer pure recursive return rewind select subroutine type where`)
 
 func (r *reader) classify(tokens []lexer.Token) statement {
 	s := statement{Node: r.node(tokens[0]), rest: tokens}
@@ -69,7 +69,7 @@ func splitKeyword(tokens []lexer.Token) (keyword string, rest []lexer.Token) {
 func (r *reader) unknownStatement(tokens []lexer.Token) {
 	word := tokens[0].Value
 	if slices.Contains(unreadKeywords, word) {
-		diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "distsim does not read %s statements", word).
+		diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "distsim does not read statements that start with %s", word).
 			Hint("it reads one main program of declarations, loops, conditions, assignments and print"))
 	}
 	if next := tokens[1].Value; next == "(" || next == "[" {

@@ -86,7 +86,7 @@ func (r *reader) parameter(s statement) Stmt {
 }
 
 type implicitSyntax struct {
-	Rules []implicitRuleSyntax `parser:"'none' | @@ (',' @@)*"`
+	Rules []implicitRuleSyntax `parser:"'none' ('(' (Name (',' Name)*)? ')')? | @@ (',' @@)*"`
 }
 
 // Only a second list in parentheses shows that the first was a kind.

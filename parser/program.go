@@ -96,6 +96,8 @@ func (b *builder) simple(s statement) Stmt {
 		diag.Raise(diag.Errorf(s.At, "a declaration cannot stand inside a loop or a condition").Hint("move it to the top of the program"))
 	}
 	switch s.keyword {
+	case "save", "intrinsic": // these change nothing in a main program
+		return nil
 	case "use":
 		return b.use(s)
 	case "implicit":

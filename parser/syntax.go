@@ -190,9 +190,10 @@ type (
 	// Transfer is print, write or read, on the standard units.
 	Transfer struct {
 		Node
-		Input  bool
-		Format Expr
-		Items  []Expr
+		Input   bool
+		Format  Expr
+		Advance Expr // may be nil
+		Items   []Expr
 	}
 )
 

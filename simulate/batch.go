@@ -33,7 +33,7 @@ func newExchangeBatch(transfers []transfer, m *machine.Machine) *batch {
 		}
 	}
 	if m.Flight(largest) == space.TooMany {
-		diag.Raise(ErrOverflow)
+		diag.Raise(errOverflow)
 	}
 	b.senders = make([]sender, 0, count)
 	for i, t := range transfers {
@@ -50,7 +50,7 @@ func (b *batch) size() int { return len(b.transfers) + len(b.processors) }
 // playWork spends so many ticks on each instance.
 func (t *timeline) playWork(b *batch, ticks int64) {
 	if space.Multiply(b.most, ticks) == space.TooMany {
-		diag.Raise(ErrOverflow)
+		diag.Raise(errOverflow)
 	}
 	clocks, instances, wrapped := t.clocks, b.instances[:len(b.processors)], t.wrapped
 	for i, p := range b.processors {

@@ -51,7 +51,7 @@ type goalEvent struct {
 	amount int64
 }
 
-func (g *goalSink) consume(ops []op) {
+func (g *goalSink) consume(ops []op, line int) {
 	for i := 0; i < len(ops); i++ {
 		switch o := &ops[i]; o.kind {
 		case opWork:
@@ -75,7 +75,7 @@ func (g *goalSink) consume(ops []op) {
 			}
 		case opRepeat:
 			for range o.count {
-				g.consume(ops[i+1:][:o.amount])
+				g.consume(ops[i+1:][:o.amount], line)
 			}
 			i += int(o.amount)
 		}

@@ -37,13 +37,16 @@ type leapScratch struct {
 
 func (t *timeline) repeat(body []op, times int64) {
 	if times >= fewestRepeats {
-		l := t.openLeaper(body)
+		l, total := t.openLeaper(body), times
 		for attempt := 0; times >= fewestRepeats; attempt++ {
 			if attempt == len(strides) {
 				attempt--
 			}
 			if times < 4*strides[attempt] {
 				attempt = 0
+			}
+			if t.watcher.depth == 1 && t.whole {
+				t.meter.At(t.line, total-times, total)
 			}
 			stride := strides[attempt]
 			steady := l.steady(stride)

@@ -6,6 +6,7 @@ import (
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/course"
+	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/ir"
@@ -28,16 +29,26 @@ type planner struct {
 type step func() *ir.Jump
 
 // plan gives the sink the whole schedule, and returns the time on one
-// processor. It raises its errors.
-func plan(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine, to sink) int64 {
+// processor and the place where the program ended. It raises its errors.
+func plan(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
 		Cursor: c.Start(ctx), schedule: schedule{sink: to}, machine: m, layout: program.Layout,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
 	p.Lenient = true
-	p.block(program.Body, nil)()
-	p.flush()
-	return p.sequential
+	var stop *ir.Jump
+	for i := 0; i < len(program.Body) && stop == nil; i++ {
+		end = program.Body[i].Pos()
+		p.line = end.Line()
+		p.Memory.Meter.At(p.line, 0, 0)
+		locate(end, func() {
+			stop = p.node(program.Body[i], nil)()
+			if p.flush(); p.sequential == space.TooMany {
+				diag.Raise(errOverflow)
+			}
+		})
+	}
+	return p.sequential, end
 }
 
 func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
@@ -82,7 +93,7 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 			return p.silentStep(n, around)
 		}
 		inside := around.Enter(n.Do)
-		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside)}
+		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside), 0}
 		return loop.plan
 	case *codegen.Jump:
 		return func() *ir.Jump { return n.Jump }
@@ -98,6 +109,7 @@ type plannedLoop struct {
 	bounds *plannedAction
 	sweep  *formula.Sweep
 	body   step
+	trips  int64
 }
 
 func (l *plannedLoop) plan() *ir.Jump {
@@ -109,6 +121,7 @@ func (l *plannedLoop) plan() *ir.Jump {
 	}
 	l.bounds.plan()
 	first, step, trips := l.loop.Range.Range(&l.Env)
+	l.trips = trips
 	l.SetIndex(l.loop, first)
 	if jump := l.cover(first, step, trips); jump != nil {
 		return l.loop.Beyond(jump)
@@ -120,6 +133,9 @@ func (l *plannedLoop) plan() *ir.Jump {
 // cover plans some iterations, and returns the jump that ended the loop, or nil.
 func (l *plannedLoop) cover(first, step, trips int64) (jump *ir.Jump) {
 	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
+		if l.loop.Depth == 1 && trips == l.trips {
+			l.Memory.Meter.At(l.line, (stretch.First-first)/step, trips)
+		}
 		for stretch.Times > 1 {
 			start := l.begin()
 			if jump = l.period(stretch, step); jump != nil {

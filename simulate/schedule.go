@@ -35,11 +35,12 @@ const (
 )
 
 // sink takes a schedule in order, some whole statements at a time.
-type sink interface{ consume(ops []op) }
+type sink interface{ consume(ops []op, line int) }
 
 // schedule gathers ops for a sink.
 type schedule struct {
 	sink       sink
+	line       int // of the outermost statement under way
 	ops        []op
 	flushed    int   // ops that have gone to the sink
 	sealed     int   // ops that no later one may merge into
@@ -113,7 +114,7 @@ func (s *schedule) settle() {
 }
 
 func (s *schedule) flush() {
-	s.sink.consume(s.ops)
+	s.sink.consume(s.ops, s.line)
 	s.flushed += len(s.ops)
 	clear(s.ops) // and let go of their batches
 	s.ops, s.sealed, s.held = s.ops[:0], 0, 0

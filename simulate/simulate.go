@@ -14,6 +14,7 @@ package simulate
 
 import (
 	"context"
+	"errors"
 
 	"distsim/codegen"
 	"distsim/internal/course"
@@ -43,7 +44,7 @@ type Result struct {
 	Sequential int64 // the time on one processor, without guards
 	Messages   int64
 	Bytes      int64
-	Replicated int64 // assignments that every processor makes
+	Shared     Processor // the work that every processor did alike
 	Processors []Processor
 }
 
@@ -60,11 +61,23 @@ func Run(ctx context.Context, c *course.Course, program *codegen.Program, m *mac
 	var result *Result
 	err := diag.Catch(func() {
 		t := newTimeline(ctx, m, program.Layout.Processors)
-		result = t.finish(plan(ctx, c, program, m, t))
+		sequential, end := plan(ctx, c, program, m, t)
+		locate(end, func() { result = t.finish(sequential) })
 	})
 	return result, err
 }
 
-// ErrOverflow is the refusal of a time or a count that does not fit.
-var ErrOverflow = diag.Errorf(diag.Pos{}, "overflow: a time or a count of this run passes %d", int64(space.TooMany)).
-	Hint("use smaller costs or a smaller problem; a machine in seconds reaches 106 days")
+// errOverflow is raised for a time or a count that does not fit.
+var errOverflow = errors.New("overflow")
+
+// locate gives an overflow in step the place of a statement.
+func locate(at diag.Pos, step func()) {
+	err := diag.Catch(step)
+	if errors.Is(err, errOverflow) {
+		err = diag.Errorf(at, "overflow: by the end of this statement, a time or a count passes %d", int64(space.TooMany)).
+			Hint("use smaller costs or a smaller problem; a machine in seconds reaches 106 days")
+	}
+	if err != nil {
+		diag.Raise(err)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"distsim/internal/diag"
+	"distsim/internal/progress"
 	"distsim/internal/space"
 	"distsim/simulate/machine"
 )
@@ -12,6 +13,9 @@ import (
 type timeline struct {
 	ctx     context.Context //nolint:containedctx // a timeline lives for one run
 	machine *machine.Machine
+	meter   *progress.Meter
+	line    int  // of the outermost statement under way
+	whole   bool // the ops are one repeat, whose progress is then worth showing
 
 	// A processor's clock is shared + clocks[p], so that a cost that all pay is
 	// one addition.
@@ -29,12 +33,13 @@ type timeline struct {
 
 func newTimeline(ctx context.Context, m *machine.Machine, processors int) *timeline {
 	return &timeline{
-		ctx: ctx, machine: m,
+		ctx: ctx, machine: m, meter: progress.From(ctx),
 		clocks: make([]int64, processors), ports: make([]int64, processors), totals: make([]Processor, processors),
 	}
 }
 
-func (t *timeline) consume(ops []op) {
+func (t *timeline) consume(ops []op, line int) {
+	t.line, t.whole = line, len(ops) > 0 && ops[0].kind == opRepeat && int(ops[0].amount) == len(ops)-1
 	t.tally(ops, 1)
 	t.play(ops)
 	t.check()
@@ -42,7 +47,7 @@ func (t *timeline) consume(ops []op) {
 
 func (t *timeline) check() {
 	if t.wrapped < 0 {
-		diag.Raise(ErrOverflow)
+		diag.Raise(errOverflow)
 	}
 	if err := t.ctx.Err(); err != nil {
 		diag.Raise(err)
@@ -51,7 +56,10 @@ func (t *timeline) check() {
 
 // tally adds up what does not depend on the clocks.
 func (t *timeline) tally(ops []op, times int64) {
-	add := func(total *int64, each int64) { *total = space.Add(*total, space.Multiply(each, times)) }
+	add := func(total *int64, each int64) {
+		*total = space.Add(*total, space.Multiply(each, times))
+		t.wrapped |= *total + 1
+	}
 	for i := 0; i < len(ops); i++ {
 		switch o := &ops[i]; o.kind {
 		case opWork:
@@ -118,7 +126,7 @@ func (t *timeline) play(ops []op) {
 }
 
 func (t *timeline) finish(sequential int64) *Result {
-	result := &Result{Sequential: sequential, Replicated: t.common.Assignments, Processors: t.totals}
+	result := &Result{Sequential: sequential, Shared: t.common, Processors: t.totals}
 	var assignments int64
 	for i := range t.totals {
 		p := &t.totals[i]
@@ -132,7 +140,7 @@ func (t *timeline) finish(sequential int64) *Result {
 		assignments = max(assignments, p.Assignments)
 	}
 	if max(result.Makespan, sequential, result.Messages, result.Bytes, assignments) == space.TooMany {
-		diag.Raise(ErrOverflow)
+		diag.Raise(errOverflow)
 	}
 	return result
 }

@@ -1,23 +1,23 @@
 package main
 
 import (
-	"bytes"
+	"io"
 	"strings"
 
-	"distsim/internal/diag"
+	"distsim"
 	"distsim/internal/report"
 )
 
 type compileCommand struct {
 	programFlags
 	layoutFlags
-	Emit   string `enum:"pseudo,mpi,goal" default:"pseudo" placeholder:"pseudo" help:"The form of the node program."`
-	Output string `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
+	Emit   distsim.Language `enum:"pseudo,mpi,goal" default:"pseudo" placeholder:"pseudo|goal" help:"Pseudo-code (default), or a schedule for LogGOPSim."`
+	Output string           `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
 }
 
 // Help is called by kong.
 func (*compileCommand) Help() string {
-	return "Example:\n\n  distsim compile section2.f90"
+	return "Example:\n\n  distsim compile jacobi.f90 --comm vector"
 }
 
 // Run is called by kong.
@@ -26,21 +26,24 @@ func (cmd *compileCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	plan, err := program.Compile(setups[0])
+	plan, err := program.Compile(c.ctx, setups[0])
 	if err != nil {
 		return err
 	}
-	if cmd.Emit != "pseudo" {
-		return diag.Errorf(diag.Pos{}, "distsim does not emit %s", cmd.Emit).Hint("use --emit pseudo")
+	write := func(out io.Writer) error {
+		if cmd.Format == report.Table || cmd.Format == report.CSV {
+			return plan.Emit(c.ctx, out, cmd.Emit)
+		}
+		var text strings.Builder
+		if err := plan.Emit(c.ctx, &text, cmd.Emit); err != nil {
+			return err
+		}
+		w := report.NewWriter(out, cmd.Format)
+		w.Listing(plan, cmd.Emit, text.String())
+		return w.Close()
 	}
-	write := func(w *report.Writer) { w.Listing(plan, cmd.Emit, plan.Node.Pseudo()) }
-	if cmd.Output == "" || cmd.Output == "-" {
-		return cmd.report(c, plan.Warnings, write)
+	if c.warn(plan.Warnings); cmd.Output == "" || cmd.Output == "-" {
+		return writeFailure("the result", write(c.stdout))
 	}
-	var text bytes.Buffer
-	if err := cmd.report(&console{stdout: &text, stderr: c.stderr}, plan.Warnings, write); err != nil {
-		return err
-	}
-	inputs := append([]string{cmd.Machine, strings.TrimPrefix(setups[0].Layout, "@")}, cmd.Files...)
-	return writeWhole(cmd.Output, text.Bytes(), inputs)
+	return writeWhole(cmd.Output, append([]string{cmd.Machine, strings.TrimPrefix(setups[0].Layout, "@")}, cmd.Files...), write)
 }

@@ -9,7 +9,6 @@ import (
 	"distsim"
 	"distsim/codegen"
 	"distsim/distribute"
-	"distsim/internal/diag"
 	"distsim/internal/report"
 )
 
@@ -71,7 +70,7 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm)})
 		}
 	}
-	program, err := distsim.Load(c.ctx, distsim.Source{Files: f.Files, Stdin: c.stdin, Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds})
+	program, err := distsim.Load(c.ctx, distsim.Source{Files: f.Files, Stdin: c.stdin, Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs})
 	return program, setups, err
 }
 
@@ -84,13 +83,8 @@ func orZero[T any](values []T) []T {
 
 // report writes the warnings, then the result.
 func (f *programFlags) report(c *console, warnings []string, write func(*report.Writer)) error {
-	for _, warning := range warnings {
-		fmt.Fprintln(c.stderr, "warning:", warning)
-	}
+	c.warn(warnings)
 	w := report.NewWriter(c.stdout, f.Format)
 	write(w)
-	if err := w.Close(); err != nil {
-		return diag.Errorf(diag.Pos{}, "cannot write the result: %v", err)
-	}
-	return nil
+	return writeFailure("the result", w.Close())
 }

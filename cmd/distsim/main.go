@@ -9,8 +9,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"distsim/internal/progress"
 )
 
 const (
@@ -32,12 +36,29 @@ type console struct {
 	ctx            context.Context //nolint:containedctx // a console lives for one command
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	endProgress    func()
+}
+
+// warn ends the display of progress, so call it before any result.
+func (c *console) warn(warnings []string) {
+	c.endProgress()
+	for _, warning := range warnings {
+		fmt.Fprintln(c.stderr, "warning:", warning)
+	}
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second interrupt kills
-	os.Exit(execute(&console{ctx, os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
+	c := &console{ctx, os.Stdin, os.Stdout, os.Stderr, func() {}}
+	// A program that is being typed in must not be drawn over.
+	typing := slices.Contains(os.Args, "-") && term.IsTerminal(int(os.Stdin.Fd()))
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !typing {
+		var meter *progress.Meter
+		c.ctx, meter = progress.With(ctx)
+		c.endProgress = showProgress(os.Stderr, meter, quietTime)
+	}
+	os.Exit(execute(c, os.Args[1:]))
 }
 
 func execute(c *console, args []string) (status int) {
@@ -53,7 +74,8 @@ func execute(c *console, args []string) (status int) {
 		fmt.Fprintf(c.stderr, "distsim: error: %v\n  see distsim --help, or distsim COMMAND --help\n", err)
 		return exitUsage
 	}
-	switch err := command.Run(c); {
+	err = command.Run(c)
+	switch c.endProgress(); {
 	case err == nil:
 		return 0
 	case errors.Is(err, context.Canceled):

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -11,7 +12,7 @@ import (
 
 // writeWhole writes a file that appears whole or not at all, and never over
 // one of the inputs.
-func writeWhole(path string, content []byte, inputs []string) error {
+func writeWhole(path string, inputs []string, write func(io.Writer) error) error {
 	existing, err := os.Stat(path)
 	for _, input := range inputs {
 		if info, inputErr := os.Stat(input); err == nil && inputErr == nil && os.SameFile(existing, info) {
@@ -19,25 +20,29 @@ func writeWhole(path string, content []byte, inputs []string) error {
 		}
 	}
 	if err == nil && !existing.Mode().IsRegular() {
-		err = os.WriteFile(path, content, 0o666) // a device or a pipe must not be replaced
-	} else {
-		err = replace(path, content)
+		return writeFailure(path, create(path, write)) // a device or a pipe must not be replaced
 	}
-	if err == nil {
-		return nil
-	}
-	var cause *fs.PathError
-	if errors.As(err, &cause) {
-		err = cause.Err
-	}
-	return diag.Errorf(diag.Pos{}, "cannot write %s: %v", path, err).Hint("check the folder, and the room on its disk")
-}
-
-func replace(path string, content []byte) error {
 	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
 	defer func() { _ = os.Remove(draft) }() // it is gone after the rename
-	if err := os.WriteFile(draft, content, 0o666); err != nil {
+	if err = create(draft, write); err == nil {
+		err = os.Rename(draft, path)
+	}
+	return writeFailure(path, err)
+}
+
+func create(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	return errors.Join(write(file), file.Close())
+}
+
+// writeFailure words an error of the system, and passes any other on.
+func writeFailure(what string, err error) error {
+	var cause *fs.PathError
+	if errors.As(err, &cause) {
+		return diag.Errorf(diag.Pos{}, "cannot write %s: %v", what, cause.Err).Hint("check the folder, and the room on its disk")
+	}
+	return err
 }

@@ -86,17 +86,24 @@ var intrinsics = map[string]Intrinsic{
 	"asinh": elementary(math.Asinh), "acosh": elementary(math.Acosh), "atanh": elementary(math.Atanh),
 	"erf": elementary(math.Erf), "erfc": elementary(math.Erfc), "gamma": elementary(math.Gamma),
 	"log_gamma": elementary(func(x float64) float64 { y, _ := math.Lgamma(x); return y }),
-	"atan2":     {Arity: 2, rule: binary(nil, math.Atan2)},
-	"hypot":     {Arity: 2, rule: binary(nil, math.Hypot)},
-	"dprod":     {Arity: 2, rule: doubleProduct},
+	"bessel_j0": elementary(math.J0), "bessel_j1": elementary(math.J1),
+	"bessel_y0": elementary(math.Y0), "bessel_y1": elementary(math.Y1),
+	"fraction": elementary(func(x float64) float64 { f, _ := math.Frexp(x); return f }),
+	"exponent": {Arity: 1, Gives: DefaultInteger, rule: unary(nil, func(x float64) float64 { _, e := math.Frexp(x); return float64(e) })},
+	"scale":    {Arity: 2, rule: scale},
+	"atan2":    {Arity: 2, rule: binary(nil, math.Atan2)},
+	"hypot":    {Arity: 2, rule: binary(nil, math.Hypot)},
+	"dprod":    {Arity: 2, rule: doubleProduct},
 
-	"iand":  {Arity: 2, rule: binary(func(a, b int64) int64 { return a & b }, nil)},
-	"ior":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a | b }, nil)},
-	"ieor":  {Arity: 2, rule: binary(func(a, b int64) int64 { return a ^ b }, nil)},
-	"not":   {Arity: 1, rule: unary(func(a int64) int64 { return ^a }, nil)},
-	"ishft": {Arity: 2, rule: shift},
-	"btest": {Arity: 2, rule: bitTest},
-	"merge": {Arity: 3, rule: merge},
+	"iand":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a & b }, nil)},
+	"ior":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a | b }, nil)},
+	"ieor":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a ^ b }, nil)},
+	"not":    {Arity: 1, rule: unary(func(a int64) int64 { return ^a }, nil)},
+	"ishft":  {Arity: 2, rule: shift(1)},
+	"shiftl": {Arity: 2, rule: shift(1)},
+	"shiftr": {Arity: 2, rule: shift(-1)},
+	"btest":  {Arity: 2, rule: bitTest},
+	"merge":  {Arity: 3, rule: merge},
 }
 
 func elementary(f func(float64) float64) Intrinsic {
@@ -137,18 +144,29 @@ func doubleProduct(args []Type) (Operation, error) {
 	return binaryOperators["*"]([]Type{Double, Double})
 }
 
-func shift(args []Type) (Operation, error) {
-	t := args[0]
-	if t.Base != Integer || args[1].Base != Integer {
-		return Operation{}, errInteger
-	}
-	return Operation{Params: args, Result: t, Binary: func(a, by Value) Value {
-		bits := uint64(a) & (math.MaxUint64 >> (64 - 8*t.Kind))
-		if by < 0 {
-			return t.wrap(int64(bits >> uint64(-by)))
+// shift moves bits left, or with a direction of -1 right.
+func shift(direction Value) rule {
+	return func(args []Type) (Operation, error) {
+		t := args[0]
+		if t.Base != Integer || args[1].Base != Integer {
+			return Operation{}, errInteger
 		}
-		return t.wrap(int64(bits << uint64(by)))
-	}}, nil
+		return Operation{Params: args, Result: t, Binary: func(a, by Value) Value {
+			bits := uint64(a) & (math.MaxUint64 >> (64 - 8*t.Kind))
+			if by *= direction; by < 0 {
+				return t.wrap(int64(bits >> uint64(-by)))
+			}
+			return t.wrap(int64(bits << uint64(by)))
+		}}, nil
+	}
+}
+
+func scale(args []Type) (Operation, error) {
+	t := args[0]
+	if t.Base != Real || args[1].Base != Integer {
+		return Operation{}, errors.New("a real number, then an integer")
+	}
+	return Operation{Params: args, Result: t, Binary: func(x, n Value) Value { return t.round(math.Ldexp(x.Float(), int(n))) }}, nil
 }
 
 func bitTest(args []Type) (Operation, error) {

@@ -72,7 +72,7 @@ func CompileOffset(ref *ir.Ref) func(*Memory) int64 {
 func compileOp(op *ir.Op) Code {
 	code := Compile(op.Args[0])
 	switch {
-	case op.Form == ir.Parentheses:
+	case op.Form == ir.Parentheses || op.Form == ir.Named:
 		return code
 	case op.Operation.Unary != nil:
 		apply := op.Operation.Unary

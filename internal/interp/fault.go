@@ -59,7 +59,7 @@ func (m *Memory) Iteration(e ir.Expr) string {
 	var values []string
 	loops, _ := loopsAround(m.program.Body, e)
 	for _, loop := range loops {
-		if loop.Index != nil {
+		if loop.Index != nil && m.program.Lookup(loop.Index.Name) == loop.Index {
 			values = append(values, fmt.Sprintf("%s = %d", loop.Index.Name, m.Scalars[loop.Index.ID]))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
+	"distsim/internal/progress"
 	"distsim/internal/space"
 	"distsim/ir"
 )
@@ -26,6 +27,7 @@ type Memory struct {
 	Arrays  [][]fortran.Value // by variable ID; nil where not allocated
 	// Seeded lists the arrays of which an unset element has been read.
 	Seeded []*ir.Var
+	Meter  *progress.Meter
 
 	program   *ir.Program
 	ctx       context.Context //nolint:containedctx // a memory lives for one run
@@ -53,7 +55,7 @@ func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bo
 	count := len(program.Vars)
 	m := &Memory{
 		Scalars: make([]int64, count), Arrays: make([][]fortran.Value, count),
-		program: program, ctx: ctx, unset: make([][]bool, count),
+		Meter: progress.From(ctx), program: program, ctx: ctx, unset: make([][]bool, count),
 	}
 	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *ir.Var) bool { return v.Rank() > 0 && !wanted(v) })
 	if err := RequireRoom(held, 1); err != nil {

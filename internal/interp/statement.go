@@ -158,12 +158,14 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 			}
 		}
 	}
-	bounds := CompileBounds(loop)
+	bounds, line := compileBounds(loop), loop.At.Line()
 	return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
 		index, step, trips := bounds(m)
 		m.Store(loop.Index, 0, fortran.Value(index))
-		for ; trips > 0 && body != nil; trips, index = trips-1, index+step {
-			m.Pulse()
+		for total := trips; trips > 0 && body != nil; trips, index = trips-1, index+step {
+			if m.Pulse(); loop.Depth == 1 {
+				m.Meter.At(line, total-trips, total)
+			}
 			m.Scalars[loop.Index.ID] = index
 			if jump := body(m); loop.EndedBy(jump) {
 				return loop.Beyond(jump)
@@ -174,8 +176,8 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 	}
 }
 
-// CompileBounds translates the bounds of a loop that has an index.
-func CompileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
+// compileBounds translates the bounds of a loop that has an index.
+func compileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
 	from, to, by := Compile(loop.First), Compile(loop.Last), Code(func(*Memory) fortran.Value { return 1 })
 	if loop.Step != nil {
 		by = Compile(loop.Step)

@@ -63,7 +63,7 @@ func Warnings(results []*distsim.Result) []string {
 }
 
 func label(r *distsim.Result) string {
-	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "replicated")
+	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "the source's")
 }
 
 func (w *Writer) compareTable(results []*distsim.Result, widest int) {

@@ -115,18 +115,15 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 	}
 }
 
-// Listing writes generated code.
-func (w *Writer) Listing(plan *distsim.Plan, language, text string) {
-	switch w.format {
-	case JSON:
-		writeJSON(w, struct {
-			heading
-			Emit string `json:"emit"`
-			Text string `json:"text"`
-		}{headingOf(plan.Context), language, text})
-	case Markdown:
+// Listing wraps generated code in JSON, or else as a block of Markdown.
+func (w *Writer) Listing(plan *distsim.Plan, language distsim.Language, text string) {
+	if w.format != JSON {
 		w.verbatim(strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
-	case Table, CSV:
-		w.print(text)
+		return
 	}
+	writeJSON(w, struct {
+		heading
+		Emit distsim.Language `json:"emit"`
+		Text string           `json:"text"`
+	}{headingOf(plan.Context), language, text})
 }

@@ -20,7 +20,15 @@ func (w *Writer) systems(systems []optimal.System) {
 	if len(systems) == 0 {
 		return
 	}
-	w.paragraph("Cut a target into hyperplanes αi + βj = c, and its operand into α'i + β'j = c'.", "No message is needed when:")
+	side := func(unknowns int, prime string) string {
+		var terms []string
+		for dim := range unknowns - 1 {
+			terms = append(terms, coefficientNames[dim]+prime+distribute.Coordinates[dim])
+		}
+		return strings.Join(terms, " + ") + " = c" + prime
+	}
+	w.paragraph(fmt.Sprintf("Cut a target into hyperplanes %s, and its operand into %s.", side(len(systems[0].Target[0]), ""), side(len(systems[0].Operand[0]), "'")),
+		"No message is needed when:")
 	for _, s := range systems[:min(len(systems), mostSystems)] {
 		lines := []string{fmt.Sprintf("%s ← %s, line %d", s.TargetRef.Text, s.OperandRef.Text, s.OperandRef.Pos.Line()), ""}
 		height := max(len(s.Target), len(s.Target[0]), len(s.Operand[0]))

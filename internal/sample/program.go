@@ -245,6 +245,14 @@ func (w *programWriter) statement() {
 		w.line("end if")
 	case choice == 3:
 		w.line("s = %s", w.value())
+	case choice == 7:
+		// A temporary, whose definition a subscript can see through.
+		w.line("m = %s", w.wrapped(Pick(w.Dice, w.indices...)).text)
+		if w.OneIn(2) {
+			w.line("if (%s) m = 1", w.condition())
+		}
+		array := w.Arrays[0]
+		w.line("%s = %s(m%s)", w.anyElement(), array.Name, strings.Repeat(",1", len(array.Dims)-1))
 	case choice == 4 && w.odd:
 		w.line("m = %s", w.wrapped(term{text: Pick(w.Dice, "m", w.indices[len(w.indices)-1].text, "int(99 * "+w.anyElement()+")")}).text)
 	case choice == 5 && w.odd:

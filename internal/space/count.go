@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
+	"distsim/internal/fortran"
 )
 
 // TooMany is the count that stands for any that does not fit an int64.
@@ -115,10 +116,15 @@ func (c *Counter) multiply(i int, partial Tally, report func(Tally)) {
 	}
 }
 
+// NoPattern is the fault of a search that would have to visit too many points.
+const NoPattern fortran.Fault = "no pattern"
+
 // Extremes finds the range of value over a nest that has points, and the
 // slots at a point where it is lowest. If value faults, the slots of env are
 // left at the point where it did.
 func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.Interval, lowest []int64) {
+	const mostVisits = 1 << 25
+	visits := 0
 	lowest = slices.Clone(env.Slots)
 	for _, f := range nest.split(value) {
 		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
@@ -126,6 +132,9 @@ func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.I
 		point := make([]int64, len(env.Slots))
 		widest, mayFault := f.sum.Bounds(), f.sum.Contains((*formula.Atom).MayFault)
 		w.walk(env, func() {
+			if visits++; visits > mostVisits {
+				panic(NoPattern)
+			}
 			here := env.Value(f.sum)
 			low, high := here, here
 			copy(point, env.Slots)

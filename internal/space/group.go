@@ -50,19 +50,19 @@ type class struct {
 }
 
 // newGroups orders the groups so that owners tend to ascend.
-func newGroups(bounds []formula.Interval, owner formula.Expr, related partition) []*dimensionGroup {
+func newGroups(bounds []formula.Interval, owner formula.Expr, related Partition) []*dimensionGroup {
 	var groups []*dimensionGroup
 	byFirst := map[int]*dimensionGroup{}
 	for dim, side := range bounds {
-		if related.group(dim) == dim {
+		if related.Group(dim) == dim {
 			byFirst[dim] = &dimensionGroup{bounds: bounds, size: 1, known: map[string]int{}}
 			groups = append(groups, byFirst[dim])
 		}
-		g := byFirst[related.group(dim)]
+		g := byFirst[related.Group(dim)]
 		g.dims, g.size = append(g.dims, dim), g.size*formula.Trips(side.Low, side.High, 1)
 	}
 	for _, part := range owner.Summands() {
-		g := byFirst[related.group(part.Slots()[0])]
+		g := byFirst[related.Group(part.Slots()[0])]
 		g.owner = g.owner.Add(part)
 	}
 	slices.SortStableFunc(groups, func(a, b *dimensionGroup) int { return cmp.Compare(reach(b.owner), reach(a.owner)) })

@@ -84,44 +84,17 @@ func (n Nest) levels(e formula.Expr) []int {
 	return levels
 }
 
-// partition groups the numbers from 0, by union and find.
-type partition []int
-
-func newPartition(size int) partition {
-	p := make(partition, size)
-	for i := range p {
-		p[i] = i
-	}
-	return p
-}
-
-// group is the lowest member of i's group.
-func (p partition) group(i int) int {
-	for p[i] != i {
-		p[i] = p[p[i]]
-		i = p[i]
-	}
-	return i
-}
-
-func (p partition) join(members ...int) {
-	for _, member := range members {
-		a, b := p.group(members[0]), p.group(member)
-		p[max(a, b)] = min(a, b)
-	}
-}
-
 // ties groups the levels that a bound, a condition or a term of sum relates.
 // The extra last member stands for what mentions no level.
-func (n Nest) ties(sum formula.Expr) partition {
-	p := newPartition(len(n.Loops) + 1)
+func (n Nest) ties(sum formula.Expr) Partition {
+	p := NewPartition(len(n.Loops) + 1)
 	for level, loop := range n.Loops {
 		for _, bound := range loop.Bounds() {
-			p.join(append(n.levels(bound), level)...)
+			p.Join(append(n.levels(bound), level)...)
 		}
 	}
 	for _, e := range slices.Concat(n.Conditions, sum.Summands()) {
-		p.join(n.levels(e)...)
+		p.Join(n.levels(e)...)
 	}
 	return p
 }
@@ -134,10 +107,10 @@ type factor struct {
 
 // factors splits the nest and the sum by the groups of p. The factor of a
 // group is at the group's number; the other places hold empty factors.
-func (n Nest) factors(p partition, sum formula.Expr) []factor {
+func (n Nest) factors(p Partition, sum formula.Expr) []factor {
 	factors := make([]factor, len(p))
 	for level, loop := range n.Loops {
-		f := &factors[p.group(level)]
+		f := &factors[p.Group(level)]
 		f.Loops = append(f.Loops, loop)
 	}
 	for _, condition := range n.Conditions {
@@ -151,8 +124,8 @@ func (n Nest) factors(p partition, sum formula.Expr) []factor {
 	return factors
 }
 
-func (n Nest) groupOf(p partition, e formula.Expr) int {
-	return p.group(append(n.levels(e), len(n.Loops))[0])
+func (n Nest) groupOf(p Partition, e formula.Expr) int {
+	return p.Group(append(n.levels(e), len(n.Loops))[0])
 }
 
 // trivial reports whether the factor is one point, where the sum is 0.

@@ -80,20 +80,20 @@ func rankOf(r Reading) int {
 }
 
 // relate groups the levels of each reading, and the array's dimensions.
-func (t *Traffic) relate(rank int) (ties []partition, related partition) {
-	related = newPartition(rank)
+func (t *Traffic) relate(rank int) (ties []Partition, related Partition) {
+	related = NewPartition(rank)
 	for _, part := range t.owner.Summands() {
-		related.join(part.Slots()...)
+		related.Join(part.Slots()...)
 	}
 	for _, reading := range t.readings {
 		p := reading.ties(reading.Reader)
 		for _, subscript := range reading.Index {
-			p.join(reading.levels(subscript)...)
+			p.Join(reading.levels(subscript)...)
 		}
 		for a, first := range reading.Index {
 			for b, second := range reading.Index[:a] {
 				if g := reading.groupOf(p, first); g < len(reading.Loops) && g == reading.groupOf(p, second) {
-					related.join(a, b)
+					related.Join(a, b)
 				}
 			}
 		}
@@ -102,19 +102,19 @@ func (t *Traffic) relate(rank int) (ties []partition, related partition) {
 	return ties, related
 }
 
-func (t *Traffic) addReading(reading Reading, p partition) {
+func (t *Traffic) addReading(reading Reading, p Partition) {
 	levels := make([][]int, len(t.groups))
 	for g, group := range t.groups {
 		for _, dim := range group.dims {
 			levels[g] = append(levels[g], reading.levels(reading.Index[dim])...)
 		}
-		p.join(levels[g]...)
+		p.Join(levels[g]...)
 	}
 	factors := reading.factors(p, reading.Reader)
 	for g, group := range t.groups {
 		var own factor
 		if levels[g] != nil {
-			own, factors[p.group(levels[g][0])] = factors[p.group(levels[g][0])], factor{}
+			own, factors[p.Group(levels[g][0])] = factors[p.Group(levels[g][0])], factor{}
 		}
 		group.addReading(own, reading.Index)
 	}

@@ -140,7 +140,7 @@ func (r *reader) time(e entry) int64 {
 }
 
 func badTime(e entry) *diag.Error {
-	return diag.Errorf(e.valueAt, "%s must be a time that is not negative", e.name()).
+	return diag.Errorf(e.valueAt, "%s must be a time: not negative, and whole unless it has a unit", e.name()).
 		Hint(`write a whole number of ut, or a string such as "1.5us", in s, ms, us, ns or ps`)
 }
 
@@ -151,8 +151,11 @@ func picoseconds(e entry) int64 {
 			continue
 		}
 		amount, _ := new(big.Rat).SetString(parts[1])
-		if amount.Mul(amount, big.NewRat(scale.ticks, 1)); !amount.IsInt() || !amount.Num().IsInt64() {
-			diag.Raise(diag.Errorf(e.valueAt, "%s is not a whole number of picoseconds below 2**63", e.text).Hint("round it"))
+		if amount.Mul(amount, big.NewRat(scale.ticks, 1)); !amount.IsInt() {
+			diag.Raise(diag.Errorf(e.valueAt, "%s is not a whole number of picoseconds", e.text).Hint("round it"))
+		}
+		if !amount.Num().IsInt64() {
+			diag.Raise(diag.Errorf(e.valueAt, "%s is too long a time", e.text).Hint("stay below 106 days"))
 		}
 		return amount.Num().Int64()
 	}

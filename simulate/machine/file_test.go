@@ -30,7 +30,7 @@ func TestRefusals(t *testing.T) {
 		"[network]\nlatancy = 3":                      "m.toml:2:1: error: a machine file has no key latancy\n    latancy = 3\n    ^\n  did you mean latency?",
 		"[network]\nload = 3":                         "2:1: error: load belongs in the table [processor]",
 		"[netwrk]":                                    "1:2: error: a machine file has no table [netwrk]",
-		"[network]\nsend = -1":                        "2:8: error: send must be a time that is not negative",
+		"[network]\nsend = -1":                        "2:8: error: send must be a time: not negative",
 		"[network]\nsend = 1.5":                       "2:8: error: send must be a time",
 		"[network]\nsend = \"5\"":                     "2:8: error: send must be a time",
 		"[network]\nsend = 5\nbyte = \"1ns\"":         "3:8: error: this file mixes",

@@ -1,0 +1,115 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+const blocks = "*(block,block)"
+
+// jacobi is a distsim command on the benchmark, with vectorised messages.
+func (b *bench) jacobi(verb, layout string, processors int, more ...string) command {
+	return append(command{
+		b.path("distsim"), verb, "bench/programs/jacobi.f90", "--machine", "examples/machines/loggp.toml",
+		"--layout", layout, "--procs", strconv.Itoa(processors),
+	}, more...)
+}
+
+func (b *bench) simulate(layout string, processors int, more ...string) command {
+	return b.jacobi("run", layout, processors, append(more, "--format", "json")...)
+}
+
+type totals struct{ Makespan, Messages, Bytes int64 }
+
+func totalsOf(c command) (t totals) {
+	must(json.Unmarshal([]byte(c.output()), &t))
+	return t
+}
+
+func (b *bench) scaling() {
+	r := b.race(b.simulate(blocks, 1024), b.simulate(blocks, 1024, "--set", "n=40960"), b.simulate("*(cyclic(16),cyclic(16))", 1024),
+		b.simulate(blocks, 4096), b.simulate(blocks, 65536), b.simulate(blocks, 1<<20))
+	b.slower("10 times the extent, on 1,024", r[1], r[0], 1.5)
+	b.slower("cyclic(16) against block, on 1,024", r[2], r[0], 3)
+	b.slower("65,536 processors against 4,096", r[4], r[3], 20)
+	b.memory("1,048,576 processors", r[5], 400)
+}
+
+// figure finds the number that follows a label in a peer's output.
+func figure(output, label string) int64 {
+	match := regexp.MustCompile(label + `\s*(\d+)`).FindStringSubmatch(output)
+	if match == nil {
+		must(fmt.Errorf("no %q in:\n%s", label, output))
+	}
+	n, err := strconv.ParseInt(match[1], 10, 64)
+	must(err)
+	return n
+}
+
+// Both peers exit with 0 on a deadlock, so their counts are checked.
+func requireCount(what string, got, want int64) {
+	if got != want {
+		must(fmt.Errorf("%s: %d, and distsim has %d", what, got, want))
+	}
+}
+
+const smpiPlatform = `<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <zone id="world" routing="None">
+%s  </zone>
+</platform>
+`
+
+func (b *bench) smpi() {
+	const processors = 1024
+	var hosts, names string
+	for n := range processors {
+		hosts += fmt.Sprintf("    <host id=\"h%d\" speed=\"1Gf\"/>\n", n)
+		names += fmt.Sprintf("h%d\n", n)
+	}
+	must(os.WriteFile(b.path("platform.xml"), fmt.Appendf(nil, smpiPlatform, hosts), 0o600))
+	must(os.WriteFile(b.path("hosts"), []byte(names), 0o600))
+	command{"smpicc", "-O2", "-o", b.path("skeleton"), "bench/programs/skeleton.c"}.run(nil)
+	ours, theirs := b.simulate(blocks, processors), command{
+		"smpirun", "-np", strconv.Itoa(processors), "-platform", b.path("platform.xml"), "-hostfile", b.path("hosts"),
+		"--cfg=network/model:Constant", "--cfg=smpi/simulate-computation:no", "--cfg=smpi/privatization:no", "--log=root.thres:error",
+		b.path("skeleton"), "32", "4096", "100",
+	}
+	want, output := totalsOf(ours), theirs.output()
+	requireCount("messages received under SMPI", figure(output, "messages"), want.Messages)
+	requireCount("bytes received under SMPI", figure(output, "bytes"), want.Bytes)
+	r := b.race(ours, theirs)
+	b.faster("1,024 processors, against SMPI", r[0], r[1], 500)
+}
+
+func (b *bench) loggopsim() {
+	const processors = 4096
+	if b.loggopsimDir == "" {
+		must(errors.New("give the folder of an optimised LogGOPSim build with -loggopsim"))
+	}
+	b.jacobi("compile", blocks, processors, "--emit", "goal", "-o", b.path("jacobi.goal")).run(nil)
+	command{filepath.Join(b.loggopsimDir, "txt2bin"), "-i", b.path("jacobi.goal"), "-o", b.path("jacobi.bin")}.run(nil)
+	// LogGOPS has one overhead for both ends, so it gets the mean of 40 and 25.
+	ours, theirs := b.simulate(blocks, processors), command{
+		filepath.Join(b.loggopsimDir, "LogGOPSim"), "-f", b.path("jacobi.bin"), "-b",
+		"-L", "300", "-o", "32", "-g", "0", "-G", "6", "-O", "0", "-S", "1000000000",
+	}
+	want, output := totalsOf(ours), theirs.output()
+	// Its events are each message's send, flight and receive, and the work of
+	// each rank before the first step and after every step's exchange.
+	requireCount("events in LogGOPSim", figure(output, "Events:"), 3*want.Messages+processors*101)
+	makespan := figure(output, `Maximum finishing time at host \d+:`)
+	gap := 100 * (float64(makespan)/float64(want.Makespan) - 1)
+	b.report(math.Abs(gap) <= 2, "makespan: %d against LogGOPSim's %d, %+.2f%% (target: within 2%%)", want.Makespan, makespan, gap)
+	r := b.race(ours, theirs)
+	b.faster("4,096 processors, against LogGOPSim", r[0], r[1], 50)
+}

@@ -1,0 +1,76 @@
+package codegen
+
+import (
+	"slices"
+	"strings"
+
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/ir"
+)
+
+func (w *pseudo) exchange(x *Exchange) {
+	w.line("exchange")
+	w.indented(func() {
+		for _, need := range x.Needs {
+			w.line("send %s", w.need(need))
+		}
+		for _, need := range x.Delivered {
+			w.line("but not %s  ! sent for line %d, and still valid", w.need(need), need.Operand.Ref.At.Line())
+		}
+	})
+	w.line("end exchange")
+}
+
+func (w *pseudo) need(need *Need) string {
+	text := ir.Format(need.Operand.Ref) + " to every processor"
+	if need.Readers.Mapping != w.Layout.Everywhere {
+		text = ir.Format(need.Operand.Ref) + " to owner(" + ir.Format(need.Readers.Ref) + ")"
+	}
+	for _, scope := range need.Scopes {
+		switch {
+		case scope.Loop != nil:
+			text += "; " + scope.Loop.Header(nil)
+		case scope.Holds:
+			text += "; if (" + ir.Format(scope.Branch.Condition) + ")"
+		default:
+			text += "; unless (" + ir.Format(scope.Branch.Condition) + ")"
+		}
+	}
+	return text
+}
+
+// only writes a loop's cut, with a star for each subscript that it leaves open.
+func (w *pseudo) only(tests []Own) string {
+	if tests == nil {
+		return ""
+	}
+	target := tests[0].Target
+	subscripts := slices.Repeat([]string{"*"}, len(target.Subscripts))
+	for _, test := range tests {
+		for _, dim := range test.Cut.Coordinate.Slots() {
+			subscripts[dim] = ir.FormatSubscript(target.Subscripts[dim])
+		}
+	}
+	return " where own(" + target.Var.Name + "(" + strings.Join(subscripts, ",") + "))"
+}
+
+// settled reports whether the cuts of the loops around leave only h.
+func (w *pseudo) settled(h Holders) bool {
+	if h.Mapping == w.Layout.Everywhere {
+		return true
+	}
+	partial := slices.ContainsFunc(h.Mapping.Copies, func(c distribute.Copy) bool { return c.Held != nil })
+	return len(w.cuts) > 0 && len(h.Undecided(w.cuts)) == 0 && !partial
+}
+
+func (w *pseudo) preamble() {
+	processors := diag.Count(w.Layout.Processors, "processor")
+	if w.Strategy == Runtime {
+		w.line("! Node program for %s, by run-time resolution.", processors)
+	} else {
+		w.line("! Node program for %s, with vectorised messages. An exchange is one", processors)
+		w.line("! message for each pair of processors, with each remote element once.")
+	}
+	w.line("! own(x) tells whether this processor holds x, and owner(x) who does.")
+}
