@@ -49,7 +49,7 @@ func balancedLayouts(ctx context.Context, arrays []*ir.Var, groups []*group, pro
 		}
 		return text.String()
 	}
-	candidates := []Candidate{{Name: "families in turn", Layout: write(inTurn, processors, nil)}}
+	candidates := []Candidate{{Name: "families in turn", Layout: write(inTurn, processors, nil), reserve: true}}
 	if pieces > mostWeighed || slices.ContainsFunc(cuts, cut.costly) {
 		return candidates
 	}
@@ -68,7 +68,7 @@ func balancedLayouts(ctx context.Context, arrays []*ir.Var, groups []*group, pro
 		table []int
 	}{{"families by load", inRuns(loads, processors)}, {"families by load, heaviest first", heaviestFirst(loads, processors)}} {
 		if len(slices.Compact(slices.Clone(deal.table))) <= mostSteps+1 {
-			candidates = append(candidates, Candidate{Name: deal.name, Layout: write(byTable, processors, deal.table)})
+			candidates = append(candidates, Candidate{Name: deal.name, Layout: write(byTable, processors, deal.table), reserve: true})
 		}
 	}
 	return candidates

@@ -27,7 +27,9 @@ func dealtLayouts(arrays []*ir.Var, families []Family, procs distribute.Grid) []
 	var candidates []Candidate
 	add := func(name string, families []Family, grid distribute.Grid) {
 		for _, d := range []dealing{inBlocks, inTurn, inEvenBlocks, backAndForth} {
-			candidates = append(candidates, Candidate{Name: name + " " + string(d), Layout: d.layout(arrays, families, grid), family: &families[0]})
+			if layout := d.layout(arrays, families, grid); d == inTurn || layout != inTurn.layout(arrays, families, grid) {
+				candidates = append(candidates, Candidate{Name: name + " " + string(d), Layout: layout, family: &families[0]})
+			}
 		}
 	}
 	count := procs.CountOrDefault()
@@ -49,7 +51,7 @@ func alignedLayouts(arrays []*ir.Var, families []Family, processors int) (candid
 	for n := range families {
 		for _, d := range []dealing{inBlocks, inEvenBlocks} {
 			layout := d.layout(arrays, families[n:n+1], distribute.Grid{processors})
-			candidates = append(candidates, Candidate{Name: "aligned " + string(d), Layout: layout, onlyIfFree: true})
+			candidates = append(candidates, Candidate{Name: "aligned " + string(d), Layout: layout, reserve: true})
 		}
 	}
 	return candidates

@@ -52,8 +52,8 @@ type Candidate struct {
 	// Busy counts the processors that have work of their own.
 	Busy int
 
-	family     *Family
-	onlyIfFree bool
+	family  *Family
+	reserve bool // it is listed only if it is the fastest free layout
 }
 
 // Hyperplanes is the family to show for the free layout, an exact one if
@@ -97,7 +97,7 @@ func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simula
 	if result.Candidates, err = rank(ctx, append(candidates, serialLayout(arrays)), procs, simulator); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(result.Candidates, func(c Candidate) bool { return c.Messages == 0 && c.Busy > 1 }); i >= 0 {
+	if i := slices.IndexFunc(result.Candidates, Candidate.free); i >= 0 {
 		result.Free = &result.Candidates[i]
 	} else {
 		result.Conflict, result.Reason = demands.explain(groups, procs.CountOrDefault())
@@ -132,7 +132,7 @@ func rank(ctx context.Context, candidates []Candidate, procs distribute.Grid, si
 	// A layout whose time or arithmetic overflows is no contender.
 	var ranked []Candidate
 	for i, candidate := range candidates {
-		if errs[i] == nil && (candidate.Messages == 0 || !candidate.onlyIfFree) {
+		if errs[i] == nil {
 			ranked = append(ranked, candidate)
 		}
 	}
@@ -142,8 +142,14 @@ func rank(ctx context.Context, candidates []Candidate, procs distribute.Grid, si
 	slices.SortStableFunc(ranked, func(a, b Candidate) int {
 		return cmp.Or(cmp.Compare(a.Makespan, b.Makespan), cmp.Compare(a.Messages, b.Messages))
 	})
-	return ranked, nil
+	best := slices.IndexFunc(ranked, Candidate.free)
+	if best >= 0 {
+		ranked[best].reserve = false
+	}
+	return slices.DeleteFunc(ranked, func(c Candidate) bool { return c.reserve }), nil
 }
+
+func (c Candidate) free() bool { return c.Messages == 0 && c.Busy > 1 }
 
 func (c *Candidate) summarise(result *simulate.Result, processors int) {
 	c.Makespan, c.Messages, c.Speedup, c.Imbalance = result.Makespan, result.Messages, result.Speedup(), 1

@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"slices"
+
 	"distsim/internal/diag"
 	"distsim/internal/space"
 	"distsim/simulate/machine"
@@ -65,7 +67,7 @@ func (t *timeline) playWork(b *batch, ticks int64) {
 func (t *timeline) playExchange(b *batch) {
 	send, receive, perByte, transit := t.machine.Send, t.machine.Receive, t.machine.Byte, t.machine.Flight(0)
 	clocks, shared, wrapped := t.clocks, t.shared, t.wrapped
-	starts := t.flying[:0]
+	starts := slices.Grow(t.flying[:0], len(b.senders))
 	for _, s := range b.senders {
 		starts = append(starts, clocks[s.id]+shared)
 		wrapped |= clocks[s.id] + shared

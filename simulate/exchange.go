@@ -146,9 +146,11 @@ func (x *plannedExchange) count() {
 // reserve grows a full list to its likely final size, since growing by steps
 // would double the peak memory of a large run.
 func (x *plannedExchange) reserve(found int, ownersSeen, owners int64) {
-	const fairSample = 1 << 14
+	const fairSample, mostReserved = 1 << 14, 1 << 26
 	if len(x.transfers) == cap(x.transfers) && found >= fairSample && owners > ownersSeen {
-		x.transfers = slices.Grow(x.transfers, int(1.05*float64(found)*float64(owners-ownersSeen)/float64(ownersSeen)))
+		// Room that is never written costs no memory, so it can be generous.
+		more := int(1.5 * float64(found) * float64(owners-ownersSeen) / float64(ownersSeen))
+		x.transfers = append(make([]transfer, 0, len(x.transfers)+min(max(more, found), mostReserved)), x.transfers...)
 	}
 }
 

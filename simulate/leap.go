@@ -84,6 +84,7 @@ func (t *timeline) openLeaper(body []op) *leaper {
 		case opSend:
 			touch(o.from)
 		case opBulk, opExchange:
+			l.touched = slices.Grow(l.touched, max(0, len(o.batch.processors)+len(o.batch.senders)-len(l.touched)))
 			for _, p := range o.batch.processors {
 				touch(p)
 			}

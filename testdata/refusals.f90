@@ -145,3 +145,51 @@ distribute m(i) = i !! 19 this needs more than 4194304 processors
 real a(8)
 decompose a into m(2)
 decompose a into n(2) !! 11 a already has a mapping
+---
+real a(10)
+!hpf$ processors p(3)
+!hpf$ distribute a(block(3)) onto p !! 20 these blocks hold 9 indices on 3 processors, and a has 10
+---
+real a(10)
+!hpf$ distribute a(gen_block([3,3,3])) !! 20 these blocks hold 9
+---
+real a(10)
+!hpf$ processors p(2)
+!hpf$ distribute a(gen_block([5,3,3])) onto p !! 20 gen_block has 3 sizes for 2 processors
+---
+real a(10)
+!hpf$ distribute a(blok) !! 20 blok is no distribution format
+---
+real a(10)
+!hpf$ distribute a(cyclic(0)) !! 27 a block cannot have 0
+---
+real a(10)
+!hpf$ distribute a(block,*) !! 18 a has 1 dimension, but 2 formats
+---
+real a(10)
+!hpf$ distribute a(block) onto q !! 32 there is no processor arrangement
+---
+real a(10)
+!hpf$ processors p(2,2)
+!hpf$ distribute a(block) onto p !! 32 p has 2 dimensions, and this directive distributes 1
+---
+real a(10)
+!hpf$ template t(10)
+!hpf$ align a(i) with t(i+1) !! 26 this puts part of a at index 11, outside t(10)
+---
+real a(10), b(10)
+!hpf$ align a(i) with b(i) !! 13 the alignments of a lead back
+!hpf$ align b(i) with a(i)
+---
+real a(10), b(9)
+!hpf$ align b(:) with a(:) !! 25 dimension 1 of b has 9 indices, and this part of a has 10
+---
+real a(4,4), b(4)
+!hpf$ align b(i) with a(i,i) !! 27 HPF allows only
+---
+real a(4,4), b(4)
+!hpf$ align a(:,:) with b(:) !! 13 a and b do not have as many colons
+---
+real a(4), b(4)
+!hpf$ distribute (block) :: a, b
+!hpf$ align b(i) with a(i) !! 13 b already has a mapping

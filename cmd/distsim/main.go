@@ -56,7 +56,7 @@ func main() {
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !typing {
 		var meter *progress.Meter
 		c.ctx, meter = progress.With(ctx)
-		c.endProgress = showProgress(os.Stderr, meter, quietTime)
+		c.endProgress = showProgress(os.Stderr, meter)
 	}
 	os.Exit(execute(c, os.Args[1:]))
 }
