@@ -4,7 +4,10 @@ import (
 	"context"
 	"io"
 
+	"distsim/codegen"
+	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/mpi"
 	"distsim/simulate"
 )
 
@@ -15,6 +18,8 @@ type Language string
 const (
 	// Pseudo is pseudo-code in global indices.
 	Pseudo Language = "pseudo"
+	// MPI is one self-contained Fortran file.
+	MPI Language = "mpi"
 	// GOAL is the schedule language of LogGOPSim.
 	GOAL Language = "goal"
 )
@@ -25,8 +30,24 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 	case Pseudo:
 		_, err := io.WriteString(out, p.Node.Pseudo())
 		return err
+	case MPI:
+		text, err := mpi.Emit(p.emitted(), mpi.Options{Seeded: p.program.course.Seeded})
+		if err == nil {
+			_, err = io.WriteString(out, text)
+		}
+		return err
 	case GOAL:
-		return simulate.WriteGOAL(ctx, out, p.course, p.Node, p.Machine)
+		return simulate.WriteGOAL(ctx, out, p.program.course, p.Node, p.Machine)
 	}
-	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo or goal")
+	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi or goal")
+}
+
+// emitted is the node program, for any processor count if nothing fixes one.
+func (p *Plan) emitted() *codegen.Program {
+	if !p.countGiven {
+		if open := distribute.NewOpen(p.Node.Source, p.directives); open != nil {
+			return p.program.compiler.Lower(open, p.Comm)
+		}
+	}
+	return p.Node
 }

@@ -11,7 +11,7 @@ import (
 
 func loadExample(t *testing.T, name string) *distsim.Program {
 	t.Helper()
-	program, err := distsim.Load(t.Context(), distsim.Source{Files: []string{"examples/loops/" + name + ".f90"}, SkipOutOfBounds: name == "table4"})
+	program, err := distsim.Load(t.Context(), distsim.Source{Files: []string{"examples/loops/" + name + ".f90"}, SkipOutOfBounds: name == "table4", Set: map[string][]string{"section4": {"n=8"}}[name]})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,7 @@ import (
 // processor's every total equals the reference executor's.
 func TestSimulatorEqualsReferenceExecutor(t *testing.T) {
 	t.Parallel()
-	for _, comm := range []codegen.Strategy{codegen.Runtime, codegen.Vector} {
+	for _, comm := range strategies {
 		t.Run(string(comm), func(t *testing.T) {
 			t.Parallel()
 			for dice := range sample.Seeds(600) {

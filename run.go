@@ -27,7 +27,7 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	times, err := simulate.Run(ctx, plan.course, plan.Node, plan.Machine)
+	times, err := simulate.Run(ctx, plan.program.course, plan.Node, plan.Machine)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,8 @@ func (p *Program) Compare(ctx context.Context, setups []Setup) ([]*Result, error
 type Verdict struct {
 	*Result
 	Elements int64 // array elements compared
-	Printed  int   // output values compared
+	Printed  int   // output values compared, or lines if it is Real
+	Real     bool  // it was compiled, and run under MPI
 }
 
 // Verify runs the node program with real values on every processor. The error
@@ -79,7 +80,7 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 				Hint("the simulator is wrong; please report this, with the source and the layout")
 		}
 	}
-	return &Verdict{result, outcome.Elements, outcome.Printed}, nil
+	return &Verdict{Result: result, Elements: outcome.Elements, Printed: outcome.Printed}, nil
 }
 
 // Advice is the outcome of a search for layouts.
@@ -105,7 +106,7 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}
 	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error) {
-		laid, err := p.layOut(Setup{Layout: layout, Procs: procs})
+		laid, _, err := p.layOut(Setup{Layout: layout, Procs: procs})
 		if err != nil {
 			return nil, err
 		}

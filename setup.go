@@ -7,7 +7,6 @@ import (
 
 	"distsim/codegen"
 	"distsim/distribute"
-	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/parser"
 	"distsim/simulate/machine"
@@ -53,7 +52,9 @@ type Plan struct {
 	Elements []int64
 	Node     *codegen.Program
 
-	course *course.Course
+	program    *Program
+	directives []parser.Directive
+	countGiven bool
 }
 
 func (p *Program) conditions(setup Setup) (Context, error) {
@@ -83,33 +84,31 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout, err := p.layOut(setup)
+	layout, directives, err := p.layOut(setup)
 	if err != nil {
 		return nil, err
 	}
 	elements, warnings := layout.Census()
 	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
-	plan := &Plan{Context: c, course: p.course, Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
+	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
+		Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}
 	return plan, nil
 }
 
-func (p *Program) layOut(setup Setup) (*distribute.Layout, error) {
+func (p *Program) layOut(setup Setup) (layout *distribute.Layout, directives []parser.Directive, err error) {
 	source := p.course.Program
-	if setup.Layout == "" {
-		return distribute.New(source, source.Directives, setup.Procs)
+	if directives = source.Directives; setup.Layout != "" {
+		if directives, err = parseLayout(setup.Layout); err != nil {
+			return nil, nil, err
+		}
 	}
-	directives, err := parseLayout(setup.Layout)
-	if err != nil {
-		return nil, err
+	if layout, err = distribute.New(source, directives, setup.Procs); err == nil && setup.Layout != "" && !layout.Maps() {
+		err = ErrEmptyLayout
 	}
-	layout, err := distribute.New(source, directives, setup.Procs)
-	if err == nil && !layout.Maps() {
-		return nil, ErrEmptyLayout
-	}
-	return layout, err
+	return layout, directives, err
 }
 
 func parseLayout(text string) ([]parser.Directive, error) {

@@ -19,6 +19,10 @@ type Exchange struct {
 	// Delivered are needs of earlier exchanges whose elements are still valid
 	// where they went, and are left out.
 	Delivered []*Need
+	// Inputs are the integers on which its messages depend. If it is Volatile,
+	// they also depend on other data that changes.
+	Inputs   []*ir.Var
+	Volatile bool
 }
 
 // Pos implements Node.
@@ -118,8 +122,8 @@ func (n *Need) inputs() []*ir.Ref {
 	return inputs
 }
 
-// mayFault reports whether finding the elements could fail in an instance that never runs.
-func (n *Need) mayFault() bool {
+// MayFault reports whether finding the elements could fail in an instance that never runs.
+func (n *Need) MayFault() bool {
 	return slices.ContainsFunc(n.exprs(), ir.MayFault) || slices.ContainsFunc(n.Nest.Loops, func(l space.Loop) bool {
 		return !l.Step.Constant() || l.Step.Const == 0
 	})

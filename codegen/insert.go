@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"distsim/internal/fortran"
 	"distsim/ir"
 )
 
@@ -21,6 +22,7 @@ type inserter struct {
 	*placer
 	// deliveries are those that every path to here has passed, by array.
 	deliveries map[*ir.Var][]delivery
+	served     map[*ir.Ref]*Need
 }
 
 func (in *inserter) block(body []Node) []Node {
@@ -72,9 +74,12 @@ func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
 			valid[array] = earlier
 		}
 		repeats := func(other *Need) bool { return other.Array() == array && need.same(other) }
-		if slices.ContainsFunc(earlier, repeats) || slices.ContainsFunc(x.Needs, repeats) {
+		known := slices.Concat(earlier, x.Needs)
+		if twin := slices.IndexFunc(known, repeats); twin >= 0 {
+			in.served[need.Operand.Ref] = known[twin]
 			continue
 		}
+		in.served[need.Operand.Ref] = need
 		if !slices.ContainsFunc(x.Needs, func(other *Need) bool { return other.Array() == array }) {
 			x.Delivered = append(x.Delivered, earlier...)
 		}
@@ -86,7 +91,27 @@ func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
 	if x.Needs == nil {
 		return nil
 	}
+	in.findInputs(x, in.Site(s).Loop)
 	return x
+}
+
+func (in *inserter) findInputs(x *Exchange, around *ir.Do) {
+	for around != nil && around.Outer != nil {
+		around = around.Outer
+	}
+	for _, need := range slices.Concat(x.Needs, x.Delivered) {
+		for _, e := range need.exprs() {
+			ir.EachRef(e, func(ref *ir.Ref, _ int) {
+				switch v := ref.Var; {
+				case ref.Loop != nil && ref.Loop.Depth > need.Depth, around == nil || !in.AssignedIn(v, around):
+				case v.Rank() > 0 || v.Type != fortran.DefaultInteger:
+					x.Volatile = true
+				case !slices.Contains(x.Inputs, v):
+					x.Inputs = append(x.Inputs, v)
+				}
+			})
+		}
+	}
 }
 
 // stillValid lists the deliveries of an array after which nothing can assign

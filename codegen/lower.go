@@ -29,7 +29,8 @@ func (c *Compiler) Lower(layout *distribute.Layout, strategy Strategy) *Program 
 		l.placer = &placer{Analysis: c.analysis(), points: map[*ir.Ref]point{}, rounds: map[ir.Stmt][][]*Need{}}
 	}
 	if l.Body = l.block(c.source.Body); strategy == Vector {
-		l.Body = (&inserter{l.placer, map[*ir.Var][]delivery{}}).block(l.Body)
+		l.Needs = map[*ir.Ref]*Need{}
+		l.Body = (&inserter{l.placer, map[*ir.Var][]delivery{}, l.Needs}).block(l.Body)
 		cutLoops(l.Body)
 	}
 	return l.Program

@@ -33,6 +33,8 @@ type Program struct {
 	Layout   *distribute.Layout
 	Strategy Strategy
 	Body     []Node
+	// Needs tells what brings each remote operand, under the vector strategy.
+	Needs map[*ir.Ref]*Need
 }
 
 // Node is a statement of the node program.
@@ -50,7 +52,9 @@ type (
 		Action
 		// Only is what cuts the loop: a processor skips the iterations that fail these tests.
 		Only []Own
-		Body []Node
+		// Provided are the tests that all its work is subject to, whatever the iteration.
+		Provided []Own
+		Body     []Node
 	}
 	// Branch is decided by every processor.
 	Branch struct {
@@ -86,6 +90,17 @@ func (n *Output) Pos() diag.Pos { return n.Print.At }
 
 // Pos implements Node.
 func (n *Put) Pos() diag.Pos { return n.Put.At }
+
+// PlainWhile returns the test of a do while that needs no message, or nil.
+func (n *Loop) PlainWhile() *ir.If {
+	if n.Do.While == nil {
+		return nil
+	}
+	if test, ok := n.Body[0].(*Branch); ok && !test.Fetches() {
+		return test.If
+	}
+	return nil
+}
 
 // Action is what one statement instance asks of the processors. All pay the
 // guards; the stages follow in order; then the readers of the last stage, who

@@ -10,16 +10,16 @@ import (
 )
 
 func (w *pseudo) exchange(x *Exchange) {
-	w.line("exchange")
-	w.indented(func() {
+	w.Line("exchange")
+	w.Indented(func() {
 		for _, need := range x.Needs {
-			w.line("send %s", w.need(need))
+			w.Line("send %s", w.need(need))
 		}
 		for _, need := range x.Delivered {
-			w.line("but not %s  ! sent for line %d, and still valid", w.need(need), need.Operand.Ref.At.Line())
+			w.Line("but not %s  ! sent for line %d, and still valid", w.need(need), need.Operand.Ref.At.Line())
 		}
 	})
-	w.line("end exchange")
+	w.Line("end exchange")
 }
 
 func (w *pseudo) need(need *Need) string {
@@ -30,7 +30,7 @@ func (w *pseudo) need(need *Need) string {
 	for _, scope := range need.Scopes {
 		switch {
 		case scope.Loop != nil:
-			text += "; " + scope.Loop.Header(nil)
+			text += "; " + ir.Style{}.Header(scope.Loop)
 		case scope.Holds:
 			text += "; if (" + ir.Format(scope.Branch.Condition) + ")"
 		default:
@@ -49,7 +49,7 @@ func (w *pseudo) only(tests []Own) string {
 	subscripts := slices.Repeat([]string{"*"}, len(target.Subscripts))
 	for _, test := range tests {
 		for _, dim := range test.Cut.Coordinate.Slots() {
-			subscripts[dim] = ir.FormatSubscript(target.Subscripts[dim])
+			subscripts[dim] = ir.Style{}.Subscript(target.Subscripts[dim])
 		}
 	}
 	return " where own(" + target.Var.Name + "(" + strings.Join(subscripts, ",") + "))"
@@ -60,17 +60,17 @@ func (w *pseudo) settled(h Holders) bool {
 	if h.Mapping == w.Layout.Everywhere {
 		return true
 	}
-	partial := slices.ContainsFunc(h.Mapping.Copies, func(c distribute.Copy) bool { return c.Held != nil })
+	partial := slices.ContainsFunc(h.Mapping.Copies, distribute.Copy.Partial)
 	return len(w.cuts) > 0 && len(h.Undecided(w.cuts)) == 0 && !partial
 }
 
 func (w *pseudo) preamble() {
 	processors := diag.Count(w.Layout.Processors, "processor")
 	if w.Strategy == Runtime {
-		w.line("! Node program for %s, by run-time resolution.", processors)
+		w.Line("! Node program for %s, by run-time resolution.", processors)
 	} else {
-		w.line("! Node program for %s, with vectorised messages. An exchange is one", processors)
-		w.line("! message for each pair of processors, with each remote element once.")
+		w.Line("! Node program for %s, with vectorised messages. An exchange is one", processors)
+		w.Line("! message for each pair of processors, with each remote element once.")
 	}
-	w.line("! own(x) tells whether this processor holds x, and owner(x) who does.")
+	w.Line("! own(x) tells whether this processor holds x, and owner(x) who does.")
 }

@@ -35,14 +35,13 @@ func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
 				return
 			}
 			operand, inner := l.holders(ref), needers
-			remote := !operand.Includes(needers, l.Layout)
-			if remote {
+			if operand.Mapping != l.Layout.Everywhere {
 				inner = l.everyone // any processor may turn out to be the sender
 			}
 			for _, subscript := range ref.Subscripts {
 				visit(subscript, stage, inner)
 			}
-			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); remote {
+			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); !operand.Includes(needers, l.Layout) {
 				l.placer.place(s, operand, needers)
 			}
 		})
@@ -90,7 +89,7 @@ func (p *placer) place(s ir.Stmt, operand, readers Holders) {
 // foreseeable reports whether every processor can tell, before the loop, which
 // elements the need will read.
 func (p *placer) foreseeable(need *Need, loop *ir.Do) bool {
-	if need.Doubtful && need.mayFault() {
+	if need.Doubtful && need.MayFault() {
 		return false
 	}
 	start := p.Site(loop).Start

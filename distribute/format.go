@@ -78,7 +78,7 @@ func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
 	result.grid = b.gridFor(cut, d)
 	axis := 0
 	for dim, f := range result.formats {
-		if f.name != "" {
+		if b.fixed = b.fixed || f.sizes != nil; f.name != "" && !b.Open {
 			f.requireRoom(shape, dim, result.grid[axis])
 			axis++
 		}
@@ -105,6 +105,9 @@ func (b *binder) gridFor(cut []format, d *parser.Distribute) Grid {
 
 // implicitGrid factors the processors over the axes. A gen_block fixes its own.
 func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
+	if b.Open {
+		return openGrid(len(cut))
+	}
 	if len(b.grid) > 1 && len(cut) > 1 && b.misfit.File == nil {
 		b.misfit = at
 	}
@@ -121,7 +124,7 @@ func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
 	if len(fixed) == len(cut) {
 		return fixed
 	}
-	count := b.numberOfProcessors()
+	count := b.defaultCount()
 	if count%fixed.Count() != 0 {
 		diag.Raise(diag.Errorf(at, "%d processors cannot form a grid with the %s that gen_block asks for", count, fixed).
 			Hint("give --procs a multiple of %d", fixed.Count()))
@@ -170,60 +173,59 @@ func (f format) requireRoom(shape *ir.Var, dim, processors int) {
 }
 
 // coordinate is the grid coordinate of the index at a place, both from 0.
-func (f format) coordinate(place formula.Expr, indices, processors int64) formula.Expr {
-	switch f.name {
-	case "cyclic":
-		return formula.Modulo(formula.FloorDiv(place, max(f.width, 1)), processors)
-	case "balanced":
-		// The first few blocks are one longer than the others.
-		short, longer := indices/processors, indices%processors
-		if short > 0 && longer > 0 {
-			return formula.Apply(formula.OpMax, formula.FloorDiv(place, short+1), formula.FloorDiv(place.Plus(-longer), short))
-		}
-	case "gen_block":
-		edges, edge := make([]int64, processors-1), int64(0)
+func (f format) coordinate(place formula.Expr, indices int64, processors formula.Expr) formula.Expr {
+	divide := func(x, y formula.Expr) formula.Expr {
+		return formula.Apply(formula.OpFloorDiv, x, formula.Apply(formula.OpMax, y, formula.Const(1)))
+	}
+	switch {
+	case f.name == "cyclic":
+		return formula.Apply(formula.OpModulo, formula.FloorDiv(place, max(f.width, 1)), processors)
+	case f.name == "gen_block":
+		edges, edge := make([]int64, len(f.sizes)-1), int64(0)
 		for i := range edges {
 			edge = min(space.Add(edge, f.sizes[i]), indices)
 			edges[i] = edge
 		}
 		return formula.Bucket(place, edges)
+	case f.width > 0:
+		return formula.FloorDiv(place, f.width)
+	case f.name == "balanced" && (!processors.Constant() || indices%processors.Const != 0):
+		// The first few blocks are one longer than the others.
+		all := formula.Const(indices)
+		short, longer := divide(all, processors), formula.Apply(formula.OpModulo, all, processors)
+		return formula.Apply(formula.OpMax, divide(place, short.Plus(1)), divide(place.Sub(longer), short))
 	}
-	return formula.FloorDiv(place, max(f.width, blockWidth(indices, processors)))
+	return divide(place, divide(processors.Plus(indices-1), processors))
 }
 
 // mapping folds the placement of an array onto the root's grid.
-func (p *placement) mapping(o *object) *Mapping {
+func (b *binder) mapping(o *object, p *placement) *Mapping {
 	root, d := p.root.shape, p.root.distribution
-	m := &Mapping{Span: d.grid.Count(), Text: p.describe(o)}
+	m := &Mapping{Span: d.grid.Count(), Text: p.describe(o, b.Open)}
+	if b.Open && len(d.grid) > 0 {
+		m.Span = b.Processors
+	}
 	_, indices := space.Box(o.shape.Dims)
-	axis := 0
+	place := 0
 	for dim, f := range d.formats {
 		if f.name == "" {
 			continue
 		}
-		at, a := p.positions[dim], Axis{Stride: d.grid[:axis].Count(), Extent: d.grid[axis]}
+		at := p.positions[dim]
+		axis, extent := b.axis(d.grid, place)
 		coordinate := func(n formula.Expr) formula.Expr {
-			return f.coordinate(at.at(n).Plus(-root.Dims[dim].Low), root.Extent(dim), int64(a.Extent))
+			return f.coordinate(at.at(n).Plus(-root.Dims[dim].Low), root.Extent(dim), extent)
 		}
-		if axis++; at.dim == anywhere {
-			m.replicate(a, coordinatesReached(at.count, coordinate))
+		if place++; at.dim == anywhere {
+			m.replicate(axis, at.count, coordinate)
 		} else {
-			m.cut(a, coordinate(indices[at.dim]))
+			m.cut(axis, coordinate(indices[at.dim]))
 		}
 	}
 	return m
 }
 
-// coordinatesReached lists coordinate(n) for n below count, ascending.
-func coordinatesReached(count int64, coordinate func(n formula.Expr) formula.Expr) []int {
-	box, n := space.Box([]formula.Interval{{High: max(count, 1) - 1}})
-	var reached []int
-	space.NewCounter(box, coordinate(n[0])).Count(&formula.Env{Slots: []int64{0}}, func(t space.Tally) { reached = append(reached, int(t.Value)) })
-	slices.Sort(reached)
-	return slices.Compact(reached)
-}
-
-func (p *placement) describe(o *object) string {
+func (p *placement) describe(o *object, open bool) string {
 	d := p.root.distribution
 	list := func(name string, items []string) string { return name + "(" + strings.Join(items, ",") + ")" }
 	var formats []string
@@ -233,6 +235,8 @@ func (p *placement) describe(o *object) string {
 	text := fmt.Sprintf("%s on %s", list(p.root.shape.Name, formats), d.grid)
 	if len(d.grid) == 0 {
 		text += "1"
+	} else if open {
+		text = list(p.root.shape.Name, formats)
 	}
 	if o == p.root {
 		return text

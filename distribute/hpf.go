@@ -46,7 +46,7 @@ func (b *binder) bindHPF(directives []parser.Directive) {
 	b.applyWildcards(wildcards)
 	for _, o := range b.order {
 		if p := b.follow(o); o.array && p.root.distribution != nil {
-			b.mappings[o.shape] = p.mapping(o)
+			b.mappings[o.shape] = b.mapping(o, p)
 		} else if o.array && o.alignment != nil {
 			b.note("%s is aligned with %s, which has no HPF distribution, so it is replicated", o.shape.Name, p.root.shape.Name)
 		}
@@ -76,6 +76,11 @@ func (b *binder) declare(d *parser.Declare) {
 	if b.templates[name.Text] != nil || b.arrangements[name.Text] != nil || d.Template && b.isArray(name.Text) {
 		diag.Raise(diag.Errorf(name.At, "the name %s is already taken", name.Text).Hint("choose another"))
 	}
+	if b.Open && !d.Template && len(d.Entity.Shape) == 1 && parser.Format(d.Entity.Shape[0], nil) == "number_of_processors()" {
+		b.arrangements[name.Text] = openGrid(1)
+		return
+	}
+	b.fixed = b.fixed || !d.Template
 	shape := &ir.Var{Name: name.Text, Pos: name.At}
 	for _, dim := range d.Entity.Shape {
 		shape.Dims = append(shape.Dims, b.program.Dimension(dim, b.bindings()))

@@ -31,6 +31,9 @@ type Layout struct {
 	Processors int
 	// Everywhere is the mapping of scalars and of arrays that have no other.
 	Everywhere *Mapping
+	// Open means that the processor count is left to the start of an emitted
+	// program. Such a layout cannot be simulated.
+	Open bool
 	// Notes say what was assumed.
 	Notes []string
 
@@ -60,6 +63,7 @@ type binder struct {
 	arrangements map[string]Grid
 	objects      map[*ir.Var]*object
 	order        []*object
+	fixed        bool     // something depends on the processor count, or settles it
 	shapeUsed    bool     // a distribution took the shape of --procs
 	misfit       diag.Pos // the first that had several axes, if --procs has too
 }
@@ -69,8 +73,17 @@ func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout
 	if err := grid.Check(); err != nil {
 		return nil, err
 	}
+	b, err := bind(&Layout{Processors: grid.Count()}, program, directives, grid)
+	if err != nil {
+		return nil, err
+	}
+	return b.Layout, nil
+}
+
+func bind(layout *Layout, program *ir.Program, directives []parser.Directive, grid Grid) (*binder, error) {
+	layout.program, layout.mappings = program, map[*ir.Var]*Mapping{}
 	b := &binder{
-		Layout: &Layout{Processors: grid.Count(), program: program, mappings: map[*ir.Var]*Mapping{}},
+		Layout: layout,
 		grid:   grid, claims: map[*ir.Var]diag.Pos{},
 		templates: map[string]*ir.Var{}, arrangements: map[string]Grid{}, objects: map[*ir.Var]*object{},
 	}
@@ -84,8 +97,8 @@ func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout
 	if err != nil {
 		return nil, err
 	}
-	b.Everywhere = &Mapping{Copies: []Copy{{Axis: Axis{1, b.Processors}}}, Span: b.Processors, Text: "replicated"}
-	return b.Layout, nil
+	b.Everywhere = &Mapping{Copies: []Copy{{Axis: Axis{Stride: 1, Extent: b.Processors}}}, Span: b.Processors, Text: "replicated"}
+	return b, nil
 }
 
 func (b *binder) note(format string, args ...any) {
@@ -99,6 +112,11 @@ func (b *binder) bindings() ir.Bindings {
 }
 
 func (b *binder) numberOfProcessors() int {
+	b.fixed = true
+	return b.defaultCount()
+}
+
+func (b *binder) defaultCount() int {
 	if b.grid == nil {
 		b.note(DefaultNote)
 	}

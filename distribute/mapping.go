@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
+	"distsim/internal/space"
 )
 
 // Mapping says which processors hold each element of an array. Here
@@ -24,7 +25,12 @@ type Mapping struct {
 }
 
 // Axis is an axis of a processor grid.
-type Axis struct{ Stride, Extent int }
+type Axis struct {
+	Stride, Extent int
+	// Open is not 0 in an open layout, where the two numbers above only tell
+	// axes apart. See [OpenAxis].
+	Open int
+}
 
 // Of is a processor's coordinate.
 func (a Axis) Of(processor int) int { return processor / a.Stride % a.Extent }
@@ -40,10 +46,19 @@ type Copy struct {
 	Axis
 	// Held lists the coordinates that have a copy, ascending, or is nil if all do.
 	Held []int
+	// Those are the values of Coordinate, as its variable runs below Positions.
+	Coordinate formula.Expr
+	Positions  int64
 }
 
+// Partial reports whether some coordinates may have no copy.
+func (c Copy) Partial() bool { return c.Held != nil || c.Open != 0 }
+
 // Equal reports whether the two are the same.
-func (c Copy) Equal(other Copy) bool { return c.Axis == other.Axis && slices.Equal(c.Held, other.Held) }
+func (c Copy) Equal(other Copy) bool {
+	return c.Axis == other.Axis && slices.Equal(c.Held, other.Held) &&
+		(c.Open == 0 || c.Positions == other.Positions && c.Coordinate.Key() == other.Coordinate.Key())
+}
 
 func (c *Copy) count() int {
 	if c.Held == nil {
@@ -65,16 +80,29 @@ func (m *Mapping) cut(axis Axis, coordinate formula.Expr) {
 	m.Owner = m.Owner.Add(coordinate.Scale(int64(axis.Stride)))
 }
 
-func (m *Mapping) replicate(axis Axis, held []int) {
-	switch len(held) {
-	case 1:
-		m.cut(axis, formula.Const(int64(held[0])))
-	case axis.Extent:
-		m.Copies = append(m.Copies, Copy{axis, nil})
-	default:
-		m.Copies = append(m.Copies, Copy{axis, held})
-		m.Owner = m.Owner.Plus(int64(held[0] * axis.Stride))
+// replicate puts a copy at coordinate(n), for each n below count.
+func (m *Mapping) replicate(axis Axis, count int64, coordinate func(n formula.Expr) formula.Expr) {
+	box, n := space.Box([]formula.Interval{{High: max(count, 1) - 1}})
+	c := Copy{Axis: axis, Coordinate: coordinate(n[0]), Positions: max(count, 1)}
+	if count <= 1 {
+		m.cut(axis, coordinate(formula.Const(0)))
+		return
 	}
+	if axis.Open == 0 {
+		space.NewCounter(box, c.Coordinate).Count(&formula.Env{Slots: []int64{0}}, func(t space.Tally) { c.Held = append(c.Held, int(t.Value)) })
+		slices.Sort(c.Held)
+		c.Held = slices.Compact(c.Held)
+	}
+	switch len(c.Held) {
+	case 1:
+		m.cut(axis, formula.Const(int64(c.Held[0])))
+		return
+	case 0, axis.Extent:
+		c.Held = nil
+	default:
+		m.Owner = m.Owner.Plus(int64(c.Held[0] * axis.Stride))
+	}
+	m.Copies = append(m.Copies, c)
 }
 
 // Holders yields the holders of the elements with that owner, ascending.

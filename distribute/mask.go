@@ -139,7 +139,7 @@ func (b *binder) distributeMask(d *parser.DistributeMask) {
 
 // place maps the arrays of a mask, given each cell's processor or grid coordinates.
 func (b *binder) place(m *mask, names []string, processor parser.Expr) {
-	m.placed = processor.Pos()
+	m.placed, b.fixed = processor.Pos(), true
 	sides := make([]formula.Interval, len(m.extents))
 	for dim, extent := range m.extents {
 		sides[dim] = formula.Interval{Low: 1, High: extent}
@@ -163,7 +163,7 @@ func (b *binder) place(m *mask, names []string, processor parser.Expr) {
 			coordinate.Contains((*formula.Atom).MayFault) {
 			extent = int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1))
 		}
-		ofCells.cut(Axis{grid.Count(), extent}, coordinate.Plus(-1))
+		ofCells.cut(Axis{Stride: grid.Count(), Extent: extent}, coordinate.Plus(-1))
 		grid = append(grid, extent)
 	}
 	if len(axes) > 1 && grid.Count() <= MaxProcessors {

@@ -73,7 +73,9 @@ func (b *builder) declare(d *parser.Declaration) {
 			diag.Raise(diag.Errorf(entity.Name.At, "the parameter %s has no value", s.Name).Hint("write %s = VALUE", s.Name))
 		}
 		if s.Parameter = d.Parameter; entity.Init != nil && s.Type.Base != 0 {
-			s.Init = b.initialValues(s.Var, entity.Init)
+			if s.Init = b.initialValues(s.Var, entity.Init); len(s.Init) > 1 {
+				s.Written = entity.Init
+			}
 		}
 		if s.Parameter || s.Type.Base == 0 && entity.Init != nil {
 			b.use(s.Name, entity.Name.At)

@@ -6,44 +6,104 @@ import (
 	"distsim/internal/fortran"
 )
 
-// Format writes e as Fortran, as the user did.
-func Format(e Expr) string { return FormatWith(e, nil) }
+// Style writes expressions as Fortran. The zero Style writes them as the user did.
+type Style struct {
+	// Ref writes a reference in another way, unless it returns "".
+	Ref func(*Ref) string
+	// Name replaces the name of a variable or a constant.
+	Name func(string) string
+	// Expand writes what a temporary stands for, in place of its name.
+	Expand bool
+	// Tight leaves out blanks, as in a subscript.
+	Tight bool
+}
 
-// FormatWith is Format, but writes a reference as rename says, unless that is "".
-func FormatWith(e Expr, rename func(*Ref) string) string {
-	f := formatter{rename: rename}
+// Format writes e as the user did.
+func Format(e Expr) string { return Style{}.Format(e) }
+
+// Format writes e.
+func (s Style) Format(e Expr) string {
+	f := formatter{Style: s}
 	f.write(e)
 	return f.String()
 }
 
-// FormatSubscript is Format without blanks.
-func FormatSubscript(e Expr) string { return formatTight(e, nil) }
-
-func formatTight(e Expr, rename func(*Ref) string) string {
-	f := formatter{rename: rename, tight: true}
-	f.write(e)
-	return f.String()
+// Subscript writes e without blanks.
+func (s Style) Subscript(e Expr) string {
+	s.Tight = true
+	return s.Format(e)
 }
 
 // Header writes i = first, last, step.
-func (d *Do) Header(rename func(*Ref) string) string {
+func (s Style) Header(loop *Do) string {
 	var bounds []string
-	for _, bound := range d.Exprs() {
-		bounds = append(bounds, formatTight(bound, rename))
+	for _, bound := range loop.Exprs() {
+		bounds = append(bounds, s.Subscript(bound))
 	}
-	return d.Index.Name + " = " + strings.Join(bounds, ", ")
+	return s.name(loop.Index.Name) + " = " + strings.Join(bounds, ", ")
 }
+
+func (s Style) name(name string) string {
+	if s.Name == nil {
+		return name
+	}
+	return s.Name(name)
+}
+
+// Items writes the list of a print statement. An item that may be skipped
+// stands in an implied loop of one trip or none, over the variable spare.
+func (s Style) Items(items []Stmt, spare func(depth int) string) []string {
+	return s.items(items, spare, 1)
+}
+
+func (s Style) items(items []Stmt, spare func(int) string, depth int) (texts []string) {
+	implied := func(body []Stmt, control string) string {
+		return "(" + strings.Join(append(s.items(body, spare, depth+1), control), ", ") + ")"
+	}
+	for _, item := range items {
+		switch item := item.(type) {
+		case *Put:
+			if item.Value == nil {
+				texts = append(texts, item.Text)
+			} else {
+				texts = append(texts, s.Format(item.Value))
+			}
+		case *Do:
+			texts = append(texts, implied(item.Body, s.Header(item)))
+		case *If:
+			texts = append(texts, implied(item.Then, spare(depth)+" = 1, merge(1, 0, "+s.Format(item.Condition)+")"))
+		}
+	}
+	return texts
+}
+
+func (j *Jump) String() string {
+	if j.Kind == Stop {
+		return j.Text
+	}
+	return strings.TrimSpace([]string{Exit: "exit ", Cycle: "cycle "}[j.Kind] + j.Loop.Name)
+}
+
+// Opening writes the start of a loop, with its name and the given control.
+func (d *Do) Opening(control string) string {
+	if d.Name == "" {
+		return strings.TrimSpace("do " + control)
+	}
+	return strings.TrimSpace(d.Name + ": do " + control)
+}
+
+// Closing writes the end of a loop.
+func (d *Do) Closing() string { return strings.TrimSpace("end do " + d.Name) }
 
 type formatter struct {
 	strings.Builder
-	rename func(*Ref) string
-	tight  bool // no blanks, as in a subscript
+	Style
 }
 
 func (f *formatter) write(e Expr) {
 	switch e := e.(type) {
 	case *Const:
-		text := e.Text
+		text := f.name(e.Text)
 		if text == "" {
 			if text = e.typ.Literal(e.Value); text[0] == '-' {
 				text = "(" + text + ")"
@@ -58,18 +118,18 @@ func (f *formatter) write(e Expr) {
 }
 
 func (f *formatter) ref(ref *Ref) {
-	if f.rename != nil {
-		if name := f.rename(ref); name != "" {
+	if f.Ref != nil {
+		if name := f.Ref(ref); name != "" {
 			f.WriteString(name)
 			return
 		}
 	}
-	f.WriteString(ref.Var.Name)
+	f.WriteString(f.name(ref.Var.Name))
 	if ref.Subscripts != nil {
-		outer := f.tight
-		f.tight = true
+		outer := f.Tight
+		f.Tight = true
 		f.list(ref.Subscripts)
-		f.tight = outer
+		f.Tight = outer
 	}
 }
 
@@ -86,18 +146,18 @@ func (f *formatter) list(items []Expr) {
 }
 
 func (f *formatter) blank() {
-	if !f.tight {
+	if !f.Tight {
 		f.WriteByte(' ')
 	}
 }
 
 func (f *formatter) op(op *Op) {
 	switch {
-	case op.Form == Named:
-		f.WriteString(op.Name)
+	case op.Form == Named && !f.Expand:
+		f.WriteString(f.name(op.Name))
 	case op.Form == Conversion:
 		f.write(op.Args[0])
-	case op.Form == Parentheses:
+	case op.Form == Parentheses || op.Form == Named:
 		f.list(op.Args)
 	case op.Form == Call:
 		f.WriteString(op.Name)

@@ -64,11 +64,14 @@ type Var struct {
 
 	// Init is empty, one value for all elements, or a value for each.
 	Init []fortran.Value
+	// Written is the constructor that gave Init, if the source has one.
+	Written parser.Expr
 	// Patches override Init at some offsets.
 	Patches map[int64]fortran.Value
 
-	Steers bool // its value can reach a bound, a condition or a subscript
-	Kept   bool // a simulation tracks its value
+	ReadUnset bool // a scalar that may be read before any assignment
+	Steers    bool // its value can reach a bound, a condition or a subscript
+	Kept      bool // a simulation tracks its value
 }
 
 // Rank is 0 for a scalar.

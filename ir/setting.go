@@ -39,7 +39,7 @@ func (b *builder) applySettings(s *symbol) {
 			}
 			element, isElement := set.Target.(*parser.Apply)
 			if !isElement {
-				if s.Init = b.initialValues(s.Var, set.Value); len(s.Init) > 0 {
+				if s.Init, s.Written = b.initialValues(s.Var, set.Value), nil; len(s.Init) > 0 {
 					set.value = s.Init[0]
 				}
 				return

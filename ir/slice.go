@@ -13,8 +13,11 @@ import (
 // findSlice marks the slice, and returns the uses of scalars that it needs and
 // that certainly have no value.
 func (p *Program) findSlice() (missing []*Ref) {
-	l := liveness{heads: map[*Do]*big.Int{}, exits: map[*Do]*big.Int{}}
-	atEntry := l.block(p.Body, new(big.Int))
+	readFirst := newLiveness(true).block(p.Body, new(big.Int))
+	for _, v := range p.Vars {
+		v.ReadUnset = readFirst.Bit(v.ID) == 1
+	}
+	atEntry := newLiveness(false).block(p.Body, new(big.Int))
 	p.chooseKept()
 	markState(p.Body)
 	u := unsetScalars{atEntry: atEntry, assigned: map[*Var]bool{}}
@@ -40,7 +43,14 @@ func eachSteering(s Stmt, visit func(*Ref)) {
 
 // liveness walks backwards with the set of variables whose values will steer.
 // The sets of loops only grow, so nests settle in polynomial time.
-type liveness struct{ heads, exits map[*Do]*big.Int }
+type liveness struct {
+	heads, exits map[*Do]*big.Int
+	anyUse       bool // follow the values that will be read at all instead
+}
+
+func newLiveness(anyUse bool) liveness {
+	return liveness{map[*Do]*big.Int{}, map[*Do]*big.Int{}, anyUse}
+}
 
 // block changes live from the set after body to the set before it.
 func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
@@ -48,7 +58,7 @@ func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
 		switch s := s.(type) {
 		case *Assign:
 			target := s.Target.Var
-			s.Steers = s.Steers || live.Bit(target.ID) == 1
+			s.Steers = s.Steers || !l.anyUse && live.Bit(target.ID) == 1
 			if target.Rank() == 0 {
 				live.SetBit(live, target.ID, 0)
 			}
@@ -62,12 +72,24 @@ func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
 		case *Jump:
 			l.jump(s, live)
 		}
-		eachSteering(s, func(ref *Ref) {
-			ref.Var.Steers = true
-			live.SetBit(live, ref.Var.ID, 1)
-		})
+		l.use(s, live)
 	}
 	return live
+}
+
+func (l liveness) use(s Stmt, live *big.Int) {
+	if l.anyUse {
+		EachRead(s, func(ref *Ref, _ int) {
+			if ref.Loop == nil && ref.Var.Rank() == 0 {
+				live.SetBit(live, ref.Var.ID, 1)
+			}
+		})
+		return
+	}
+	eachSteering(s, func(ref *Ref) {
+		ref.Var.Steers = true
+		live.SetBit(live, ref.Var.ID, 1)
+	})
 }
 
 func (l liveness) jump(jump *Jump, live *big.Int) {
@@ -98,7 +120,11 @@ func (l liveness) loop(loop *Do, live *big.Int) {
 		head.Set(live)
 	}
 	if loop.Index != nil {
-		loop.Escapes = live.Bit(loop.Index.ID) == 1
+		if read := live.Bit(loop.Index.ID) == 1; l.anyUse {
+			loop.Outlives = read
+		} else {
+			loop.Escapes = read
+		}
 		live.SetBit(live, loop.Index.ID, 0)
 	}
 }

@@ -47,6 +47,8 @@ type Do struct {
 	Left bool
 	// Escapes means that the index steers after the loop.
 	Escapes bool
+	// Outlives means that the index is read at all after the loop.
+	Outlives bool
 }
 
 // EndedBy reports whether a jump out of the body, or nil, ends the loop.

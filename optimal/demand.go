@@ -85,7 +85,7 @@ func broadcastIn(s ir.Stmt) (conflict []Reference) {
 		case *ir.If:
 			conflict = []Reference{{"if (" + ir.Format(s.Condition) + ")", s.At}, referenceTo(ref)}
 		case *ir.Do:
-			conflict = []Reference{{"do " + s.Header(nil), s.At}, referenceTo(ref)}
+			conflict = []Reference{{"do " + ir.Style{}.Header(s), s.At}, referenceTo(ref)}
 		}
 	})
 	return conflict

@@ -11,13 +11,13 @@ import (
 type compileCommand struct {
 	programFlags
 	layoutFlags
-	Emit   distsim.Language `enum:"pseudo,mpi,goal" default:"pseudo" placeholder:"pseudo|goal" help:"Pseudo-code (default), or a schedule for LogGOPSim."`
+	Emit   distsim.Language `enum:"pseudo,mpi,goal" default:"pseudo" placeholder:"pseudo|mpi|goal" help:"Pseudo-code (default), a Fortran MPI program, or a schedule for LogGOPSim."`
 	Output string           `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
 }
 
 // Help is called by kong.
 func (*compileCommand) Help() string {
-	return "Example:\n\n  distsim compile jacobi.f90 --comm vector"
+	return "Example:\n\n  distsim compile jacobi.f90 --comm vector --emit mpi -o node.f90"
 }
 
 // Run is called by kong.

@@ -4,12 +4,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
@@ -48,7 +48,7 @@ func (c *console) warn(warnings []string) {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt kills
 	c := &console{ctx, os.Stdin, os.Stdout, os.Stderr, func() {}}
 	// A program that is being typed in must not be drawn over.
@@ -78,7 +78,7 @@ func execute(c *console, args []string) (status int) {
 	switch c.endProgress(); {
 	case err == nil:
 		return 0
-	case errors.Is(err, context.Canceled):
+	case c.ctx.Err() != nil:
 		return exitInterrupted
 	default:
 		fmt.Fprintln(c.stderr, err)

@@ -1,10 +1,20 @@
 package main
 
-import "distsim/internal/report"
+import (
+	"time"
+
+	"distsim"
+	"distsim/internal/report"
+)
 
 type verifyCommand struct {
 	programFlags
 	layoutFlags
+	MPI       bool          `name:"mpi" help:"Build the sequential and the MPI program, and run both for real."`
+	MPIFC     string        `name:"mpifc" placeholder:"COMMAND" help:"The MPI Fortran compiler; by default MPIFC from the environment, else mpif90."`
+	FFlags    string        `name:"fflags" placeholder:"FLAGS" help:"Its flags, as in --fflags=-O2; by default FFLAGS from the environment."`
+	MPIExec   string        `name:"mpiexec" placeholder:"COMMAND" help:"The launcher; by default MPIEXEC from the environment, else mpiexec."`
+	TimeLimit time.Duration `placeholder:"2m" help:"How long building and running may take."`
 }
 
 // Help is called by kong.
@@ -18,7 +28,12 @@ func (cmd *verifyCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := program.Verify(c.ctx, setups[0])
+	var verdict *distsim.Verdict
+	if cmd.MPI {
+		verdict, err = program.VerifyMPI(c.ctx, setups[0], distsim.Toolchain{Compiler: cmd.MPIFC, Flags: cmd.FFlags, Launcher: cmd.MPIExec, TimeLimit: cmd.TimeLimit})
+	} else {
+		verdict, err = program.Verify(c.ctx, setups[0])
+	}
 	if err != nil {
 		return err
 	}

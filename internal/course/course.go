@@ -60,6 +60,9 @@ func needsTape(program *ir.Program) (needed bool) {
 	return needed
 }
 
+// Seeded reports whether unset elements of v steer control.
+func (c *Course) Seeded(v *ir.Var) bool { return slices.Contains(c.seeded, v) }
+
 // Notes lists what was assumed.
 func (c *Course) Notes() []string {
 	var notes, seeded []string
@@ -67,7 +70,7 @@ func (c *Course) Notes() []string {
 		if v.Inferred {
 			notes = append(notes, fmt.Sprintf("%s is not declared; the loops touch %s", v.Name, v.Declared()))
 		}
-		if slices.Contains(c.seeded, v) {
+		if c.Seeded(v) {
 			seeded = append(seeded, v.Name)
 		}
 	}

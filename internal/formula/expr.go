@@ -44,7 +44,8 @@ const (
 	OpAbs
 	OpNonNegative
 	OpZero
-	OpBucket // how many of Edges are at most X
+	OpParameter // a positive number that is known only when an emitted program starts
+	OpBucket    // how many of Edges are at most X
 )
 
 // Divides reports whether a zero second operand is a fault.
@@ -79,6 +80,12 @@ func Index(slot, depth int, bounds Interval) Expr {
 // indices at the given depths.
 func Opaque(id int, depths []int, bounds Interval) Expr {
 	return atom(&Atom{Op: OpOpaque, Slot: id, bounds: bounds, depths: union(depths, nil), key: "o" + strconv.Itoa(id)})
+}
+
+// Parameter is a number from 1 to most, which the formula's user knows by its
+// id. A formula with one can be compared and printed, but not evaluated.
+func Parameter(id int, most int64) Expr {
+	return atom(&Atom{Op: OpParameter, Slot: id, bounds: Interval{1, most}, key: "p" + strconv.Itoa(id)})
 }
 
 func atom(a *Atom) Expr { return Expr{Terms: []Term{{1, a}}} }
@@ -129,6 +136,33 @@ func (e Expr) Contains(match func(*Atom) bool) bool {
 	return slices.ContainsFunc(e.Terms, func(t Term) bool {
 		return match(t.Atom) || t.X.Contains(match) || t.Y.Contains(match)
 	})
+}
+
+// Monotone reports whether e never turns back, if it has only one variable.
+func (e Expr) Monotone() bool {
+	rises, falls := e.directions()
+	return !rises || !falls
+}
+
+func (e Expr) directions() (rises, falls bool) {
+	for _, t := range e.Terms {
+		up, down := t.X.directions()
+		yUp, yDown := t.Y.directions()
+		switch divides := t.Op == OpQuotient || t.Op == OpFloorDiv; {
+		case t.Op == OpVariable:
+			up = true
+		case t.Op == OpMin || t.Op == OpMax || t.Op == OpBucket:
+			up, down = up || yUp, down || yDown
+		case !divides || yUp || yDown || t.Y.Bounds().Low < 1:
+			up = up || down || yUp || yDown
+			down = up
+		}
+		if t.Coef < 0 {
+			up, down = down, up
+		}
+		rises, falls = rises || up, falls || down
+	}
+	return rises, falls
 }
 
 // Key is equal for formulas of the same form.
@@ -205,7 +239,7 @@ func (e Expr) Substitute(values []Expr) Expr {
 		switch t.Op {
 		case OpVariable:
 			part = values[t.Slot]
-		case OpOpaque:
+		case OpOpaque, OpParameter:
 			part = atom(t.Atom)
 		case OpBucket:
 			part = Bucket(t.X.Substitute(values), t.Edges)

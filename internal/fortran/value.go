@@ -7,6 +7,7 @@
 package fortran
 
 import (
+	encoding "encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
@@ -113,6 +114,21 @@ func (v Value) Float() float64 { return math.Float64frombits(uint64(v)) }
 
 // Bool reads a logical.
 func (v Value) Bool() bool { return v != 0 }
+
+// Decode reads a value of type t as this machine stores it.
+func (t Type) Decode(stored []byte) Value {
+	switch {
+	case t == DefaultReal:
+		return Float(float64(math.Float32frombits(encoding.NativeEndian.Uint32(stored))))
+	case t.Kind == 8:
+		return Value(encoding.NativeEndian.Uint64(stored))
+	case t.Kind == 4:
+		return Value(int32(encoding.NativeEndian.Uint32(stored)))
+	case t.Kind == 2:
+		return Value(int16(encoding.NativeEndian.Uint16(stored)))
+	}
+	return Value(int8(stored[0]))
+}
 
 // Literal writes v as a Fortran constant of type t.
 func (t Type) Literal(v Value) string {

@@ -98,15 +98,24 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 		writeJSON(w, struct {
 			totalsJSON
 			Verified bool  `json:"verified"`
+			MPI      bool  `json:"mpi"`
 			Elements int64 `json:"elements_compared"`
 			Printed  int   `json:"printed_compared"`
-		}{totalsOf(v.Result), true, v.Elements, v.Printed})
+		}{totalsOf(v.Result), true, v.Real, v.Elements, v.Printed})
 	case CSV:
 		w.records([]string{"verified", "elements_compared", "printed_compared", "makespan", "messages"}, 1, func(int) []string {
 			return []string{"true", fmt.Sprint(v.Elements), fmt.Sprint(v.Printed), number(v.Machine.Unit, v.Makespan).String(), fmt.Sprint(v.Messages)}
 		})
 	case Table, Markdown:
 		w.setting(v.Result)
+		if v.Real {
+			w.paragraph(
+				fmt.Sprintf("Verified under MPI: %s and %s of output equal the sequential program's.",
+					diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "line")),
+				"Each rank's messages and bytes equal the simulator's.", totals(v.Result))
+			w.notes(v.Notes)
+			return
+		}
 		w.paragraph(
 			fmt.Sprintf("Verified: %s, every scalar and %s equal the sequential program's.",
 				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),

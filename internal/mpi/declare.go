@@ -1,0 +1,80 @@
+package mpi
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"distsim/internal/interp"
+	"distsim/ir"
+)
+
+// declare declares what the code uses, and no more, since the rest would draw warnings.
+func (e *emitter) declare(code string) {
+	used := wordsOf(withoutStrings(code))
+	for _, v := range e.Source.Vars {
+		if v.Parameter && len(v.Init) > 1 && used[e.names.of(v.Name)] {
+			maps.Copy(used, wordsOf(e.constructor(v)))
+		}
+	}
+	// The index of a constructor's loop must be declared before a constant uses it.
+	for _, constantArrays := range []bool{false, true} {
+		for _, v := range e.Source.Vars {
+			if (v.Parameter && v.Rank() > 0) == constantArrays && used[e.names.of(v.Name)] && e.parts[v] == nil {
+				e.declareWhole(v)
+			}
+		}
+	}
+	for _, s := range append(e.distributed(), e.buffers...) {
+		e.Line("%s, allocatable, target, save :: %s(%s)", s.array.Type, s.name, strings.Repeat(":,", len(s.form)-1)+":")
+		e.Line("type(ds_array), target, save :: %s", s.descriptor)
+	}
+	for _, declaration := range e.scalars {
+		e.Line("%s", declaration)
+	}
+	if e.plans > 0 {
+		e.Line("type(ds_plan), save :: ds_plans(%d)", e.plans)
+	}
+	for _, word := range slices.Sorted(maps.Keys(used)) {
+		if word == "ds_n" {
+			e.Line("integer(8) :: ds_n")
+		} else if word == "ds_unit" || strings.HasPrefix(word, "ds_k") {
+			e.Line("integer :: %s", word)
+		}
+	}
+}
+
+func withoutStrings(code string) string {
+	var quote rune
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == quote || r == '\n':
+			quote = 0
+		case quote != 0:
+			return ' '
+		case r == '\'' || r == '"':
+			quote = r
+		}
+		return r
+	}, code)
+}
+
+func (e *emitter) declareWhole(v *ir.Var) {
+	declared := e.names.of(v.Name) + strings.TrimPrefix(v.Declared(), v.Name)
+	switch {
+	case v.Parameter && v.Rank() > 0:
+		e.Line("%s, parameter :: %s = %s", v.Type, declared, e.constructor(v))
+	case v.Parameter:
+		e.Line("%s, parameter :: %s = %s", v.Type, declared, v.Type.Literal(v.Init[0]))
+	case v.Rank() > 0:
+		e.Line("%s, save :: %s", v.Type, declared)
+	case v.Init != nil:
+		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(v.Init[0]))
+	case !v.ReadUnset:
+		e.Line("%s :: %s", v.Type, declared)
+	case e.Seeded(v):
+		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(interp.SeedOf(v).At(0)))
+	default:
+		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(0))
+	}
+}

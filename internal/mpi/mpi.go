@@ -1,0 +1,178 @@
+// Package mpi writes a node program as one self-contained Fortran file.
+//
+// The main program keeps the user's names and loops. Each rank allocates its own
+// part of each array (storage.go), and its loops are cut to that part (cut.go).
+// For each exchange, small routines list the lines of elements that a rank wants
+// and offers (exchange.go). The modules under runtime/, which stand at the top
+// of the file, turn those into messages. So the file's size depends neither on
+// the processor count nor on the size of the arrays.
+package mpi
+
+import (
+	"embed"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/internal/listing"
+	"distsim/ir"
+)
+
+//go:embed runtime
+var runtime embed.FS
+
+// Options vary the emitted program.
+type Options struct {
+	// Seeded tells which unset variables get distsim's seeded values. The
+	// others start as zeros.
+	Seeded func(*ir.Var) bool
+	// Record has each rank end by writing the file "rank" + its number, from 0:
+	// its messages and bytes as two 8-byte integers, then the elements that it
+	// holds of each array, in order.
+	Record bool
+	// Sequential leaves MPI out. No array may be distributed.
+	Sequential bool
+}
+
+type emitter struct {
+	*codegen.Program
+	Options
+	*listing.Listing // the text being written
+
+	names      names
+	parts      map[*ir.Var]*store
+	stores     map[*codegen.Need]*store
+	buffers    []*store
+	scalars    []string // declarations of the temporaries
+	routines   listing.Listing
+	needs      map[*codegen.Need]string // the routine of each
+	plans      int
+	operands   int // the most that one statement fetches
+	received   map[*ir.Ref]string
+	passed     []codegen.Own // tests that the code being written stands behind
+	expandable bool          // temporaries may not have been computed yet
+}
+
+// Emit writes the program.
+func Emit(program *codegen.Program, options Options) (string, error) {
+	e := &emitter{
+		Program: program, Options: options, names: newNames(program.Source),
+		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{},
+	}
+	for _, array := range program.Source.Arrays() {
+		for _, dim := range array.Dims {
+			if !fortran.DefaultInteger.Holds(2*dim.Low) || !fortran.DefaultInteger.Holds(2*dim.High) {
+				return "", diag.Errorf(array.Pos, "the bounds of %s are too large for an MPI program, whose indices stay below 2**30", array.Name).
+					Hint("give it another dimension")
+			}
+		}
+	}
+	e.chooseStorage()
+	e.routines.Depth = 1
+	body := e.section(1, func() {
+		e.block(program.Body)
+		e.Line("")
+		e.finish()
+	})
+	return wrapLines(e.heading() + e.modules() + e.mainProgram(body)), nil
+}
+
+// section returns what write adds, at some depth, instead of adding it.
+func (e *emitter) section(depth int, write func()) string {
+	outer := e.Listing
+	defer func() { e.Listing = outer }()
+	e.Listing = &listing.Listing{Depth: depth}
+	write()
+	return e.String()
+}
+
+func (e *emitter) heading() string {
+	return e.section(0, func() {
+		if e.Sequential {
+			return
+		}
+		ranks, count := "any number of ranks", "P"
+		if !e.Layout.Open {
+			ranks, count = diag.Count(e.Layout.Processors, "rank"), diag.Numbers([]int{e.Layout.Processors}, "")
+		}
+		e.Line("! Written by distsim, for %s, with --comm %s. The program is at the end.", ranks, e.Strategy)
+		e.Line("!")
+		e.Line("!   mpif90 -O2 node.f90 && mpiexec -n %s ./a.out", count)
+		e.Line("")
+	})
+}
+
+// runtimeModules lists those that the program needs, by their files' names.
+func (e *emitter) runtimeModules() []string {
+	if e.Sequential {
+		return nil
+	}
+	modules := []string{"world", "arrays", "elementwise"}
+	if e.plans > 0 {
+		modules = append(modules, "exchanges")
+	}
+	if e.Record {
+		modules = append(modules, "recording")
+	}
+	return modules
+}
+
+func (e *emitter) modules() (text string) {
+	for _, module := range e.runtimeModules() {
+		source, _ := runtime.ReadFile("runtime/" + module + ".f90") // it is embedded
+		text += string(source) + "\n"
+	}
+	return text + e.layoutModule()
+}
+
+func (e *emitter) mainProgram(body string) string {
+	if routines := e.routines.String(); routines != "" {
+		body += "\ncontains\n" + routines + "\n"
+	}
+	body = e.section(1, e.start) + body
+	return e.section(0, func() {
+		e.Line("program %s", e.names.program)
+		e.Indented(func() {
+			if !e.Sequential {
+				e.Line("use, intrinsic :: iso_c_binding, only: c_loc")
+			}
+			for _, module := range e.runtimeModules() {
+				e.Line("use ds_%s", module)
+			}
+			if len(e.parts) > 0 {
+				e.Line("use ds_layout")
+			}
+			e.Line("implicit none")
+			e.declare(body)
+			e.Line("")
+		})
+		e.WriteString(body)
+		e.Line("end program %s", e.names.program)
+	})
+}
+
+// finish ends a rank, at the end of the program or at a stop.
+func (e *emitter) finish() {
+	if e.Record {
+		e.record()
+	}
+	if !e.Sequential {
+		e.Line("call ds_finish()")
+	}
+}
+
+func (e *emitter) record() {
+	if e.Sequential {
+		e.Line("open (newunit=ds_unit, file='sequential', access='stream', status='replace')")
+	} else {
+		e.Line("call ds_open_record(ds_unit)")
+	}
+	for _, array := range e.Source.Arrays() {
+		if part := e.parts[array]; part != nil {
+			e.Line("call ds_record(ds_unit, %s)", part.descriptor)
+		} else {
+			e.Line("write (ds_unit) %s", e.names.of(array.Name))
+		}
+	}
+	e.Line("close (ds_unit)")
+}

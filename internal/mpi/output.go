@@ -1,0 +1,117 @@
+package mpi
+
+import (
+	"fmt"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/internal/fortran"
+	"distsim/ir"
+)
+
+// output prints on the first rank. If that needs other ranks' elements, the
+// values are first gathered into a queue, and the print list takes them from there.
+func (e *emitter) output(n *codegen.Output) {
+	items := e.style().Items(n.Print.Items, counter)
+	if !e.Sequential && involvesAll(n.Items) {
+		e.gather(n.Items)
+		items = queuedItems(n.Print.Items, 1)
+	}
+	statement := "print " + strings.Join(append([]string{n.Print.Format}, items...), ", ")
+	if n.Print.Advance != "" {
+		statement = fmt.Sprintf("write (*, %s, advance=%s) %s", n.Print.Format, n.Print.Advance, strings.Join(items, ", "))
+	}
+	if !e.Sequential {
+		statement = "if (ds_rank == 0) " + statement
+	}
+	e.Line("%s", statement)
+}
+
+// involvesAll reports whether every rank must go through the items.
+func involvesAll(items []codegen.Node) bool {
+	for _, item := range items {
+		switch item := item.(type) {
+		case *codegen.Put:
+			if item.Fetches() {
+				return true
+			}
+		case *codegen.Loop:
+			if item.Fetches() || item.Do.Outlives || involvesAll(item.Body) {
+				return true
+			}
+		case *codegen.Branch:
+			if item.Fetches() || involvesAll(item.Then) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (e *emitter) gather(items []codegen.Node) {
+	for _, item := range items {
+		e.received = map[*ir.Ref]string{}
+		switch item := item.(type) {
+		case *codegen.Put:
+			if value := item.Put.Value; value != nil {
+				e.action(&item.Action, item, func() { e.Line("call %s", put(value.Type(), e.text(value))) })
+			}
+		case *codegen.Loop:
+			e.action(&item.Action, item, func() {
+				loop, step := item.Do, "1"
+				if loop.Step != nil {
+					step = e.integer(loop.Step)
+				}
+				trips := fmt.Sprintf("ds_trips(%s, %s, %s)", e.integer(loop.First), e.integer(loop.Last), step)
+				e.Line("if (ds_rank == 0) call %s", put(fortran.DefaultInteger, trips))
+				e.Line("do %s", e.style().Header(loop))
+				e.Indented(func() { e.gather(item.Body) })
+				e.Line("end do")
+			})
+		case *codegen.Branch:
+			e.action(&item.Action, item, func() {
+				condition := e.text(item.If.Condition)
+				e.Line("if (ds_rank == 0) call %s", put(fortran.DefaultLogical, condition))
+				e.when([]string{condition}, func() { e.gather(item.Then) })
+			})
+		}
+	}
+}
+
+func put(t fortran.Type, value string) string {
+	switch t.Base {
+	case fortran.Real:
+		return "ds_put_real(real(" + value + ", 8))"
+	case fortran.Logical:
+		return "ds_put_integer(merge(1_8, 0_8, " + value + "))"
+	default:
+		return "ds_put_integer(int(" + value + ", 8))"
+	}
+}
+
+func take(t fortran.Type) string {
+	switch t.Base {
+	case fortran.Real:
+		return fmt.Sprintf("real(ds_real(), %d)", t.Kind)
+	case fortran.Logical:
+		return fmt.Sprintf("logical(ds_integer() /= 0, %d)", t.Kind)
+	default:
+		return fmt.Sprintf("int(ds_integer(), %d)", t.Kind)
+	}
+}
+
+func queuedItems(items []ir.Stmt, depth int) (texts []string) {
+	for _, item := range items {
+		put, single := item.(*ir.Put)
+		switch {
+		case !single:
+			control := counter(depth) + " = 1, " + take(fortran.DefaultInteger)
+			texts = append(texts, "("+strings.Join(append(queuedItems(*ir.Blocks(item)[0], depth+1), control), ", ")+")")
+		case put.Value == nil:
+			texts = append(texts, put.Text)
+		default:
+			texts = append(texts, take(put.Value.Type()))
+		}
+	}
+	return texts
+}

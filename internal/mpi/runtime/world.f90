@@ -1,0 +1,173 @@
+! The ranks, their messages, and the arithmetic of loop bounds.
+module ds_world
+  use, intrinsic :: iso_c_binding, only: c_f_pointer, c_int, c_intptr_t, c_null_ptr, c_ptr, c_size_t
+  use, intrinsic :: iso_fortran_env, only: error_unit, int8, int64, output_unit
+  use mpi
+  implicit none
+  private
+  public :: ds_rank, ds_size, ds_grid, ds_stride, ds_messages, ds_bytes, ds_no_request
+  public :: ds_start, ds_end, ds_refuse, ds_post, ds_wait, ds_move, ds_trips, ds_enter, ds_leave, ds_turn
+
+  integer, parameter :: ds_no_request = MPI_REQUEST_NULL
+  integer, save :: ds_rank, ds_size
+  ! All the ranks as a grid of 1 to 7 axes: (axis, number of axes).
+  integer, save :: ds_grid(7, 7) = 1, ds_stride(7, 7) = 1
+  ! What this rank has sent, apart from output.
+  integer(int64), save :: ds_messages = 0, ds_bytes = 0
+
+  interface
+    type(c_ptr) function memcpy(to, from, bytes) bind(c)
+      import :: c_ptr, c_size_t
+      type(c_ptr), value :: to, from
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function sched_yield() bind(c)
+      import :: c_int
+    end function
+  end interface
+
+contains
+
+  ! The layout is for so many ranks, or with 0, for any number.
+  subroutine ds_start(ranks)
+    integer, intent(in) :: ranks
+    integer :: axes, axis, error
+    character(100) :: message
+    call MPI_Init(error)
+    call MPI_Comm_rank(MPI_COMM_WORLD, ds_rank, error)
+    call MPI_Comm_size(MPI_COMM_WORLD, ds_size, error)
+    if (ranks /= 0 .and. ranks /= ds_size) then
+      write (message, '(a,i0,a,i0,a,i0)') 'this program needs ', ranks, ' ranks, not ', ds_size, ': use mpiexec -n ', ranks
+      call ds_refuse(trim(message))
+    end if
+    do axes = 1, 7
+      if (.not. factored(ds_size, ds_size, ds_grid(:axes, axes))) call ds_refuse('the ranks form no grid')
+      do axis = 2, axes
+        ds_stride(axis, axes) = product(ds_grid(:axis-1, axes))
+      end do
+    end do
+  end subroutine
+
+  ! The most even extents up to limit, larger ones first. MPI_Dims_create differs between libraries.
+  recursive logical function factored(count, limit, extents) result(found)
+    integer, intent(in) :: count, limit
+    integer, intent(out) :: extents(:)
+    integer :: first
+    extents = count
+    found = count <= limit
+    if (size(extents) == 1) return
+    do first = 1, min(count, limit)
+      if (mod(count, first) /= 0) cycle
+      extents(1) = first
+      found = factored(count / first, first, extents(2:))
+      if (found) return
+    end do
+  end function
+
+  ! No rank ends before the first has written all its output.
+  subroutine ds_end()
+    integer :: error
+    flush (output_unit)
+    call MPI_Barrier(MPI_COMM_WORLD, error)
+    call MPI_Finalize(error)
+  end subroutine
+
+  ! Every rank must call it.
+  subroutine ds_refuse(message)
+    character(*), intent(in) :: message
+    if (ds_rank == 0) write (error_unit, '(2a)') 'error: ', message
+    flush (error_unit)
+    call ds_end()
+    stop 1
+  end subroutine
+
+  ! Starts a send or a receive. Both ends of a link post in the same order, so one tag does.
+  subroutine ds_post(sending, address, bytes, peer, counted, request)
+    logical, intent(in) :: sending, counted
+    integer(c_intptr_t), intent(in) :: address
+    integer(int64), intent(in) :: bytes
+    integer, intent(in) :: peer
+    integer, intent(out) :: request
+    integer(int8), pointer, contiguous :: memory(:)
+    integer :: count, datatype, error
+    call c_f_pointer(transfer(address, c_null_ptr), memory, [bytes])
+    count = 1
+    datatype = MPI_BYTE
+    if (bytes <= huge(count)) then
+      count = int(bytes)
+    else
+      datatype = long_type(bytes)
+    end if
+    if (sending) then
+      call MPI_Isend(memory, count, datatype, peer, merge(1, 2, counted), MPI_COMM_WORLD, request, error)
+    else
+      call MPI_Irecv(memory, count, datatype, peer, merge(1, 2, counted), MPI_COMM_WORLD, request, error)
+    end if
+    if (datatype /= MPI_BYTE) call MPI_Type_free(datatype, error)
+    if (sending .and. counted) then
+      ds_messages = ds_messages + 1
+      ds_bytes = ds_bytes + bytes
+    end if
+  end subroutine
+
+  ! A datatype of more bytes than a count can say.
+  integer function long_type(bytes)
+    integer(int64), intent(in) :: bytes
+    integer(int64), parameter :: chunk = 2**20
+    integer :: counts(2), types(2), error
+    integer(MPI_ADDRESS_KIND) :: starts(2)
+    counts = int([bytes / chunk, mod(bytes, chunk)])
+    starts = int([0_int64, bytes / chunk * chunk], MPI_ADDRESS_KIND)
+    types(2) = MPI_BYTE
+    call MPI_Type_contiguous(int(chunk), MPI_BYTE, types(1), error)
+    call MPI_Type_create_struct(2, counts, starts, types, long_type, error)
+    call MPI_Type_commit(long_type, error)
+    call MPI_Type_free(types(1), error)
+  end function
+
+  ! Yielding keeps a run fast when there are more ranks than cores.
+  subroutine ds_wait(requests)
+    integer, intent(inout) :: requests(:)
+    integer :: n, error, status(MPI_STATUS_SIZE)
+    logical :: done
+    do n = 1, size(requests)
+      do while (requests(n) /= MPI_REQUEST_NULL)
+        call MPI_Test(requests(n), done, status, error)
+        if (done) exit
+        error = sched_yield()
+      end do
+      requests(n) = MPI_REQUEST_NULL
+    end do
+  end subroutine
+
+  subroutine ds_move(to, from, bytes)
+    integer(c_intptr_t), intent(in) :: to, from
+    integer(int64), intent(in) :: bytes
+    type(c_ptr) :: ignored
+    ignored = memcpy(transfer(to, c_null_ptr), transfer(from, c_null_ptr), int(bytes, c_size_t))
+  end subroutine
+
+  pure integer function ds_trips(first, last, step)
+    integer, intent(in) :: first, last, step
+    ds_trips = int(max(0_int64, (int(last, int64) - first + step) / step))
+  end function
+
+  ! The first iteration of a loop that is not before the range from low to high.
+  pure integer function ds_enter(first, step, low, high)
+    integer, intent(in) :: first, step, low, high
+    ds_enter = first + step * ds_trips(first, merge(low - 1, high + 1, step > 0), step)
+  end function
+
+  pure integer function ds_leave(last, step, low, high)
+    integer, intent(in) :: last, step, low, high
+    ds_leave = merge(min(last, high), max(last, low), step > 0)
+  end function
+
+  ! The first i from first on for which modulo(sign * i + shift, period) is mine, or else past last.
+  pure integer function ds_turn(first, last, sign, shift, period, mine)
+    integer, intent(in) :: first, last, sign, shift, period, mine
+    ds_turn = last + 1
+    if (0 <= mine .and. mine < period) ds_turn = first + modulo(sign * (mine - shift) - first, period)
+  end function
+
+end module

@@ -1,0 +1,191 @@
+package mpi
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/ir"
+)
+
+func (e *emitter) block(body []codegen.Node) {
+	for _, n := range body {
+		e.received = map[*ir.Ref]string{}
+		e.node(n)
+	}
+}
+
+func (e *emitter) nested(body []codegen.Node) { e.Indented(func() { e.block(body) }) }
+
+// when writes some lines under the conditions, if there are any.
+func (e *emitter) when(conditions []string, write func()) {
+	if len(conditions) == 0 {
+		write()
+		return
+	}
+	condition, lines := strings.Join(conditions, " .and. "), e.section(e.Depth+1, write)
+	if strings.Count(lines, "\n") == 1 && !strings.HasPrefix(strings.TrimSpace(lines), "if (") {
+		e.Line("if (%s) %s", condition, strings.TrimSpace(lines))
+		return
+	}
+	e.Line("if (%s) then", condition)
+	e.WriteString(lines)
+	e.Line("end if")
+}
+
+func (e *emitter) node(n codegen.Node) {
+	switch n := n.(type) {
+	case *codegen.Compute:
+		e.action(&n.Action, n, func() { e.Line("%s = %s", e.text(n.Assign.Target), e.text(n.Assign.Value)) })
+	case *codegen.Loop:
+		e.loop(n)
+	case *codegen.Branch:
+		e.action(&n.Action, n, func() { e.branch(n) })
+	case *codegen.Exchange:
+		e.exchange(n)
+	case *codegen.Jump:
+		e.jump(n.Jump)
+	case *codegen.Output:
+		e.output(n)
+	}
+}
+
+func (e *emitter) branch(n *codegen.Branch) {
+	condition := e.text(n.If.Condition)
+	switch {
+	case len(n.Then) == 0 && len(n.Else) > 0:
+		e.when([]string{".not. (" + condition + ")"}, func() { e.block(n.Else) })
+	case len(n.Else) == 0:
+		e.when([]string{condition}, func() { e.block(n.Then) })
+	default:
+		e.Line("if (%s) then", condition)
+		e.nested(n.Then)
+		e.Line("else")
+		e.nested(n.Else)
+		e.Line("end if")
+	}
+}
+
+func (e *emitter) jump(jump *ir.Jump) {
+	if jump.Kind != ir.Stop {
+		e.Line("%s", jump)
+		return
+	}
+	// Every rank takes the same branches, so all arrive here.
+	if e.finish(); e.Sequential || jump.Text == "stop" {
+		e.Line("%s", jump)
+		return
+	}
+	e.Line("if (ds_rank == 0) %s", jump)
+	e.Line("stop")
+}
+
+func (e *emitter) loop(n *codegen.Loop) {
+	if test := n.PlainWhile(); test != nil {
+		e.Line("%s (%s)", n.Do.Opening("while"), e.text(test.Condition))
+		e.nested(n.Body[1:])
+		e.Line("%s", n.Do.Closing())
+		return
+	}
+	if n.Do.Index == nil {
+		e.Line("%s", n.Do.Opening(""))
+		e.nested(n.Body)
+		e.Line("%s", n.Do.Closing())
+		return
+	}
+	e.action(&n.Action, n, func() {
+		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
+		e.when(e.pass(n.Provided), func() {
+			bounds, rest := e.cut(n.Do, n.Only, func(test codegen.Own) bool { return rangeCovers(test, n.Body) })
+			e.Line("%s", n.Do.Opening(bounds.header(e.names.of(n.Do.Index.Name))))
+			e.Indented(func() {
+				e.skipUnless(rest)
+				e.block(n.Body)
+			})
+			e.Line("%s", n.Do.Closing())
+		})
+	})
+}
+
+// element gives the descriptor and the subscripts that name a set of processors.
+func (e *emitter) element(h codegen.Holders) (descriptor, subscripts string) {
+	switch {
+	case h.Mapping == e.Layout.Everywhere:
+		return "ds_all", "[0]"
+	case h.Ref == nil:
+		return "ds_first", "[0]"
+	}
+	return e.parts[h.Ref.Var].descriptor, vector(e.subscripts(h.Ref))
+}
+
+// among lists the conditions under which a rank is one of h.
+func (e *emitter) among(h codegen.Holders) []string {
+	switch {
+	case h.Mapping == e.Layout.Everywhere:
+		return nil
+	case h.Ref == nil:
+		return []string{"ds_rank == 0"}
+	}
+	descriptor, subscripts := e.element(h)
+	if len(h.Undecided(e.passed)) > 0 {
+		return []string{fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)}
+	}
+	inGrid := h.Mapping.Span == e.Layout.Processors || slices.ContainsFunc(e.passed, func(t codegen.Own) bool { return t.Span == h.Mapping.Span })
+	if !inGrid || slices.ContainsFunc(h.Mapping.Copies, distribute.Copy.Partial) {
+		return []string{descriptor + "%holder"}
+	}
+	return nil
+}
+
+// action writes the sends and receives of an action, and has finish write the
+// statement where the executors stand.
+func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
+	silent := a.Untimed && a.Fetches()
+	if silent {
+		e.Line("ds_counting = .false.")
+	}
+	if a.Fetches() && !a.Untimed {
+		e.Line("! Line %d", n.Pos().Line())
+	}
+	for i, stage := range a.Stages {
+		last := i == len(a.Stages)-1
+		fetched := slices.DeleteFunc(slices.Clone(stage.Operands), func(o codegen.Operand) bool {
+			return !o.Fetched || o.Includes(stage.Readers, e.Layout)
+		})
+		e.operands = max(e.operands, len(fetched))
+		for _, operand := range fetched {
+			descriptor, subscripts := e.element(operand.Holders)
+			readers, place := e.element(stage.Readers)
+			e.Line("call ds_send(%s, %s, %s, %s)", descriptor, subscripts, readers, place)
+		}
+		if len(fetched) == 0 && !last {
+			continue
+		}
+		everyone := stage.Readers.Mapping == e.Layout.Everywhere
+		e.when(e.among(stage.Readers), func() {
+			for _, operand := range fetched {
+				e.receive(operand)
+			}
+			if last && silent && everyone {
+				e.Line("ds_counting = .true.")
+			}
+			if last {
+				finish()
+			}
+		})
+		if last && silent && !everyone {
+			e.Line("ds_counting = .true.")
+		}
+	}
+}
+
+func (e *emitter) receive(operand codegen.Operand) {
+	descriptor, subscripts := e.element(operand.Holders)
+	array := operand.Ref.Var
+	temporary := e.names.fresh(e.names.of(array.Name))
+	e.scalars = append(e.scalars, fmt.Sprintf("%s, target, save :: %s", array.Type, temporary))
+	e.Line("call ds_receive(%s, %s, c_loc(%s))", descriptor, subscripts, temporary)
+	e.received[operand.Ref] = temporary
+}

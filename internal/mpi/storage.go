@@ -1,0 +1,198 @@
+package mpi
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// How a dimension of a local array is indexed; see runtime/arrays.f90.
+const (
+	window = 'w'
+	table  = 't'
+	packed = "p" // the whole array
+)
+
+// widestHalo is the largest shift that is served in the array itself.
+const widestHalo = 16
+
+// store is a local array: a rank's part of a distributed array, or a buffer
+// that holds all that one reference reads, the rank's own elements included.
+type store struct {
+	array            *ir.Var
+	name, descriptor string
+	form             string
+	halo             []int64
+}
+
+func (e *emitter) chooseStorage() {
+	for _, array := range e.Source.Arrays() {
+		if mapping := e.Layout.Of(array); mapping != e.Layout.Everywhere {
+			name := e.names.of(array.Name)
+			e.parts[array] = &store{array, name, e.names.fresh(name + "_map"), formOf(array, mapping), make([]int64, array.Rank())}
+		}
+	}
+}
+
+// dimsOf lists the dimensions that a cut depends on.
+func dimsOf(cut *distribute.Cut) []int {
+	return slices.Compact(slices.Sorted(slices.Values(cut.Coordinate.Slots())))
+}
+
+func contiguous(cut *distribute.Cut) bool { return len(dimsOf(cut)) <= 1 && cut.Coordinate.Monotone() }
+
+func formOf(array *ir.Var, mapping *distribute.Mapping) string {
+	form := slices.Repeat([]byte{window}, array.Rank())
+	for i := range mapping.Cuts {
+		switch cut := &mapping.Cuts[i]; {
+		case len(dimsOf(cut)) > 1:
+			return packed
+		case !contiguous(cut):
+			form[dimsOf(cut)[0]] = table
+		}
+	}
+	return tidy(form)
+}
+
+// tidy packs a vector, since its table would be as long as the whole array.
+func tidy(form []byte) string {
+	if len(form) == 1 && form[0] == table {
+		return packed
+	}
+	return string(form)
+}
+
+// storeFor decides where a need's elements go: into a halo if the reference is
+// a short shift, and otherwise into a buffer.
+func (e *emitter) storeFor(need *codegen.Need) *store {
+	if s := e.stores[need]; s != nil {
+		return s
+	}
+	s := e.parts[need.Array()]
+	if shifts, ok := shiftsOf(need, s); ok {
+		for dim, shift := range shifts {
+			s.halo[dim] = max(s.halo[dim], shift, -shift)
+		}
+	} else {
+		name := e.names.fresh(s.name)
+		s = &store{array: s.array, name: name, descriptor: e.names.fresh(name + "_map"), form: bufferForm(need)}
+		e.buffers = append(e.buffers, s)
+	}
+	e.stores[need] = s
+	return s
+}
+
+// shiftsOf finds how far the operand is, in each dimension, from an element
+// that has its reader's coordinates.
+func shiftsOf(need *codegen.Need, part *store) (shifts []int64, ok bool) {
+	if need.Readers.Ref == nil || part.form == packed {
+		return nil, false
+	}
+	shifts = make([]int64, part.array.Rank())
+	readers, settled := need.Readers.Tests(), map[int]bool{}
+	for _, test := range need.Operand.Tests() {
+		dims := dimsOf(test.Cut)
+		if test.Known(readers) && test.Span == need.Readers.Mapping.Span && (dims == nil || shifts[dims[0]] == 0) {
+			for _, dim := range dims {
+				settled[dim] = true
+			}
+			continue
+		}
+		if dims == nil || settled[dims[0]] || part.form[dims[0]] != window {
+			return nil, false
+		}
+		if shifts[dims[0]], settled[dims[0]] = shiftOf(test, dims[0], readers), true; shifts[dims[0]] == 0 {
+			return nil, false
+		}
+	}
+	return shifts, part.array.Size() > 0 && need.Operand.Mapping.Span == need.Readers.Mapping.Span
+}
+
+// shiftOf returns 0 if no short shift makes the test one of the readers'.
+func shiftOf(test codegen.Own, dim int, readers []codegen.Own) int64 {
+	index := slices.Clone(test.Target.Index)
+	for distance := int64(1); distance <= widestHalo; distance++ {
+		for _, shift := range []int64{distance, -distance} {
+			index[dim] = test.Target.Index[dim].Plus(-shift)
+			if test.Coordinate = test.Cut.Coordinate.Substitute(index); slices.ContainsFunc(readers, test.Equal) {
+				return shift
+			}
+		}
+	}
+	return 0
+}
+
+// bufferForm uses a window where the indices that one rank reads lie together.
+func bufferForm(need *codegen.Need) string {
+	form := slices.Repeat([]byte{window}, need.Array().Rank())
+	for _, loop := range need.Nest.Loops {
+		scattered := false
+		for _, test := range need.Readers.Tests() {
+			if test.Coordinate.Mentions(loop.Depth) && len(dimsOf(test.Cut)) > 1 {
+				return packed
+			}
+			scattered = scattered || test.Coordinate.Mentions(loop.Depth) && !contiguous(test.Cut)
+		}
+		for dim, subscript := range need.Operand.Ref.Index {
+			if _, linear := slope(subscript, loop.Depth); subscript.Mentions(loop.Depth) && (scattered || !linear) {
+				form[dim] = table
+			}
+		}
+	}
+	return tidy(form)
+}
+
+// slope is the coefficient of a loop's index, if e is linear in it.
+func slope(e formula.Expr, depth int) (coefficient int64, linear bool) {
+	for _, part := range e.Summands() {
+		if part.Mentions(depth) {
+			if coefficient = part.Terms[0].Coef; !part.Linear() {
+				return 0, false
+			}
+		}
+	}
+	return coefficient, true
+}
+
+// element writes the local element for some global subscripts.
+func (s *store) element(subscripts []string) string {
+	if s.form == packed {
+		return fmt.Sprintf("%s(ds_at(%s,%s))", s.name, s.descriptor, vector(subscripts))
+	}
+	local := slices.Clone(subscripts)
+	for dim := range local {
+		if s.form[dim] == table {
+			local[dim] = fmt.Sprintf("%s%%dim(%d)%%at(%s)", s.descriptor, dim+1, local[dim])
+		}
+	}
+	return s.name + "(" + strings.Join(local, ",") + ")"
+}
+
+func (e *emitter) allocate(s *store) {
+	bounds := make([]string, len(s.form))
+	for dim := range bounds {
+		bounds[dim] = fmt.Sprintf("%s%%lo(%d):%[1]s%%hi(%[2]d)", s.descriptor, dim+1)
+	}
+	e.Line("allocate(%s(%s))", s.name, strings.Join(bounds, ", "))
+	e.Line("call ds_bind(%s, c_loc(%s))", s.descriptor, s.name)
+}
+
+// reference writes an element of a distributed array, and "" for anything else.
+func (e *emitter) reference(ref *ir.Ref) string {
+	if temporary := e.received[ref]; temporary != "" {
+		return temporary
+	}
+	s := e.parts[ref.Var]
+	if need := e.Needs[ref]; need != nil {
+		s = e.storeFor(need)
+	}
+	if s == nil {
+		return ""
+	}
+	return s.element(e.subscripts(ref))
+}

@@ -1,0 +1,120 @@
+// Package toolchain builds and runs Fortran programs with the user's MPI.
+package toolchain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"distsim/internal/diag"
+)
+
+// Tools are the commands to use. Each may carry options of its own. An empty
+// one comes from the environment: MPIFC, FFLAGS and MPIEXEC.
+type Tools struct{ Compiler, Flags, Launcher string }
+
+// Workshop is a temporary folder, and the tools that work in it.
+type Workshop struct {
+	dir                       string
+	compiler, flags, launcher []string
+}
+
+// Open finds the tools, and makes the folder.
+func Open(tools Tools) (*Workshop, error) {
+	w := &Workshop{flags: strings.Fields(cmp.Or(tools.Flags, os.Getenv("FFLAGS")))}
+	var err error
+	if w.compiler, err = find(cmp.Or(tools.Compiler, os.Getenv("MPIFC"), "mpif90"), "MPI Fortran compiler", "--mpifc or MPIFC"); err != nil {
+		return nil, err
+	}
+	if w.launcher, err = find(cmp.Or(tools.Launcher, os.Getenv("MPIEXEC"), "mpiexec"), "MPI launcher", "--mpiexec or MPIEXEC"); err != nil {
+		return nil, err
+	}
+	if w.dir, err = os.MkdirTemp("", "distsim"); err != nil {
+		return nil, diag.Errorf(diag.Pos{}, "cannot make a temporary folder: %v", err).Hint("set TMPDIR to a folder with room")
+	}
+	return w, nil
+}
+
+func find(command, role, setting string) ([]string, error) {
+	words := append(strings.Fields(command), "")
+	path, err := exec.LookPath(words[0])
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return nil, diag.Errorf(diag.Pos{}, "cannot find the %s %s", role, command).
+			Hint("install one (apt install gfortran mpich libmpich-dev, brew install mpich, or module load), or name it with %s", setting)
+	}
+	return append([]string{path}, words[1:len(words)-1]...), nil
+}
+
+// Close removes the folder.
+func (w *Workshop) Close() error { return os.RemoveAll(w.dir) }
+
+// Path names a file in the folder.
+func (w *Workshop) Path(name string) string { return filepath.Join(w.dir, name) }
+
+// Outcome is what a process printed, and how it ended.
+type Outcome struct {
+	Stdout, Stderr string
+	Failure        error // nil for an exit status of 0
+}
+
+// Said is the start of what the process printed, for a message.
+func (o Outcome) Said() string {
+	const shown = 12
+	lines := strings.Split(strings.TrimSpace(cmp.Or(strings.TrimSpace(o.Stderr), o.Stdout)), "\n")
+	for i, line := range lines {
+		lines[i] = "  | " + diag.Clip(line, 200)
+	}
+	return strings.Join(lines[:min(len(lines), shown)], "\n")
+}
+
+// Build compiles source to a program of that name. Its Stderr has any warnings.
+func (w *Workshop) Build(ctx context.Context, name, source string) (Outcome, error) {
+	if err := os.WriteFile(w.Path(name+".f90"), []byte(source), 0o600); err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := w.run(ctx, slices.Concat(w.compiler, w.flags, []string{"-o", name, name + ".f90"}))
+	if err == nil && outcome.Failure != nil {
+		err = fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "%s could not compile the %s program", filepath.Base(w.compiler[0]), name).
+			Hint("check the compiler and its flags; it said:"), outcome.Said())
+	}
+	return outcome, err
+}
+
+// Run runs a program on so many ranks, or with 0, without the launcher.
+func (w *Workshop) Run(ctx context.Context, name string, ranks int) (Outcome, error) {
+	if ranks == 0 {
+		return w.run(ctx, []string{w.Path(name)})
+	}
+	return w.run(ctx, slices.Concat(w.launcher, []string{"-n", strconv.Itoa(ranks), w.Path(name)}))
+}
+
+// run returns an error only if the context ends first.
+func (w *Workshop) run(ctx context.Context, words []string) (Outcome, error) {
+	var stdout, stderr bytes.Buffer
+	process := exec.CommandContext(ctx, words[0], words[1:]...)
+	process.Dir, process.Stdout, process.Stderr, process.WaitDelay = w.dir, &stdout, &stderr, 3*time.Second
+	// Open MPI refuses more ranks than cores unless told; the user's own setting wins.
+	process.Env = append([]string{"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"}, os.Environ()...)
+	process.Env = append(process.Env, "TMPDIR="+w.dir)
+	reap := confine(process)
+	failure := process.Run()
+	if reap(); ctx.Err() != nil {
+		return Outcome{}, context.Cause(ctx)
+	}
+	if errors.Is(failure, exec.ErrWaitDelay) {
+		failure = nil
+	}
+	return Outcome{stdout.String(), stderr.String(), failure}, nil
+}

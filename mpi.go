@@ -1,0 +1,162 @@
+package distsim
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/interp"
+	"distsim/internal/mpi"
+	"distsim/internal/toolchain"
+	"distsim/ir"
+)
+
+// DefaultTimeLimit bounds a real run, with its compilation.
+const DefaultTimeLimit = 2 * time.Minute
+
+// Toolchain is how real programs are built and run. An empty command comes
+// from the environment (MPIFC, FFLAGS, MPIEXEC), or is mpif90 or mpiexec.
+type Toolchain struct {
+	Compiler, Flags, Launcher string
+	TimeLimit                 time.Duration
+}
+
+// VerifyMPI builds the sequential and the MPI program, and runs both. They must
+// print the same and end with the same arrays, and each rank must send the
+// simulated messages and bytes.
+func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (verdict *Verdict, err error) {
+	result, err := p.Run(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	if err := interp.RequireRoom(result.Node.Source.Arrays(), 1); err != nil {
+		return nil, err
+	}
+	shop, err := toolchain.Open(toolchain.Tools{Compiler: tools.Compiler, Flags: tools.Flags, Launcher: tools.Launcher})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, shop.Close()) }()
+	limit := cmp.Or(tools.TimeLimit, DefaultTimeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, diag.Errorf(diag.Pos{}, "the real run did not end within %v", limit).
+		Hint("raise --time-limit, or use a smaller problem"))
+	defer cancel()
+	trial := &trial{Verdict: &Verdict{Result: result, Real: true}, shop: shop}
+	if err := trial.run(ctx); err != nil {
+		return nil, err
+	}
+	return trial.Verdict, nil
+}
+
+// trial is one verification against a real run.
+type trial struct {
+	*Verdict
+	shop *toolchain.Workshop
+}
+
+func (t *trial) run(ctx context.Context) error {
+	source := t.Node.Source
+	alone, err := distribute.New(source, nil, nil)
+	if err != nil {
+		return err
+	}
+	expected, err := t.execute(ctx, "serial", t.program.compiler.Lower(alone, codegen.Runtime), 0, "sequential")
+	if err != nil {
+		return err
+	}
+	got, err := t.execute(ctx, "mpi", t.emitted(), len(t.Processors), fmt.Sprint("rank", len(t.Processors)-1))
+	if err != nil {
+		return err
+	}
+	if err := t.compareOutput(got, expected); err != nil {
+		return err
+	}
+	arrays, err := os.ReadFile(t.shop.Path("sequential"))
+	for rank := 0; rank < len(t.Processors) && err == nil; rank++ {
+		err = t.compareRank(rank, arrays)
+	}
+	for _, array := range source.Arrays() {
+		t.Elements += array.Size()
+	}
+	return err
+}
+
+// execute returns what the program prints. Its record shows that it came to
+// its end, since a stop code may make any exit status right.
+func (t *trial) execute(ctx context.Context, name string, node *codegen.Program, ranks int, record string) (string, error) {
+	text, err := mpi.Emit(node, mpi.Options{Seeded: func(*ir.Var) bool { return true }, Record: true, Sequential: ranks == 0})
+	if err != nil {
+		return "", err
+	}
+	built, err := t.shop.Build(ctx, name, text)
+	if err != nil {
+		return "", err
+	}
+	if ranks > 0 && strings.TrimSpace(built.Stderr) != "" {
+		t.Warnings = append(t.Warnings, "the compiler said:\n"+built.Said())
+	}
+	outcome, err := t.shop.Run(ctx, name, ranks)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(t.shop.Path(record)); err != nil {
+		return "", fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "the %s program did not come to its end (%v)", name, cmp.Or(outcome.Failure, os.ErrNotExist)).
+			Hint("check that the launcher belongs to the compiler's MPI; it said:"), outcome.Said())
+	}
+	return outcome.Stdout, nil
+}
+
+func mismatch(at diag.Pos, format string, args ...any) error {
+	return diag.Errorf(at, format, args...).Hint("if the compiler's flags allow no change of arithmetic, please report this, with the source and the layout")
+}
+
+func (t *trial) compareOutput(got, expected string) error {
+	gotLines, expectedLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(expected, "\n")
+	for i, want := range expectedLines {
+		if line := append(gotLines, "")[min(i, len(gotLines))]; line != want {
+			return mismatch(diag.Pos{}, "line %d of the output is %q, and %q in the sequential program", i+1, diag.Clip(line, 120), diag.Clip(want, 120))
+		}
+	}
+	t.Printed = strings.Count(expected, "\n")
+	return nil
+}
+
+// compareRank reads a rank's record, as [mpi.Options] describes it.
+func (t *trial) compareRank(rank int, arrays []byte) error {
+	file, err := os.Open(t.shop.Path(fmt.Sprint("rank", rank)))
+	if err != nil {
+		return mismatch(diag.Pos{}, "rank %d did not come to its end", rank)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	record, simulated := bufio.NewReader(file), t.Processors[rank]
+	var sent struct{ Messages, Bytes int64 }
+	if binary.Read(record, binary.NativeEndian, &sent) != nil || sent.Messages != simulated.Sent || sent.Bytes != simulated.BytesSent {
+		return mismatch(diag.Pos{}, "rank %d sent %d messages of %d bytes, and the simulator has %d of %d",
+			rank, sent.Messages, sent.Bytes, simulated.Sent, simulated.BytesSent)
+	}
+	for _, array := range t.Node.Source.Arrays() {
+		mapping, value := t.Node.Layout.Of(array), make([]byte, array.Type.Bytes())
+		for offset := range array.Size() {
+			index, want := array.IndexAt(offset), arrays[:len(value)]
+			if arrays = arrays[len(value):]; mapping.Sender(mapping.OwnerAt(index), rank) != rank {
+				continue
+			}
+			if _, err := io.ReadFull(record, value); err != nil || !bytes.Equal(value, want) {
+				return mismatch(array.Pos, "%s ends as %s on rank %d, and as %s in the sequential program",
+					array.Element(index), array.Type.Literal(array.Type.Decode(value)), rank, array.Type.Literal(array.Type.Decode(want)))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package distsim_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"distsim"
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/sample"
+	"distsim/internal/toolchain"
+)
+
+var strategies = []codegen.Strategy{codegen.Runtime, codegen.Vector}
+
+// strict has the compiler check all that it can. The programs under test have
+// conversions and unused loop counts of their own.
+var strict = distsim.Toolchain{Flags: "-std=f2008 -Wall -Wno-conversion -Wno-integer-division -Wno-zerotrip -fcheck=all"}
+
+func needMPI(t *testing.T) {
+	t.Helper()
+	for _, tool := range []string{cmp.Or(os.Getenv("MPIFC"), "mpif90"), cmp.Or(os.Getenv("MPIEXEC"), "mpiexec")} {
+		if _, err := exec.LookPath(strings.Fields(tool)[0]); err != nil && os.Getenv("CI") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skipf("skipped, since there is no %s", tool)
+		}
+	}
+	t.Parallel()
+}
+
+func mustVerifyMPI(t *testing.T, program *distsim.Program, setup distsim.Setup) *distsim.Verdict {
+	t.Helper()
+	verdict, err := program.VerifyMPI(t.Context(), setup, strict)
+	if err != nil {
+		t.Fatalf("--layout '%s' --procs %s --comm %s: %v", setup.Layout, setup.Procs, setup.Comm, err)
+	}
+	for _, warning := range verdict.Warnings {
+		if strings.HasPrefix(warning, "the compiler said") {
+			t.Errorf("--layout '%s' --comm %s: %s", setup.Layout, setup.Comm, warning)
+		}
+	}
+	return verdict
+}
+
+// On 3 ranks the blocks are uneven, and the last layout leaves a rank idle.
+// With DISTSIM_MPI=all, every example runs on every count under both strategies.
+func TestExamplesUnderMPI(t *testing.T) {
+	needMPI(t)
+	files, err := filepath.Glob("examples/loops/*.f90")
+	if err != nil {
+		t.Fatal(err)
+	}
+	layouts := []string{"*(block,*)", "*(*,cyclic)", "*(*,block)", "*(block,cyclic(2))", "*(gen_block([5,0,2,99]),*)"}
+	for e, file := range files {
+		name := strings.TrimSuffix(filepath.Base(file), ".f90")
+		for k := range len(layouts) * len(strategies) {
+			if os.Getenv("DISTSIM_MPI") != "all" && k != (3*e+1)%(len(layouts)*len(strategies)) {
+				continue
+			}
+			setup := distsim.Setup{Layout: layouts[k/2], Procs: distribute.Grid{min(k/2+1, 4)}, Comm: strategies[k%2]}
+			t.Run(fmt.Sprint(name, k), func(t *testing.T) {
+				t.Parallel()
+				mustVerifyMPI(t, loadExample(t, name), setup)
+			})
+		}
+	}
+}
+
+func TestRandomProgramsUnderMPI(t *testing.T) {
+	needMPI(t)
+	for dice := range sample.Seeds(8) {
+		t.Run(dice.String(), func(t *testing.T) {
+			t.Parallel()
+			source := dice.Program()
+			setup := distsim.Setup{Comm: sample.Pick(dice, codegen.Runtime, codegen.Vector, codegen.Vector)}
+			setup.Layout, setup.Procs = dice.Layout(source.Arrays)
+			t.Log("\n" + source.Text)
+			mustVerifyMPI(t, mustLoad(t, source.Text, skipping(source.Strays)), setup)
+		})
+	}
+}
+
+// No MPI library buffers messages this large.
+func TestLargeMessagesInARing(t *testing.T) {
+	needMPI(t)
+	program := mustLoad(t, "real(8) a(500000,3), b(500000,3)\ndo j = 1, 3\ndo i = 1, 500000\na(i,j) = b(i,mod(j,3)+1)\nend do\nend do")
+	if verdict := mustVerifyMPI(t, program, distsim.Setup{Layout: "*(*,block)", Procs: distribute.Grid{3}, Comm: codegen.Vector}); verdict.Bytes != 3*4_000_000 {
+		t.Errorf("%d bytes were sent", verdict.Bytes)
+	}
+}
+
+const talkative = `program max
+  integer, parameter :: dp = kind(1d0), n = 7
+  integer :: i, j, count, ds_rank = 2
+  integer :: p(n) = [(n+1-i, i=1,n)]
+  integer(2) :: small(n) = 3
+  real(dp) :: a(n,n)
+  logical :: odd(n)
+  !hpf$ distribute (block,cyclic) :: a
+  !hpf$ distribute (balanced) :: odd, p, small
+  do j = 1, n
+    odd(j) = mod(j,2) == 1
+    do i = 1, n
+      a(i,j) = 0.1_dp * i + j + p(j)
+    end do
+  end do
+  count = j
+  print *, "it's", count, odd, small(n), a(p(2),:), real(a(1,1))
+  write (*, '(a,i3)', advance='no') 'a string that is long enough to be continued, since the line on which it stands passes 132 columns', p(1)
+  print '(7f6.2)', ((a(i,j), j=1,p(i)), i=1,n)
+  do while (a(n,1) < 20)
+    a(n,1) = a(n,1) * ds_rank + a(1,n)
+    print *, a(n,1), i
+  end do
+  if (odd(n)) stop 'early'
+  print *, 'not reached'
+end`
+
+// The reference here is the source itself, as the compiler reads it.
+func TestEmittedProgramPrintsWhatTheSourceDoes(t *testing.T) {
+	needMPI(t)
+	shop, err := toolchain.Open(toolchain.Tools{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = shop.Close() })
+	build := func(name, text string) {
+		if _, err := shop.Build(t.Context(), name, text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run := func(name string, ranks int) toolchain.Outcome {
+		outcome, err := shop.Run(t.Context(), name, ranks)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return outcome
+	}
+	build("source", talkative)
+	want := run("source", 0).Stdout
+	for _, comm := range strategies {
+		build("open", emit(t, mustLoad(t, talkative), distsim.Setup{Comm: comm}))
+		for _, ranks := range []int{1, 3, 6} {
+			if got := run("open", ranks); got.Stdout != want || got.Failure != nil || strings.Count(got.Stderr, "early") != 1 {
+				t.Errorf("%s on %d ranks: %+v\nwant %s", comm, ranks, got, want)
+			}
+		}
+	}
+	build("fixed", emit(t, mustLoad(t, talkative), distsim.Setup{Procs: distribute.Grid{3}}))
+	if got := run("fixed", 2); got.Failure == nil || strings.Count(got.Stderr, "needs 3 ranks, not 2") != 1 {
+		t.Errorf("on the wrong count: %+v", got)
+	}
+}
+
+func emit(t *testing.T, program *distsim.Program, setup distsim.Setup) string {
+	t.Helper()
+	var text strings.Builder
+	plan, err := program.Compile(t.Context(), setup)
+	if err == nil {
+		err = plan.Emit(t.Context(), &text, distsim.MPI)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestEmittedSizeDoesNotGrow(t *testing.T) {
+	lines := func(n, processors int) int {
+		program := mustLoad(t, "real a(n,n)\ndo j = 2, n\ndo i = 2, n\na(i,j) = a(j,i-1)\nend do\nend do", setting(fmt.Sprint("n=", n)))
+		return strings.Count(emit(t, program, distsim.Setup{Layout: "a(balanced,cyclic)", Procs: distribute.Grid{processors}, Comm: codegen.Vector}), "\n")
+	}
+	if small, large := lines(9, 4), lines(900_001, 65536); small != large {
+		t.Errorf("%d lines grow to %d", small, large)
+	}
+}
+
+func TestToolchainFaults(t *testing.T) {
+	needMPI(t)
+	endless := mustLoad(t, "real a(2)\ndo i = 1, 2000000000\ndo j = 1, 2000000000\na(1) = a(2) + 1\nend do\nend do")
+	for want, tools := range map[string]distsim.Toolchain{
+		"apt install":            {Compiler: "no-such-compiler"},
+		"--mpiexec":              {Launcher: "no-such-launcher"},
+		"could not compile":      {Flags: "-no-such-flag"},
+		"did not end within 1.5": {TimeLimit: 1500 * time.Millisecond},
+	} {
+		if _, err := endless.VerifyMPI(t.Context(), distsim.Setup{Layout: "a(*)"}, tools); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gave %v", tools, err)
+		}
+	}
+}
