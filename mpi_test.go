@@ -23,6 +23,16 @@ var strategies = []codegen.Strategy{codegen.Runtime, codegen.Vector}
 // conversions and unused loop counts of their own.
 var strict = distsim.Toolchain{Flags: "-std=f2008 -Wall -Wno-conversion -Wno-integer-division -Wno-zerotrip -fcheck=all"}
 
+func TestMain(m *testing.M) {
+	// Containers run tests as root, which Open MPI must be told to allow.
+	for _, name := range []string{"OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"} {
+		if os.Geteuid() == 0 && os.Setenv(name, "1") != nil {
+			os.Exit(1)
+		}
+	}
+	m.Run()
+}
+
 func needMPI(t *testing.T) {
 	t.Helper()
 	for _, tool := range []string{cmp.Or(os.Getenv("MPIFC"), "mpif90"), cmp.Or(os.Getenv("MPIEXEC"), "mpiexec")} {
@@ -113,7 +123,8 @@ const talkative = `program max
   end do
   count = j
   print *, "it's", count, odd, small(n), a(p(2),:), real(a(1,1))
-  write (*, '(a,i3)', advance='no') 'a string that is long enough to be continued, since the line on which it stands passes 132 columns', p(1)
+  write (*, '(a,i3)', advance='no') &
+    'a string that is long enough to be continued, since the line on which it stands passes 132 columns', p(1)
   print '(7f6.2)', ((a(i,j), j=1,p(i)), i=1,n)
   do while (a(n,1) < 20)
     a(n,1) = a(n,1) * ds_rank + a(1,n)

@@ -86,6 +86,8 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 // Advice is the outcome of a search for layouts.
 type Advice struct {
 	Context
+	// Procs is the count or the grid that was given, or nil.
+	Procs      distribute.Grid
 	Processors int
 	*optimal.Result
 }
@@ -101,7 +103,7 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 	if err != nil {
 		return nil, err
 	}
-	advice := &Advice{Context: c, Processors: setup.Procs.CountOrDefault()}
+	advice := &Advice{Context: c, Procs: setup.Procs, Processors: setup.Procs.CountOrDefault()}
 	if setup.Procs == nil {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}

@@ -20,6 +20,8 @@ import (
 
 var suites = map[string]func(*bench){
 	"sequential": (*bench).sequential,
+	"emitted":    (*bench).emitted,
+	"smpirun":    (*bench).smpirun,
 	"scaling":    (*bench).scaling,
 	"smpi":       (*bench).smpi,
 	"loggopsim":  (*bench).loggopsim,

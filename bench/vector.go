@@ -69,21 +69,26 @@ const smpiPlatform = `<?xml version="1.0"?>
 </platform>
 `
 
-func (b *bench) smpi() {
-	const processors = 1024
+// smpiCommand launches so many ranks on a constant network, with computation off.
+func (b *bench) smpiCommand(ranks int) command {
 	var hosts, names string
-	for n := range processors {
+	for n := range ranks {
 		hosts += fmt.Sprintf("    <host id=\"h%d\" speed=\"1Gf\"/>\n", n)
 		names += fmt.Sprintf("h%d\n", n)
 	}
 	must(os.WriteFile(b.path("platform.xml"), fmt.Appendf(nil, smpiPlatform, hosts), 0o600))
 	must(os.WriteFile(b.path("hosts"), []byte(names), 0o600))
-	command{"smpicc", "-O2", "-o", b.path("skeleton"), "bench/programs/skeleton.c"}.run(nil)
-	ours, theirs := b.simulate(blocks, processors), command{
-		"smpirun", "-np", strconv.Itoa(processors), "-platform", b.path("platform.xml"), "-hostfile", b.path("hosts"),
-		"--cfg=network/model:Constant", "--cfg=smpi/simulate-computation:no", "--cfg=smpi/privatization:no", "--log=root.thres:error",
-		b.path("skeleton"), "32", "4096", "100",
+	return command{
+		"smpirun", "-np", strconv.Itoa(ranks), "-platform", b.path("platform.xml"), "-hostfile", b.path("hosts"),
+		"--cfg=network/model:Constant", "--cfg=smpi/simulate-computation:no", "--log=root.thres:error",
 	}
+}
+
+func (b *bench) smpi() {
+	const processors = 1024
+	command{"smpicc", "-O2", "-o", b.path("skeleton"), "bench/programs/skeleton.c"}.run(nil)
+	ours := b.simulate(blocks, processors)
+	theirs := append(b.smpiCommand(processors), "--cfg=smpi/privatization:no", b.path("skeleton"), "32", "4096", "100")
 	want, output := totalsOf(ours), theirs.output()
 	requireCount("messages received under SMPI", figure(output, "messages"), want.Messages)
 	requireCount("bytes received under SMPI", figure(output, "bytes"), want.Bytes)

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
 
 	"distsim/internal/depend"
@@ -41,6 +42,8 @@ type Need struct {
 	Nest space.Nest
 	// Depth counts the loops around the exchange.
 	Depth int
+
+	identity *string
 }
 
 // Array is what the need reads.
@@ -129,8 +132,41 @@ func (n *Need) MayFault() bool {
 	})
 }
 
-// same reports whether two needs of one array are alike in form.
+// Identity is equal for needs of the same form, whatever their loops' names
+// and depths. It is "" for one whose elements depend on anything outside it.
+func (n *Need) Identity() string {
+	if n.identity == nil {
+		n.identity = new(n.spell())
+	}
+	return *n.identity
+}
+
+func (n *Need) spell() string {
+	var indices []formula.Expr
+	for level, loop := range n.Nest.Loops {
+		indices = append(indices, make([]formula.Expr, max(0, loop.Slot+1-len(indices)))...)
+		indices[loop.Slot] = formula.Index(level, level+1, formula.Everything)
+	}
+	text := fmt.Sprint(n.Array().ID, len(n.Nest.Loops))
+	for _, c := range n.Readers.Mapping.Copies {
+		text += fmt.Sprint(c.Axis, c.Held, c.Positions, c.Coordinate.Key())
+	}
+	for _, f := range n.Formulas() {
+		if f.Contains(func(a *formula.Atom) bool {
+			return a.Op == formula.OpOpaque || a.Op == formula.OpVariable && a.Depth() <= n.Depth
+		}) {
+			return ""
+		}
+		text += ";" + f.Substitute(indices).Key()
+	}
+	return text
+}
+
+// same reports whether two needs are alike in form.
 func (n *Need) same(other *Need) bool {
+	if n.Array() != other.Array() || n.Identity() != "" {
+		return n.Array() == other.Array() && n.Identity() == other.Identity()
+	}
 	alike := func(a, b formula.Expr) bool { return a.Key() == b.Key() }
 	return n.Depth == other.Depth && n.Readers.SameCopies(other.Readers) && slices.EqualFunc(n.Formulas(), other.Formulas(), alike) &&
 		slices.EqualFunc(n.Nest.Loops, other.Nest.Loops, func(a, b space.Loop) bool { return a.Depth == b.Depth })

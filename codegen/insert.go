@@ -73,9 +73,8 @@ func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
 			earlier = in.stillValid(array, s)
 			valid[array] = earlier
 		}
-		repeats := func(other *Need) bool { return other.Array() == array && need.same(other) }
-		known := slices.Concat(earlier, x.Needs)
-		if twin := slices.IndexFunc(known, repeats); twin >= 0 {
+		known := slices.Concat(earlier, x.Needs, in.renewed(need, s))
+		if twin := slices.IndexFunc(known, need.same); twin >= 0 {
 			in.served[need.Operand.Ref] = known[twin]
 			continue
 		}
@@ -114,6 +113,29 @@ func (in *inserter) findInputs(x *Exchange, around *ir.Do) {
 	}
 }
 
+// renewed lists what is valid at s although the loop around it assigns the
+// array: it was valid when the loop began, and each iteration delivers it again
+// after its last assignment, as a solver does that checks its residual.
+func (in *inserter) renewed(need *Need, s ir.Stmt) []*Need {
+	site := in.Site(s)
+	if site.Loop == nil || site.Loop.Left || need.Identity() == "" {
+		return nil
+	}
+	array, loop := need.Array(), in.Site(site.Loop)
+	if in.Assigned(array, loop.Start, site.Start) {
+		return nil
+	}
+	for _, later := range slices.Backward(site.Loop.Body) {
+		if start := in.Site(later).Start; start <= site.Start || in.Assigned(array, start, loop.End) {
+			break
+		}
+		if slices.ContainsFunc(slices.Concat(in.rounds[later]...), need.same) {
+			return slices.DeleteFunc(in.stillValid(array, site.Loop), func(d *Need) bool { return d.Depth >= site.Loop.Depth })
+		}
+	}
+	return nil
+}
+
 // stillValid lists the deliveries of an array after which nothing can assign
 // it, or change which elements they meant, before s.
 func (in *inserter) stillValid(array *ir.Var, s ir.Stmt) (valid []*Need) {
@@ -125,7 +147,7 @@ func (in *inserter) stillValid(array *ir.Var, s ir.Stmt) (valid []*Need) {
 			end = in.Site(loop).End
 		}
 		changed := func(ref *ir.Ref) bool { return in.Assigned(ref.Var, d.since, end) }
-		if !changed(d.Operand.Ref) && !slices.ContainsFunc(d.inputs(), changed) {
+		if d.since <= end && !changed(d.Operand.Ref) && !slices.ContainsFunc(d.inputs(), changed) {
 			valid = append(valid, d.Need)
 		}
 	}

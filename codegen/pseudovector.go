@@ -23,18 +23,20 @@ func (w *pseudo) exchange(x *Exchange) {
 }
 
 func (w *pseudo) need(need *Need) string {
-	text := ir.Format(need.Operand.Ref) + " to every processor"
+	// The exchange may stand before the temporaries in it are computed.
+	style := ir.Style{Expand: true}
+	text := style.Format(need.Operand.Ref) + " to every processor"
 	if need.Readers.Mapping != w.Layout.Everywhere {
-		text = ir.Format(need.Operand.Ref) + " to owner(" + ir.Format(need.Readers.Ref) + ")"
+		text = style.Format(need.Operand.Ref) + " to owner(" + style.Format(need.Readers.Ref) + ")"
 	}
 	for _, scope := range need.Scopes {
 		switch {
 		case scope.Loop != nil:
-			text += "; " + ir.Style{}.Header(scope.Loop)
+			text += "; " + style.Header(scope.Loop)
 		case scope.Holds:
-			text += "; if (" + ir.Format(scope.Branch.Condition) + ")"
+			text += "; if (" + style.Format(scope.Branch.Condition) + ")"
 		default:
-			text += "; unless (" + ir.Format(scope.Branch.Condition) + ")"
+			text += "; unless (" + style.Format(scope.Branch.Condition) + ")"
 		}
 	}
 	return text

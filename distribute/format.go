@@ -54,7 +54,7 @@ func (b *binder) format(written parser.Expr) format {
 		if !slices.Contains(formatNames, f.name) {
 			hint = diag.Suggest(f.name, formatNames, hint)
 		}
-		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format", parser.Format(written, nil)).Hint("%s", hint))
+		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format that distsim knows", parser.Format(written, nil)).Hint("%s", hint))
 	}
 	return f
 }
@@ -63,8 +63,11 @@ func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
 	written := d.Formats
 	if written == nil && d.Onto != nil {
 		// HPF leaves the format to the compiler.
-		written = slices.Repeat([]parser.Expr{&parser.Name{Node: d.Node, Text: "block"}}, shape.Rank())
-		b.note("%s has no distribution format, and is taken as block", shape.Name)
+		written = slices.Repeat([]parser.Expr{&parser.Star{Node: d.Node}}, shape.Rank())
+		for dim := max(0, shape.Rank()-len(b.arrangements[d.Onto.Text])); dim < shape.Rank(); dim++ {
+			written[dim] = &parser.Name{Node: d.Node, Text: "block"}
+		}
+		b.note("%s has no distribution format, so its last dimensions are cut into blocks", shape.Name)
 	}
 	requireOneEach(shape, len(written), "format", d.At)
 	result := &distribution{}

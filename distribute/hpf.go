@@ -36,6 +36,9 @@ func (b *binder) bindHPF(directives []parser.Directive) {
 				o.distribution = b.distribute(o.shape, d)
 			}
 		case *parser.Align:
+			if b.templates[d.Alignee.Text] != nil {
+				diag.Raise(diag.Errorf(d.At, "a template cannot be aligned").Hint("distribute %s, and align the arrays with it", d.Alignee.Text))
+			}
 			if o := b.claimObject(d.Alignee); o != nil {
 				o.alignment = d
 			}
@@ -73,7 +76,7 @@ func (b *binder) applyWildcards(wildcards []*parser.Distribute) {
 
 func (b *binder) declare(d *parser.Declare) {
 	name := d.Entity.Name
-	if b.templates[name.Text] != nil || b.arrangements[name.Text] != nil || d.Template && b.isArray(name.Text) {
+	if b.templates[name.Text] != nil || b.arrangements[name.Text] != nil || b.isArray(name.Text) {
 		diag.Raise(diag.Errorf(name.At, "the name %s is already taken", name.Text).Hint("choose another"))
 	}
 	if b.Open && !d.Template && len(d.Entity.Shape) == 1 && parser.Format(d.Entity.Shape[0], nil) == "number_of_processors()" {

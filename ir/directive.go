@@ -109,7 +109,9 @@ func (p *Program) Integers(e parser.Expr, bindings Bindings) []int64 {
 }
 
 func (b *builder) numberOfProcessors(e *parser.Apply) Expr {
-	arguments(e, 0)
+	if dim := arguments(e, 0, "dim")[0]; dim != nil && b.integerConstant(dim) != 1 {
+		diag.Raise(diag.Errorf(dim.Pos(), "the machine has one dimension").Hint("leave the argument out"))
+	}
 	if d := b.context.directive; d != nil && d.Processors != nil {
 		return integerLiteral(int64(d.Processors()), e.At)
 	}

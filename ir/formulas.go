@@ -159,6 +159,9 @@ func nonLinear(name string, args []formula.Expr) (formula.Expr, bool) {
 	switch name {
 	case "abs":
 		return formula.Apply(formula.OpAbs, x, formula.Expr{}), true
+	case "iand":
+		// A mask of the low bits is a power of two, less one.
+		return formula.Modulo(x, y.Const+1), y.Constant() && y.Const > 0 && y.Const&(y.Const+1) == 0 && y.Const < formula.Endless
 	case "merge":
 		return formula.Apply(formula.OpMul, x.Sub(args[1]), y).Add(args[1]), true
 	case ".not.":

@@ -11,12 +11,14 @@ import (
 func plainLayouts(arrays []*ir.Var) []Candidate {
 	first := func(_ *ir.Var, dim int) bool { return dim == 0 }
 	last := func(v *ir.Var, dim int) bool { return dim == v.Rank()-1 }
+	all := func(*ir.Var, int) bool { return true }
 	return []Candidate{
 		uniform("rows", arrays, "block", first),
 		uniform("columns", arrays, "block", last),
-		uniform("blocks", arrays, "block", func(*ir.Var, int) bool { return true }),
+		uniform("blocks", arrays, "block", all),
 		uniform("cyclic rows", arrays, "cyclic", first),
 		uniform("cyclic columns", arrays, "cyclic", last),
+		uniform("cyclic throughout", arrays, "cyclic", all),
 	}
 }
 

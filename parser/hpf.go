@@ -73,7 +73,13 @@ func align(alignee *Name, sources []Expr, target Expr) Directive {
 // hpfCombined parses attributes :: entities.
 func (r *reader) hpfCombined(tokens []lexer.Token) (directives []Directive) {
 	syntax := parse[combinedSyntax](r, combinedForm, tokens)
+	declares := slices.ContainsFunc(syntax.Attributes, func(a attributeSyntax) bool {
+		return nameOf(a.Keyword).Text == "template" || nameOf(a.Keyword).Text == "processors"
+	})
 	for _, e := range entitiesOf(syntax.Entities) {
+		if e.Shape != nil && !declares {
+			diag.Raise(diag.Errorf(e.Name.At, "only a template or a processor arrangement takes a shape here").Hint("write just %s", e.Name.Text))
+		}
 		for _, attribute := range syntax.Attributes {
 			if keyword := nameOf(attribute.Keyword).Text; e.Shape == nil && slices.Contains([]string{"dimension", "template", "processors"}, keyword) {
 				e.Shape = expressions(attribute.List)
@@ -109,11 +115,15 @@ func (a *attributeSyntax) apply(e Entity) Directive {
 // advice accepts a directive that changes no mapping, and refuses any other.
 func advice(keyword *Name) Directive {
 	switch {
-	case slices.Contains([]string{"redistribute", "realign", "inherit"}, keyword.Text):
-		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate %s", keyword.Text).Hint("give each array one mapping for the whole run"))
+	case slices.Contains([]string{"redistribute", "realign", "inherit", "on", "resident", "task_region", "dimension"}, keyword.Text):
+		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate the %s directive", keyword.Text).
+			Hint("give each array one mapping for the whole run, and each template its shape where it is declared"))
 	case !slices.Contains(advisoryKeywords, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "no directive starts with %s", keyword.Text).
 			Hint("%s", diag.Suggest(keyword.Text, mappingKeywords, "the directives are "+diag.Series(mappingKeywords))))
+	}
+	if keyword.Text == "no" {
+		return &Advice{keyword.Node, "no sequence"}
 	}
 	return &Advice{keyword.Node, keyword.Text}
 }

@@ -25,7 +25,7 @@ func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *co
 	}
 	if result.Messages > MaxGOALMessages {
 		return diag.Errorf(diag.Pos{}, "this run has %d messages, and a GOAL schedule holds at most %d", result.Messages, MaxGOALMessages).
-			Hint("use --comm vector, or a smaller problem")
+			Hint("use fewer steps or processors; --comm vector sends the fewest")
 	}
 	g := &goalSink{ranks: make([]goalRank, program.Layout.Processors)}
 	if err := diag.Catch(func() { plan(ctx, c, program, m, g) }); err != nil {

@@ -4,8 +4,8 @@ program jacobi
   integer, parameter :: n = 64, steps = 10
   double precision :: a(n,n), b(n,n)
   integer :: i, j, t
-  !dist$ decompose a, b into grid(2,2)
-  !dist$ distribute grid(i,j) = (i,j)
+  !hpf$ distribute a(block,block)
+  !hpf$ align b(i,j) with a(i,j)
 
   do j = 1, n
     do i = 1, n

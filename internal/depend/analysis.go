@@ -22,6 +22,17 @@ type Scope struct {
 	// Otherwise, the statement runs only where Branch's condition equals Holds.
 	Branch *ir.If
 	Holds  bool
+
+	dead bool // a constant condition rules it out
+}
+
+func (s *Scope) inner(loop *ir.Do, branch *ir.If, holds bool) *Scope {
+	inner := &Scope{Outer: s, Loop: loop, Branch: branch, Holds: holds, dead: s != nil && s.dead}
+	if branch != nil {
+		value, constant := ir.ValueOf(branch.Condition)
+		inner.dead = inner.dead || constant && value.Bool() != holds
+	}
+	return inner
 }
 
 // Within lists the scopes from a loop's own down to s, outermost first. With
@@ -75,14 +86,16 @@ func (a *Analysis) index(body []ir.Stmt, scope *Scope, loop *ir.Do) {
 		a.sites[s] = site
 		switch s := s.(type) {
 		case *ir.Assign:
-			a.writes[s.Target.Var] = append(a.writes[s.Target.Var], site)
+			if scope == nil || !scope.dead {
+				a.writes[s.Target.Var] = append(a.writes[s.Target.Var], site)
+			}
 		case *ir.Do:
 			a.writes[s.Index] = append(a.writes[s.Index], site)
-			a.index(s.Body, &Scope{Outer: scope, Loop: s}, s)
+			a.index(s.Body, scope.inner(s, nil, false), s)
 		case *ir.Print:
 			a.index(s.Items, scope, loop)
 		case *ir.If:
-			then, otherwise := &Scope{Outer: scope, Branch: s, Holds: true}, &Scope{Outer: scope, Branch: s}
+			then, otherwise := scope.inner(nil, s, true), scope.inner(nil, s, false)
 			a.index(s.Then, then, loop)
 			a.index(s.Else, otherwise, loop)
 			// What follows "if (c) cycle" is in effect its else.

@@ -93,8 +93,8 @@ func (m *model) constrain(s side, scopes []*Scope) {
 }
 
 func (m *model) bound(loop *ir.Do, s side) {
-	step := loop.Range.Step
-	if !step.Constant() {
+	step := loop.Range.Step.Bounds()
+	if step.Low <= 0 && step.High >= 0 {
 		return
 	}
 	// The bounds were taken when the outer of the two loops began.
@@ -103,10 +103,10 @@ func (m *model) bound(loop *ir.Do, s side) {
 		since = loop
 	}
 	index, first, last := m.index(loop, s), m.translate(loop.Range.First, s, since), m.translate(loop.Range.Last, s, since)
-	if step.Const != 1 && step.Const != -1 {
-		m.zero = append(m.zero, combine(1, index.minus(first), step.Const, m.fresh()))
+	if step.Low == step.High && step.Low != 1 && step.Low != -1 {
+		m.zero = append(m.zero, combine(1, index.minus(first), step.Low, m.fresh()))
 	}
-	if step.Const < 0 {
+	if step.High < 0 {
 		first, last = last, first
 	}
 	m.nonNegative = append(m.nonNegative, index.minus(first), last.minus(index))
@@ -171,9 +171,9 @@ func (m *model) define(a *formula.Atom, s side, within *ir.Do) form {
 	switch n := a.Y.Const; {
 	case a.Op == formula.OpMin || a.Op == formula.OpMax:
 		sign := map[formula.Op]int64{formula.OpMin: -1, formula.OpMax: 1}[a.Op]
-		for _, operand := range []formula.Expr{a.X, a.Y} {
-			m.nonNegative = append(m.nonNegative, combine(sign, v, -sign, m.translate(operand, s, within)))
-		}
+		gaps := [2]form{combine(sign, v, -sign, m.translate(a.X, s, within)), combine(sign, v, -sign, m.translate(a.Y, s, within))}
+		// Subscripts are translated last, and their cases matter most.
+		m.nonNegative, m.eitherZero = append(m.nonNegative, gaps[:]...), slices.Insert(m.eitherZero, 0, gaps)
 	case a.Op.Divides() && a.Y.Constant() && n > 0:
 		remainder := combine(1, m.translate(a.X, s, within), -n, v)
 		lowest := int64(0)

@@ -45,6 +45,7 @@ func (f form) divisor() (g int64) {
 // system is constraints on integer variables.
 type system struct {
 	zero, nonNegative, nonZero []form
+	eitherZero                 [][2]form
 }
 
 const (
@@ -66,6 +67,15 @@ func (s system) solvable() bool {
 			}
 		}
 		return false
+	}
+	if len(s.eitherZero) > 0 {
+		choices := s.eitherZero[0]
+		s.eitherZero = s.eitherZero[1:min(len(s.eitherZero), mostCases)]
+		return slices.ContainsFunc(choices[:], func(f form) bool {
+			branch := s
+			branch.zero = append(slices.Clone(s.zero), f)
+			return branch.solvable()
+		})
 	}
 	// Dropping a constraint only admits more solutions.
 	wild := func(f form) bool { return !f.tame() }

@@ -19,7 +19,7 @@ func TestSolvableAgainstSearch(t *testing.T) {
 			}
 			return forms
 		}
-		s := system{draw(dice.Between(0, 2)), draw(dice.Between(0, 3)), draw(dice.Between(0, 1))}
+		s := system{draw(dice.Between(0, 2)), draw(dice.Between(0, 3)), draw(dice.Between(0, 1)), nil}
 		s.nonNegative = append(s.nonNegative, form{0, 1}, form{side - 1, -1}, form{0, 0, 1}, form{side - 1, 0, -1}, form{0, 0, 0, 1}, form{side - 1, 0, 0, -1})
 		found := false
 		for point := range int64(side * side * side) {

@@ -42,6 +42,7 @@ type emitter struct {
 	names      names
 	parts      map[*ir.Var]*store
 	stores     map[*codegen.Need]*store
+	shared     map[string]*store // buffers, by the identity of their needs
 	buffers    []*store
 	scalars    []string // declarations of the temporaries
 	routines   listing.Listing
@@ -57,7 +58,7 @@ type emitter struct {
 func Emit(program *codegen.Program, options Options) (string, error) {
 	e := &emitter{
 		Program: program, Options: options, names: newNames(program.Source),
-		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{},
+		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{}, shared: map[string]*store{},
 	}
 	for _, array := range program.Source.Arrays() {
 		for _, dim := range array.Dims {

@@ -78,10 +78,14 @@ func (e *emitter) storeFor(need *codegen.Need) *store {
 		for dim, shift := range shifts {
 			s.halo[dim] = max(s.halo[dim], shift, -shift)
 		}
+	} else if shared := e.shared[need.Identity()]; shared != nil {
+		s = shared // either exchange may be the one that filled it last
 	} else {
 		name := e.names.fresh(s.name)
 		s = &store{array: s.array, name: name, descriptor: e.names.fresh(name + "_map"), form: bufferForm(need)}
-		e.buffers = append(e.buffers, s)
+		if e.buffers = append(e.buffers, s); need.Identity() != "" {
+			e.shared[need.Identity()] = s
+		}
 	}
 	e.stores[need] = s
 	return s

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -50,7 +51,7 @@ func (w *Writer) ranking(a *distsim.Advice) {
 	w.table(1, []string{"layout", "makespan", "speedup", "messages", "imbalance"}, rows)
 	offer := func(title string, c *optimal.Candidate) {
 		w.paragraph(fmt.Sprintf("%s (%s):", title, c.Name))
-		w.verbatim(fmt.Sprintf("--procs %d --layout '%s'", c.Processors, c.Layout))
+		w.verbatim(fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout))
 	}
 	switch best := &a.Candidates[0]; {
 	case best == a.Free:

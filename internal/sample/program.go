@@ -54,12 +54,20 @@ func (d *Dice) Program() *Program {
 		w.Arrays = append(w.Arrays, &Array{"pick", "integer", []Span{{1, w.size}}})
 	}
 	timed := rank < 3 && d.OneIn(3)
+	// A nest that stands in several places finds some of its halos still valid.
+	var refrain []string
+	if d.OneIn(4) {
+		w.nest(rank)
+		refrain = slices.Clone(w.lines)
+	}
 	if timed {
 		w.openTimeLoop()
 	}
+	w.lines = append(w.lines, refrain...)
 	for range d.Between(1, 3) {
 		w.nest(rank)
 	}
+	w.lines = append(w.lines, refrain...)
 	if w.indices = nil; timed {
 		w.line("end do")
 	}
