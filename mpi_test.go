@@ -106,6 +106,24 @@ func TestLargeMessagesInARing(t *testing.T) {
 	}
 }
 
+// Each program takes another path through the emitter.
+func TestPatternsUnderMPI(t *testing.T) {
+	needMPI(t)
+	const square = "real a(7,7), b(7,7), c(7,7)\ndo j = 2, 6\ndo i = 2, 6\n%s\nend do\nend do"
+	const sweep = "do i = 1, 9\n%s(i) = b(10-i)\nend do\n"
+	for name, test := range map[string]struct{ text, layout string }{
+		"a split nest":    {fmt.Sprintf(square, "a(i,j) = b(j,8-i)"), "*(*,block)"},
+		"a split loop":    {fmt.Sprintf(square, "a(i,j) = a(i,j) + b(j,i)"), "*(*,balanced)"},
+		"diagonals":       {fmt.Sprintf(square, "a(i,j) = b(i-1,j) + a(i,j-1)"), "a(7,7)=modulo(i+j,3)+1 b(7,7)=modulo(i-j,3)+1"},
+		"a shared buffer": {"real a(9), b(9), c(9)\n" + fmt.Sprintf(sweep+"do k = 1, 3\n"+sweep+"b(k) = c(2)\n"+sweep+"end do", "a", "c", "a"), "*(cyclic)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			mustVerifyMPI(t, mustLoad(t, test.text), distsim.Setup{Layout: test.layout, Comm: codegen.Vector})
+		})
+	}
+}
+
 const talkative = `program max
   integer, parameter :: dp = kind(1d0), n = 7
   integer :: i, j, count, ds_rank = 2

@@ -1,4 +1,4 @@
-! The benchmark: 100 transposes of 2048x2048, each way in turn.
+! The benchmark: 100 transposes of 2048x2048.
 program transposes
   implicit none
   integer, parameter :: n = 2048, steps = 50

@@ -69,16 +69,25 @@ func (e *emitter) axisOf(test codegen.Own) string {
 	return fmt.Sprintf("%s%%axis(%d)", e.parts[test.Target.Var].descriptor, test.Number)
 }
 
-// toBlock cuts the loop to this rank's block.
-func (e *emitter) toBlock(b *bounds, loop *ir.Do, test codegen.Own) bool {
+// ownRange gives the values of a loop's index at which a test on blocks passes.
+func (e *emitter) ownRange(loop *ir.Do, test codegen.Own) (low, high string, ok bool) {
 	sign, rest, ok := e.unitStep(test.Target.Index[dimsOf(test.Cut)[0]], loop)
 	if !ok {
-		return false
+		return "", "", false
 	}
 	shift := strings.TrimSuffix(strings.Replace("+"+e.indexed().write(rest.Scale(-sign)), "+-", "-", 1), "+0")
-	low, high := e.axisOf(test)+"%first"+shift, e.axisOf(test)+"%last"+shift
+	first, last := e.axisOf(test)+"%first"+shift, e.axisOf(test)+"%last"+shift
 	if sign < 0 {
-		low, high = "-"+high, "-"+low
+		return "-" + last, "-" + first, true
+	}
+	return first, last, true
+}
+
+// toBlock cuts the loop to this rank's block.
+func (e *emitter) toBlock(b *bounds, loop *ir.Do, test codegen.Own) bool {
+	low, high, ok := e.ownRange(loop, test)
+	if !ok {
+		return false
 	}
 	if b.step == "1" {
 		b.first, b.last = fmt.Sprintf("max(%s, %s)", b.first, low), fmt.Sprintf("min(%s, %s)", b.last, high)

@@ -26,7 +26,7 @@ func (e *emitter) declare(code string) {
 		}
 	}
 	for _, s := range append(e.distributed(), e.buffers...) {
-		e.Line("%s, allocatable, target, save :: %s(%s)", s.array.Type, s.name, strings.Repeat(":,", len(s.form)-1)+":")
+		e.Line("%s, allocatable, save :: %s(%s)", s.array.Type, s.name, strings.Repeat(":,", len(s.form)-1)+":")
 		e.Line("type(ds_array), target, save :: %s", s.descriptor)
 	}
 	for _, declaration := range e.scalars {
@@ -36,9 +36,12 @@ func (e *emitter) declare(code string) {
 		e.Line("type(ds_plan), save :: ds_plans(%d)", e.plans)
 	}
 	for _, word := range slices.Sorted(maps.Keys(used)) {
-		if word == "ds_n" {
+		switch {
+		case word == "ds_n":
 			e.Line("integer(8) :: ds_n")
-		} else if word == "ds_unit" || strings.HasPrefix(word, "ds_k") {
+		case word == "ds_file":
+			e.Line("character(20) :: ds_file")
+		case word == "ds_unit" || strings.HasPrefix(word, "ds_k"):
 			e.Line("integer :: %s", word)
 		}
 	}

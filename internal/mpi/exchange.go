@@ -30,8 +30,33 @@ func (e *emitter) exchange(x *codegen.Exchange) {
 	} else {
 		e.Line("if (ds_stale(%s, %s)) call ds_plan_%d()", plan, vector(inputs), e.plans)
 	}
-	e.Line("call ds_exchange(%s)", plan)
-	e.routine(fmt.Sprintf("ds_plan_%d()", e.plans), "The messages before line "+fmt.Sprint(x.At.Line()), func() { e.planner(x, plan) })
+	e.transfer(x, plan)
+	e.routine(fmt.Sprintf("ds_plan_%d()", e.plans), "The plan of the exchange before line "+fmt.Sprint(x.At.Line()), func() { e.planner(x, plan) })
+}
+
+// transfer hands the local arrays to the runtime for just one call. Were they
+// targets for good, the compiler could not vectorise the loops over them.
+func (e *emitter) transfer(x *codegen.Exchange, plan string) {
+	var stores []*store
+	var names []string
+	for _, need := range slices.Concat(x.Needs, x.Delivered) {
+		for _, s := range []*store{e.parts[need.Array()], e.storeFor(need)} {
+			if !slices.Contains(stores, s) {
+				stores, names = append(stores, s), append(names, s.name)
+			}
+		}
+	}
+	heading := fmt.Sprintf("ds_exchange_%d(%s)", e.plans, strings.Join(names, ", "))
+	e.Line("call %s", heading)
+	e.routine(heading, "The exchange before line "+fmt.Sprint(x.At.Line()), func() {
+		for _, s := range stores {
+			e.Line("%s, intent(inout), target :: %s(*)", s.array.Type, s.name)
+		}
+		for _, s := range stores {
+			e.Line("call ds_bind(%s, c_loc(%s))", s.descriptor, s.name)
+		}
+		e.Line("call ds_exchange(%s)", plan)
+	})
 }
 
 // routine adds a subroutine to those that the program contains.

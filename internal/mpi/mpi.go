@@ -51,7 +51,11 @@ type emitter struct {
 	operands   int // the most that one statement fetches
 	received   map[*ir.Ref]string
 	passed     []codegen.Own // tests that the code being written stands behind
-	expandable bool          // temporaries may not have been computed yet
+	splitRef   *ir.Ref       // the operand by whose blocks the current loop is split
+	splitOwn   bool          // and this is the rank's own block
+	nestPart   int           // which of the three parts a split nest is in, from 1, or 0
+	didSplit   bool
+	expandable bool // temporaries may not have been computed yet
 }
 
 // Emit writes the program.
@@ -112,9 +116,6 @@ func (e *emitter) runtimeModules() []string {
 	if e.plans > 0 {
 		modules = append(modules, "exchanges")
 	}
-	if e.Record {
-		modules = append(modules, "recording")
-	}
 	return modules
 }
 
@@ -166,14 +167,12 @@ func (e *emitter) record() {
 	if e.Sequential {
 		e.Line("open (newunit=ds_unit, file='sequential', access='stream', status='replace')")
 	} else {
-		e.Line("call ds_open_record(ds_unit)")
+		e.Line("write (ds_file, '(a,i0)') 'rank', ds_rank")
+		e.Line("open (newunit=ds_unit, file=ds_file, access='stream', status='replace')")
+		e.Line("write (ds_unit) ds_messages, ds_bytes")
 	}
 	for _, array := range e.Source.Arrays() {
-		if part := e.parts[array]; part != nil {
-			e.Line("call ds_record(ds_unit, %s)", part.descriptor)
-		} else {
-			e.Line("write (ds_unit) %s", e.names.of(array.Name))
-		}
+		e.eachElement(array, "write (ds_unit) %s")
 	}
 	e.Line("close (ds_unit)")
 }

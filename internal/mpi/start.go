@@ -83,7 +83,7 @@ func (e *emitter) start() {
 		e.layOut(part)
 	}
 	for _, buffer := range e.buffers {
-		e.Line("call ds_buffer(%s, %s, '%s')", buffer.descriptor, e.parts[buffer.array].descriptor, buffer.form)
+		e.Line("call ds_buffer(%s, %s, '%s', copies_own=.%t.)", buffer.descriptor, e.parts[buffer.array].descriptor, buffer.form, buffer.copiesOwn)
 	}
 	for _, array := range e.Source.Arrays() {
 		e.initialise(array)
@@ -135,16 +135,16 @@ func (e *emitter) initialise(array *ir.Var) {
 		e.Line("%s = %s", name, e.constructor(array))
 	case len(array.Init) > 1:
 		e.Line("associate (ds_values => %s)", e.constructor(array))
-		e.Indented(func() { e.eachElement(array, "ds_values(ds_n+1)") })
+		e.Indented(func() { e.eachElement(array, "%s = ds_values(ds_n+1)") })
 		e.Line("end associate")
 	case e.Seeded(array):
-		e.eachElement(array, seedText(interp.SeedOf(array)))
+		e.eachElement(array, "%s = "+seedText(interp.SeedOf(array)))
 	default:
 		e.Line("%s = %s", name, array.Type.Literal(0))
 	}
 	for _, offset := range slices.Sorted(maps.Keys(array.Patches)) {
 		subscripts := strings.Split(strings.Trim(numbers(array.IndexAt(offset)), "[]"), ",")
-		e.setElement(array, subscripts, array.Type.Literal(array.Patches[offset]))
+		e.atElement(array, subscripts, "%s = "+array.Type.Literal(array.Patches[offset]))
 	}
 }
 
@@ -204,8 +204,9 @@ func seedText(s interp.Seed) string {
 
 func counter(depth int) string { return fmt.Sprint("ds_k", depth) }
 
-// eachElement gives each element a value, in which ds_n is its offset.
-func (e *emitter) eachElement(array *ir.Var, value string) {
+// eachElement has a statement made for each element that the rank holds. In it,
+// %s stands for the element and ds_n is its offset.
+func (e *emitter) eachElement(array *ir.Var, statement string) {
 	subscripts := make([]string, array.Rank())
 	e.Line("ds_n = 0")
 	for dim, bounds := range slices.Backward(array.Dims) {
@@ -213,7 +214,7 @@ func (e *emitter) eachElement(array *ir.Var, value string) {
 		e.Line("do %s = %d, %d", subscripts[dim], bounds.Low, bounds.High)
 		e.Depth++
 	}
-	e.setElement(array, subscripts, value)
+	e.atElement(array, subscripts, statement)
 	e.Line("ds_n = ds_n + 1")
 	for range array.Dims {
 		e.Depth--
@@ -221,10 +222,10 @@ func (e *emitter) eachElement(array *ir.Var, value string) {
 	}
 }
 
-func (e *emitter) setElement(array *ir.Var, subscripts []string, value string) {
+func (e *emitter) atElement(array *ir.Var, subscripts []string, statement string) {
 	if part := e.parts[array]; part != nil {
-		e.Line("if (ds_holds(%s, %s)) %s = %s", part.descriptor, vector(subscripts), part.element(subscripts), value)
+		e.Line("if (ds_holds(%s, %s)) "+statement, part.descriptor, vector(subscripts), part.element(subscripts))
 	} else {
-		e.Line("%s(%s) = %s", e.names.of(array.Name), strings.Join(subscripts, ","), value)
+		e.Line(statement, e.names.of(array.Name)+"("+strings.Join(subscripts, ",")+")")
 	}
 }

@@ -83,6 +83,10 @@ func (e *emitter) jump(jump *ir.Jump) {
 }
 
 func (e *emitter) loop(n *codegen.Loop) {
+	if e.nestPart == 0 && reorderable(n) {
+		e.splitNest(n)
+		return
+	}
 	if test := n.PlainWhile(); test != nil {
 		e.Line("%s (%s)", n.Do.Opening("while"), e.text(test.Condition))
 		e.nested(n.Body[1:])
@@ -99,6 +103,9 @@ func (e *emitter) loop(n *codegen.Loop) {
 		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
 		e.when(e.pass(n.Provided), func() {
 			bounds, rest := e.cut(n.Do, n.Only, func(test codegen.Own) bool { return rangeCovers(test, n.Body) })
+			if rest == nil && e.splitLoop(n, bounds) {
+				return
+			}
 			e.Line("%s", n.Do.Opening(bounds.header(e.names.of(n.Do.Index.Name))))
 			e.Indented(func() {
 				e.skipUnless(rest)
@@ -155,18 +162,19 @@ func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
 			return !o.Fetched || o.Includes(stage.Readers, e.Layout)
 		})
 		e.operands = max(e.operands, len(fetched))
-		for _, operand := range fetched {
-			descriptor, subscripts := e.element(operand.Holders)
-			readers, place := e.element(stage.Readers)
-			e.Line("call ds_send(%s, %s, %s, %s)", descriptor, subscripts, readers, place)
+		temporaries := make([]string, len(fetched))
+		for k, operand := range fetched {
+			temporaries[k] = e.send(operand, stage.Readers)
 		}
 		if len(fetched) == 0 && !last {
 			continue
 		}
 		everyone := stage.Readers.Mapping == e.Layout.Everywhere
 		e.when(e.among(stage.Readers), func() {
-			for _, operand := range fetched {
-				e.receive(operand)
+			for k, operand := range fetched {
+				descriptor, subscripts := e.element(operand.Holders)
+				e.Line("call ds_receive(%s, %s, c_loc(%s))", descriptor, subscripts, temporaries[k])
+				e.received[operand.Ref] = temporaries[k]
 			}
 			if last && silent && everyone {
 				e.Line("ds_counting = .true.")
@@ -181,11 +189,16 @@ func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
 	}
 }
 
-func (e *emitter) receive(operand codegen.Operand) {
-	descriptor, subscripts := e.element(operand.Holders)
+// send has the holders load an operand into a temporary, and send it from there.
+func (e *emitter) send(operand codegen.Operand, to codegen.Holders) (temporary string) {
 	array := operand.Ref.Var
-	temporary := e.names.fresh(e.names.of(array.Name))
+	temporary = e.names.fresh(e.names.of(array.Name))
 	e.scalars = append(e.scalars, fmt.Sprintf("%s, target, save :: %s", array.Type, temporary))
-	e.Line("call ds_receive(%s, %s, c_loc(%s))", descriptor, subscripts, temporary)
-	e.received[operand.Ref] = temporary
+	descriptor, subscripts := e.element(operand.Holders)
+	readers, place := e.element(to)
+	e.when([]string{fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)}, func() {
+		e.Line("%s = %s", temporary, e.text(operand.Ref))
+		e.Line("call ds_send(%s, %s, c_loc(%s), %s, %s)", descriptor, subscripts, temporary, readers, place)
+	})
+	return temporary
 }

@@ -22,19 +22,20 @@ const (
 const widestHalo = 16
 
 // store is a local array: a rank's part of a distributed array, or a buffer
-// that holds all that one reference reads, the rank's own elements included.
+// for what one reference reads.
 type store struct {
 	array            *ir.Var
 	name, descriptor string
 	form             string
 	halo             []int64
+	copiesOwn        bool // a buffer is also read for the rank's own elements
 }
 
 func (e *emitter) chooseStorage() {
 	for _, array := range e.Source.Arrays() {
 		if mapping := e.Layout.Of(array); mapping != e.Layout.Everywhere {
 			name := e.names.of(array.Name)
-			e.parts[array] = &store{array, name, e.names.fresh(name + "_map"), formOf(array, mapping), make([]int64, array.Rank())}
+			e.parts[array] = &store{array, name, e.names.fresh(name + "_map"), formOf(array, mapping), make([]int64, array.Rank()), false}
 		}
 	}
 }
@@ -183,7 +184,6 @@ func (e *emitter) allocate(s *store) {
 		bounds[dim] = fmt.Sprintf("%s%%lo(%d):%[1]s%%hi(%[2]d)", s.descriptor, dim+1)
 	}
 	e.Line("allocate(%s(%s))", s.name, strings.Join(bounds, ", "))
-	e.Line("call ds_bind(%s, c_loc(%s))", s.descriptor, s.name)
 }
 
 // reference writes an element of a distributed array, and "" for anything else.
@@ -192,8 +192,9 @@ func (e *emitter) reference(ref *ir.Ref) string {
 		return temporary
 	}
 	s := e.parts[ref.Var]
-	if need := e.Needs[ref]; need != nil {
+	if need := e.Needs[ref]; need != nil && (ref != e.splitRef || !e.splitOwn) {
 		s = e.storeFor(need)
+		s.copiesOwn = s.copiesOwn || ref != e.splitRef
 	}
 	if s == nil {
 		return ""

@@ -157,10 +157,10 @@ func (f formulaText) widened(text string) string {
 func (f formulaText) write(e formula.Expr) string {
 	text := ""
 	for _, t := range e.Terms {
-		switch {
-		case t.Coef == 1:
+		switch t.Coef {
+		case 1:
 			text += "+" + f.atom(t.Atom)
-		case t.Coef == -1:
+		case -1:
 			text += "-" + f.atom(t.Atom)
 		default:
 			text += "+" + f.number(t.Coef) + "*" + f.atom(t.Atom)

@@ -40,6 +40,7 @@ module ds_arrays
     integer :: low(7) = 1, high(7) = 1 ! global bounds
     integer :: lo(7) = 1, hi(7) = 1    ! local bounds
     character(7) :: form = ''
+    logical :: copies_own = .false.    ! a buffer also gets the rank's own elements
     type(ds_table) :: dim(7)
     type(ds_run), allocatable :: runs(:)
     integer(int64) :: run_count = 0
@@ -76,10 +77,12 @@ contains
     ds_keys = ds_keys + ds_elements(a) + 1
   end subroutine
 
-  subroutine ds_buffer(buffer, a, form)
+  subroutine ds_buffer(buffer, a, form, copies_own)
     type(ds_array), intent(inout) :: buffer
     type(ds_array), intent(in), target :: a
     character(*), intent(in) :: form
+    logical, intent(in) :: copies_own
+    buffer%copies_own = copies_own
     buffer%rank = a%rank
     buffer%low = a%low
     buffer%high = a%high

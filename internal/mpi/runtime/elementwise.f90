@@ -44,14 +44,14 @@ contains
     call ds_end()
   end subroutine
 
-  ! Sends a(g) to each holder of readers(h) that gets it from this rank.
-  subroutine ds_send(a, g, readers, h)
+  ! Sends the value of a(g) to each holder of readers(h) that gets it from this rank.
+  subroutine ds_send(a, g, value, readers, h)
     type(ds_array), intent(in) :: a, readers
     integer, intent(in) :: g(:), h(:)
+    type(c_ptr), intent(in) :: value
     integer :: owner, lowest, n
     integer(c_intptr_t) :: copy
     owner = ds_owner(a, g)
-    if (ds_sender(a, owner, ds_rank) /= ds_rank) return
     lowest = ds_owner(readers, h)
     do n = 1, size(readers%copies)
       associate (reader => lowest + readers%copies(n))
@@ -59,25 +59,22 @@ contains
         slot = mod(slot, size(ring)) + 1
         call ds_wait(requests(slot:slot))
         copy = transfer(c_loc(ring(slot)), copy)
-        call ds_move(copy, a%address + (ds_at(a, g) - 1) * a%bytes, int(a%bytes, int64))
+        call ds_move(copy, transfer(value, copy), int(a%bytes, int64))
         call ds_post(.true., copy, int(a%bytes, int64), reader, ds_counting, requests(slot))
       end associate
     end do
   end subroutine
 
-  ! Gets a(g), from its sender or from this rank's own part.
+  ! Receives the value of a(g), unless this rank holds it.
   subroutine ds_receive(a, g, value)
     type(ds_array), intent(in) :: a
     integer, intent(in) :: g(:)
     type(c_ptr), intent(in) :: value
     integer :: sender, request(1)
     sender = ds_sender(a, ds_owner(a, g), ds_rank)
-    if (sender == ds_rank) then
-      call ds_move(transfer(value, a%address), a%address + (ds_at(a, g) - 1) * a%bytes, int(a%bytes, int64))
-    else
-      call ds_post(.false., transfer(value, a%address), int(a%bytes, int64), sender, ds_counting, request(1))
-      call ds_wait(request)
-    end if
+    if (sender == ds_rank) return
+    call ds_post(.false., transfer(value, a%address), int(a%bytes, int64), sender, ds_counting, request(1))
+    call ds_wait(request)
   end subroutine
 
   subroutine ds_put_integer(n)

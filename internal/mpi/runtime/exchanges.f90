@@ -89,7 +89,7 @@ contains
       if (wanting) then
         peer = ds_sender(store%home, owner, ds_rank)
         if (ds_sender(readers, lowest, ds_rank) == ds_rank .and. &
-            (peer /= ds_rank .or. .not. (delivered .or. associated(store%home, store)))) call add_piece(wanted)
+            (peer /= ds_rank .or. store%copies_own .and. .not. delivered)) call add_piece(wanted)
       else if (ds_sender(store%home, owner, ds_rank) == ds_rank) then
         do n = 1, size(readers%copies)
           peer = lowest + readers%copies(n)

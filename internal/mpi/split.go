@@ -1,0 +1,99 @@
+package mpi
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// A buffer normally holds a copy of the rank's own elements too, so that one
+// loop serves all. In a transpose that copy is a large share of the work. So an
+// innermost loop that runs through the blocks of one buffered operand is written
+// three times: before, within and after this rank's block.
+
+// splitLoop writes such a loop, or reports false if n is none.
+func (e *emitter) splitLoop(n *codegen.Loop, whole bounds) bool {
+	operand, test, ok := e.soleBuffered(n)
+	if !ok || whole.step != "1" || !plain(n.Do) || n.Do.Name != "" || n.Do.Outlives {
+		return false
+	}
+	low, high, ok := e.ownRange(n.Do, test)
+	if !ok {
+		return false
+	}
+	defer func() { e.splitRef, e.splitOwn = nil, false }()
+	for part, b := range []bounds{
+		{whole.first, fmt.Sprintf("min(%s, %s-1)", whole.last, low), "1"},
+		{fmt.Sprintf("max(%s, %s)", whole.first, low), fmt.Sprintf("min(%s, %s)", whole.last, high), "1"},
+		{fmt.Sprintf("max(%s, %s+1)", whole.first, high), whole.last, "1"},
+	} {
+		if e.didSplit = true; e.nestPart != 0 && e.nestPart != part+1 {
+			continue
+		}
+		e.splitRef, e.splitOwn = operand.Ref, part == 1
+		e.Line("do %s", b.header(e.names.of(n.Do.Index.Name)))
+		e.nested(n.Body)
+		e.Line("end do")
+	}
+	return true
+}
+
+// splitNest writes a whole nest for each part, if its innermost loop splits.
+// Each nest then has less memory in use at a time.
+func (e *emitter) splitNest(n *codegen.Loop) {
+	e.didSplit = false
+	for e.nestPart = 1; e.nestPart == 1 || e.didSplit && e.nestPart <= 3; e.nestPart++ {
+		e.loop(n)
+	}
+	e.nestPart = 0
+}
+
+// reorderable reports whether n is a perfect nest whose innermost iterations
+// may be taken in any groups: its one assignment does not read what it writes,
+// and the innermost index alone tells apart where they write.
+func reorderable(n *codegen.Loop) bool {
+	if len(n.Body) != 1 || n.Do.Index == nil || n.Do.Name != "" || n.Do.Stateful {
+		return false
+	}
+	if inner, ok := n.Body[0].(*codegen.Loop); ok {
+		return reorderable(inner)
+	}
+	compute, ok := n.Body[0].(*codegen.Compute)
+	if !ok {
+		return false
+	}
+	target, innermost := compute.Assign.Target, []int{n.Do.Depth}
+	return slices.ContainsFunc(target.Index, func(s formula.Expr) bool { return s.Linear() && slices.Equal(s.Depths(), innermost) }) &&
+		!slices.ContainsFunc(ir.Elements(compute.Assign), func(ref *ir.Ref) bool {
+			return ref != target && (ref.Var == target.Var || slices.ContainsFunc(ref.Index, func(s formula.Expr) bool {
+				return s.Mentions(n.Do.Depth) && len(s.Depths()) > 1
+			}))
+		})
+}
+
+// soleBuffered finds the one buffered operand of a loop of one assignment, and
+// the one test that decides whether this rank holds it.
+func (e *emitter) soleBuffered(n *codegen.Loop) (operand codegen.Operand, test codegen.Own, ok bool) {
+	if len(n.Body) != 1 || n.Do.Stateful {
+		return operand, test, false
+	}
+	compute, ok := n.Body[0].(*codegen.Compute)
+	if !ok || len(compute.Stages) != 1 {
+		return operand, test, false
+	}
+	buffered := slices.DeleteFunc(slices.Clone(compute.Stages[0].Operands), func(o codegen.Operand) bool {
+		return e.Needs[o.Ref] == nil || e.storeFor(e.Needs[o.Ref]) == e.parts[o.Ref.Var]
+	})
+	if len(buffered) != 1 || slices.ContainsFunc(buffered[0].Mapping.Copies, distribute.Copy.Partial) {
+		return operand, test, false
+	}
+	open := buffered[0].Undecided(e.passed)
+	if len(open) != 1 || !contiguous(open[0].Cut) || !open[0].Coordinate.Mentions(n.Do.Depth) || open[0].MayFault() {
+		return operand, test, false
+	}
+	return buffered[0], open[0], true
+}
