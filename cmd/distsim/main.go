@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
@@ -22,6 +23,8 @@ const (
 	exitUsage       = 2
 	exitInterrupted = 130
 )
+
+const cleanUpTime = 500 * time.Millisecond
 
 type commands struct {
 	Run     runCommand     `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
@@ -49,7 +52,14 @@ func (c *console) warn(warnings []string) {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second interrupt kills
+	context.AfterFunc(ctx, func() {
+		stop() // a second interrupt kills
+		// Not every phase looks at the context, but a real run must end its ranks first.
+		if !slices.Contains(os.Args, "--mpi") {
+			time.Sleep(cleanUpTime)
+			os.Exit(exitInterrupted)
+		}
+	})
 	c := &console{ctx, os.Stdin, os.Stdout, os.Stderr, func() {}}
 	// A program that is being typed in must not be drawn over.
 	typing := slices.Contains(os.Args, "-") && term.IsTerminal(int(os.Stdin.Fd()))

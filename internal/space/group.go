@@ -104,7 +104,12 @@ func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
 // sweep passes over the starts and ends of intervals, and adds each gap
 // between them to the class of the tags that are open there.
 func (g *dimensionGroup) sweep() {
-	slices.SortFunc(g.events, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), int(b.change-a.change)) })
+	slices.SortFunc(g.events, func(a, b event) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return int(b.change - a.change)
+	})
 	clear(g.known)
 	for i, e := range g.events {
 		place, _ := slices.BinarySearchFunc(g.active, e.tag, compareTags)

@@ -14,7 +14,12 @@ type tag struct {
 	reader  int64
 }
 
-func compareTags(a, b tag) int { return cmp.Or(a.reading-b.reading, cmp.Compare(a.reader, b.reader)) }
+func compareTags(a, b tag) int {
+	if a.reading != b.reading {
+		return a.reading - b.reading
+	}
+	return cmp.Compare(a.reader, b.reader)
+}
 
 // piece is the numbers first + any multiples of the strides, each below its count.
 type piece struct {
