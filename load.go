@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"distsim/codegen"
 	"distsim/distribute"
@@ -28,6 +29,12 @@ type Source struct {
 	// hold directives.
 	Files []string
 	Stdin io.Reader
+	// Form is that of all the files. By default the extension decides, or else the content.
+	Form parser.Form
+	// IncludeDirs are searched for an included file, after the including file's folder.
+	IncludeDirs []string
+	// Defines are the preprocessor's, each NAME or NAME=VALUE.
+	Defines []string
 	// Set gives values, such as "n=1024".
 	Set []string
 	// SkipOutOfBounds skips each statement instance that leaves its array.
@@ -99,7 +106,7 @@ func (s Source) parse() (*parser.Program, error) {
 		}
 		files = append(files, file)
 	}
-	return parser.ParseProgram(files...)
+	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: s.include}, files...)
 }
 
 func (s Source) read(path string) (*diag.File, error) {
@@ -111,6 +118,25 @@ func (s Source) read(path string) (*diag.File, error) {
 		return nil, diag.Errorf(diag.Pos{}, "cannot read standard input: %v", err).Hint("name a file instead")
 	}
 	return diag.NewFile("<stdin>", string(text)), nil
+}
+
+// include finds an included file. It raises its errors.
+func (s Source) include(name string, at diag.Pos) *diag.File {
+	for _, dir := range append([]string{filepath.Dir(at.File.Name)}, s.IncludeDirs...) {
+		path := name
+		if !filepath.IsAbs(name) {
+			path = filepath.Join(dir, name)
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			file, err := readFile(path, "included file")
+			if err != nil {
+				diag.Raise(err)
+			}
+			return file
+		}
+	}
+	diag.Raise(diag.Errorf(at, "cannot find the file %s", name).Hint("name its folder with -I"))
+	return nil
 }
 
 func readFile(path, role string) (*diag.File, error) {

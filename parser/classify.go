@@ -35,10 +35,6 @@ var unreadKeywords = strings.Fields(`allocatable allocate associate backspace bl
 
 func (r *reader) classify(tokens []lexer.Token) statement {
 	s := statement{Node: r.node(tokens[0]), rest: tokens}
-	if tokens[0].Type == integerToken {
-		diag.Raise(diag.Errorf(s.At, "distsim does not read statement labels").
-			Hint("close loops with end do, and put a format in the print statement"))
-	}
 	if isName(&tokens[0]) && tokens[1].Value == ":" {
 		s.name, tokens = &Name{s.Node, tokens[0].Value}, tokens[2:]
 	}

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"fmt"
 	"slices"
 
 	"distsim/internal/diag"
@@ -16,6 +17,7 @@ var (
 type construct struct {
 	statement
 	body    *[]Stmt
+	label   int // of the statement that ends a do, or 0
 	lastArm *If // nil once the else has been seen
 }
 
@@ -27,7 +29,7 @@ func (b *builder) push(c construct) {
 }
 
 type doSyntax struct {
-	Index identifier `parser:"(','? @@ '='"`
+	Index identifier `parser:"(@@ '='"`
 	First Expr       `parser:"@@ ','"`
 	Last  Expr       `parser:"@@"`
 	Step  Expr       `parser:"(',' @@)?)?"`
@@ -42,9 +44,14 @@ func (b *builder) openDo(s statement) {
 	if s.name != nil {
 		loop.Name = s.name.Text
 	}
+	label := 0
+	if first := s.rest[0]; first.Type == integerToken {
+		label, s.rest = labelOf(first.Value, b.at(first.Pos)), s.rest[1:]
+	}
+	if s.rest[0].Value == "," {
+		s.rest = s.rest[1:]
+	}
 	switch first := s.rest[0]; {
-	case first.Type == integerToken:
-		diag.Raise(diag.Errorf(b.at(first.Pos), "distsim does not read statement labels").Hint("close the loop with end do"))
 	case first.Value == "while" && s.rest[1].Value == "(":
 		loop.While = parse[conditionSyntax](b.reader, doForm, s.rest[1:]).Condition
 	case !first.EOF():
@@ -52,7 +59,7 @@ func (b *builder) openDo(s statement) {
 		loop.Control = &LoopControl{nameOf(syntax.Index), syntax.First, syntax.Last, syntax.Step}
 	}
 	b.append(loop)
-	b.push(construct{statement: s, body: &loop.Body})
+	b.push(construct{statement: s, body: &loop.Body, label: label})
 }
 
 func (b *builder) openIf(s statement) {
@@ -63,7 +70,7 @@ func (b *builder) openIf(s statement) {
 	}
 	b.append(branch)
 	if tail[0].Value == "then" && tail[1].EOF() {
-		b.push(construct{s, &branch.Then, branch})
+		b.push(construct{statement: s, body: &branch.Then, lastArm: branch})
 		return
 	}
 	inner := b.classify(tail)
@@ -126,6 +133,10 @@ func (c *construct) requireName(given *Name) {
 func (b *builder) requireClosed() {
 	if len(b.open) > 0 {
 		c := b.open[len(b.open)-1]
-		diag.Raise(diag.Errorf(c.At, "this %s is never closed", c.keyword).Hint("add the missing end %s", c.keyword))
+		end := "end " + c.keyword
+		if c.label != 0 {
+			end = fmt.Sprint(c.label, " continue")
+		}
+		diag.Raise(diag.Errorf(c.At, "this %s is never closed", c.keyword).Hint("add the missing %s", end))
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"distsim/internal/cpp"
 	"distsim/internal/diag"
 )
 
@@ -16,10 +17,10 @@ var (
 // ParseLayout reads layout text: directives, with or without a sentinel, and
 // shorthands.
 func ParseLayout(file *diag.File) (directives []Directive, err error) {
-	r := newReader(file)
+	r := newReader()
 	err = diag.Catch(func() {
-		for l := range freeFormLines(file) {
-			tokens := tokenize(file, l)
+		for l := range freeFormLines(cpp.Lines(file)) {
+			tokens := r.tokenize(l)
 			if l.directive || isName(&tokens[0]) && isName(&tokens[1]) || outsideBrackets(tokens, "::") {
 				directives = append(directives, r.directives(tokens)...)
 			} else {
@@ -76,10 +77,10 @@ type settingsSyntax struct {
 
 // ParseSettings reads the value of --set: assignments, with commas between them.
 func ParseSettings(file *diag.File) (settings []*Assign, err error) {
-	r := newReader(file)
+	r := newReader()
 	err = diag.Catch(func() {
-		for l := range freeFormLines(file) {
-			for _, item := range parse[settingsSyntax](r, settingForm, tokenize(file, l)).Items {
+		for l := range freeFormLines(cpp.Lines(file)) {
+			for _, item := range parse[settingsSyntax](r, settingForm, r.tokenize(l)).Items {
 				settings = append(settings, &Assign{Node{item.Target.Pos()}, item.Target, item.Value})
 			}
 		}

@@ -11,9 +11,9 @@ import (
 	"distsim/internal/diag"
 )
 
-// reader parses the statements of one file.
+// reader parses statements.
 type reader struct {
-	file *diag.File
+	origin []diag.Pos // of each byte of the current statement, and of its end
 	// Grammars are built on first use, which keeps start-up short.
 	grammars map[reflect.Type]grammar
 	form     form // of the statement being parsed, for errors
@@ -26,11 +26,11 @@ type grammar interface{ String() string }
 // form names a kind of statement and shows how it is written.
 type form struct{ name, example string }
 
-func newReader(file *diag.File) *reader {
-	return &reader{file: file, grammars: map[reflect.Type]grammar{}}
+func newReader() *reader {
+	return &reader{grammars: map[reflect.Type]grammar{}}
 }
 
-func (r *reader) at(pos lexer.Position) diag.Pos { return r.file.At(pos.Offset) }
+func (r *reader) at(pos lexer.Position) diag.Pos { return r.origin[pos.Offset] }
 
 func (r *reader) node(token lexer.Token) Node { return Node{r.at(token.Pos)} }
 

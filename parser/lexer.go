@@ -31,9 +31,11 @@ var dottedWords = map[string]string{
 }
 
 // tokenize splits a statement. The last token is the end of the statement.
-func tokenize(file *diag.File, l *line) []lexer.Token {
+func (r *reader) tokenize(l *line) []lexer.Token {
 	written := strings.TrimRight(string(l.text), " \t")
 	text := lowerASCII(written)
+	last := l.origin[len(text)-1]
+	r.origin = append(append(r.origin[:0], l.origin[:len(text)]...), last.File.At(last.Offset+1))
 	var tokens []lexer.Token
 	for i := 0; i < len(text); {
 		if isBlank(text[i]) {
@@ -41,21 +43,21 @@ func tokenize(file *diag.File, l *line) []lexer.Token {
 			continue
 		}
 		token, length := scan(text[i:])
-		token.Pos.Offset = l.origin[i]
+		token.Pos.Offset = i
 		switch {
 		case length > 0 && token.Type == stringToken:
 			token.Value = written[i : i+length]
 		case token.Type == stringToken:
-			diag.Raise(diag.Errorf(file.At(l.origin[i]), "this string is never closed").Hint("add the closing %c", text[i]))
+			diag.Raise(diag.Errorf(l.origin[i], "this string is never closed").Hint("add the closing %c", text[i]))
 		case length == 0:
-			r, _ := utf8.DecodeRuneInString(written[i:])
-			diag.Raise(diag.Errorf(file.At(l.origin[i]), "the character %q has no meaning here", r).
+			character, _ := utf8.DecodeRuneInString(written[i:])
+			diag.Raise(diag.Errorf(l.origin[i], "the character %q has no meaning here", character).
 				Hint("remove it, or start a comment with !"))
 		}
 		tokens = append(tokens, token)
 		i += length
 	}
-	return append(tokens, lexer.EOFToken(lexer.Position{Offset: l.origin[len(text)-1] + 1}))
+	return append(tokens, lexer.EOFToken(lexer.Position{Offset: len(text)}))
 }
 
 // scan reads one token from the start of text. Its length is 0 on a fault.

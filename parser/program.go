@@ -1,18 +1,20 @@
 package parser
 
 import (
+	"iter"
+
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
 )
 
-// ParseProgram reads a free-form main program. The program statement and the
+// ParseProgram reads a main program. The program statement and the
 // final end are optional. Only one file may hold statements.
-func ParseProgram(files ...*diag.File) (*Program, error) {
+func ParseProgram(options Options, files ...*diag.File) (*Program, error) {
 	program := &Program{DirectiveWords: map[string]bool{}}
 	for _, file := range files {
-		b := &builder{reader: newReader(file), program: program, ended: len(program.Body) > 0}
-		if b.errors.Try(b.addLines); len(b.errors) > 0 {
+		b := &builder{reader: newReader(), program: program, formats: map[int]string{}, ended: len(program.Body) > 0}
+		if b.errors.Try(func() { b.addLines(options.statements(file)) }); len(b.errors) > 0 {
 			return nil, b.errors.Err()
 		}
 	}
@@ -21,13 +23,13 @@ func ParseProgram(files ...*diag.File) (*Program, error) {
 		if len(files) > 0 {
 			at = files[0].At(0)
 		}
-		return nil, diag.Errorf(at, "there is no statement to simulate").Hint("give a Fortran program in free form")
+		return nil, diag.Errorf(at, "there is no statement to simulate").Hint("give a Fortran program")
 	}
 	return program, nil
 }
 
-func (b *builder) addLines() {
-	for l := range freeFormLines(b.file) {
+func (b *builder) addLines(lines iter.Seq[*line]) {
+	for l := range lines {
 		// After a faulty statement of a construct, all else would seem faulty.
 		if !b.errors.Try(func() { b.add(l) }) && b.derailed || len(b.errors) >= maxErrors {
 			return
@@ -35,6 +37,7 @@ func (b *builder) addLines() {
 	}
 	if len(b.errors) == 0 {
 		b.requireClosed()
+		b.resolveFormats()
 	}
 }
 
@@ -45,6 +48,7 @@ type builder struct {
 	*reader
 	program  *Program
 	open     []construct
+	formats  map[int]string // by label
 	ended    bool
 	derailed bool
 	errors   diag.List
@@ -59,9 +63,23 @@ func (b *builder) body() *[]Stmt {
 
 func (b *builder) append(s Stmt) { *b.body() = append(*b.body(), s) }
 
-func (b *builder) add(l *line) {
+func (b *builder) add(labelled *line) {
 	b.derailed = true
-	tokens := tokenize(b.file, l)
+	l, label := takeLabel(*labelled)
+	if format, ok := formatText(l); ok && label != 0 {
+		b.formats[label] = format
+		return
+	}
+	if l.fixed {
+		l.respace()
+	}
+	if b.addStatement(&l); label != 0 {
+		b.closeLabelled(label)
+	}
+}
+
+func (b *builder) addStatement(l *line) {
+	tokens := b.tokenize(l)
 	if l.directive {
 		b.addDirective(tokens)
 		return

@@ -10,6 +10,7 @@ import (
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/report"
+	"distsim/parser"
 )
 
 // programFlags are the flags of every command that reads a program.
@@ -18,6 +19,9 @@ type programFlags struct {
 	Machine         string        `default:"paper" placeholder:"NAME|FILE" help:"The preset paper (default), or a TOML file."`
 	Comm            string        `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
 	Set             []string      `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
+	Include         []string      `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files here too."`
+	Define          []string      `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the preprocessor."`
+	Form            parser.Form   `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
 	SkipOutOfBounds bool          `help:"Skip each statement instance that leaves its array."`
 	Format          report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" help:"table (default), json, csv or markdown."`
 }
@@ -70,7 +74,10 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm)})
 		}
 	}
-	program, err := distsim.Load(c.ctx, distsim.Source{Files: f.Files, Stdin: c.stdin, Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs})
+	program, err := distsim.Load(c.ctx, distsim.Source{
+		Files: f.Files, Stdin: c.stdin, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
+		Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs,
+	})
 	return program, setups, err
 }
 

@@ -81,7 +81,12 @@ func (l List) Err() error {
 	if len(l) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(l, func(a, b *Error) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
+	slices.SortStableFunc(l, func(a, b *Error) int {
+		if a.Pos.File != b.Pos.File {
+			return 0
+		}
+		return cmp.Compare(a.Pos.Offset, b.Pos.Offset)
+	})
 	return l
 }
 

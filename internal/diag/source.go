@@ -21,6 +21,9 @@ type File struct {
 
 // NewFile indexes text, without its byte-order mark.
 func NewFile(name, text string) *File {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // the line ends of an old Macintosh
+	}
 	file := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), lineStarts: []int{0}}
 	for offset := range len(file.Text) {
 		if file.Text[offset] == '\n' {

@@ -21,7 +21,7 @@ end do`
 
 func lower(t *testing.T, text string) *codegen.Program {
 	t.Helper()
-	syntax, err := parser.ParseProgram(diag.NewFile("test.f90", text))
+	syntax, err := parser.ParseProgram(parser.Options{}, diag.NewFile("test.f90", text))
 	if err != nil {
 		t.Fatal(err)
 	}
