@@ -62,7 +62,8 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 // trial is one verification against a real run.
 type trial struct {
 	*Verdict
-	shop *toolchain.Workshop
+	shop       *toolchain.Workshop
+	stopsBadly bool // the sequential program ends with a status other than 0
 }
 
 func (t *trial) run(ctx context.Context) error {
@@ -93,7 +94,7 @@ func (t *trial) run(ctx context.Context) error {
 }
 
 // execute returns what the program prints. Its record shows that it came to
-// its end, since a stop code may make any exit status right.
+// its end, since a stop code may make a failing exit status right.
 func (t *trial) execute(ctx context.Context, name string, node *codegen.Program, ranks int, record string) (string, error) {
 	text, err := mpi.Emit(node, mpi.Options{Seeded: func(*ir.Var) bool { return true }, Record: true, Sequential: ranks == 0})
 	if err != nil {
@@ -110,8 +111,11 @@ func (t *trial) execute(ctx context.Context, name string, node *codegen.Program,
 	if err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(t.shop.Path(record)); err != nil {
-		return "", fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "the %s program did not come to its end (%v)", name, cmp.Or(outcome.Failure, os.ErrNotExist)).
+	if ranks == 0 {
+		t.stopsBadly = outcome.Failure != nil
+	}
+	if _, err := os.Stat(t.shop.Path(record)); err != nil || t.stopsBadly != (outcome.Failure != nil) {
+		return "", fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "the %s program did not end as it should (%v)", name, cmp.Or(outcome.Failure, errors.New("exit status 0"))).
 			Hint("check that the launcher belongs to the compiler's MPI; it said:"), outcome.Said())
 	}
 	return outcome.Stdout, nil

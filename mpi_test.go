@@ -112,8 +112,12 @@ func TestPatternsUnderMPI(t *testing.T) {
 	const square = "real a(7,7), b(7,7), c(7,7)\ndo j = 2, 6\ndo i = 2, 6\n%s\nend do\nend do"
 	const sweep = "do i = 1, 9\n%s(i) = b(10-i)\nend do\n"
 	for name, test := range map[string]struct{ text, layout string }{
-		"a split nest":    {fmt.Sprintf(square, "a(i,j) = b(j,8-i)"), "*(*,block)"},
-		"a split loop":    {fmt.Sprintf(square, "a(i,j) = a(i,j) + b(j,i)"), "*(*,balanced)"},
+		"a split nest":                  {fmt.Sprintf(square, "a(i,j) = b(j,8-i)"), "*(*,block)"},
+		"a split loop":                  {fmt.Sprintf(square, "a(i,j) = a(i,j) + b(j,i)"), "*(*,balanced)"},
+		"a bound that the nest changes": {"real a(4,4), b(4,4)\ni = 2\ndo j = 1, i\ndo i = 1, 4\na(i,j) = b(j,i)\nend do\nend do", "*(*,block)"},
+		"a bound that the loop changes": {"integer a(8)\nm = 5\nm = 6\ndo i = 1, m\nm = m - a(i)\nend do\nprint *, m", "a(block)"},
+		"odd names, sizes and stops": {"program memcpy\ninteger(8) l\nreal :: z(0), a(8) = [((i+j, i=1,2), j=1,4)]\nmax: do k = 1, 8\na(k) = a(k) * 2\nend do max\n" +
+			"print *, z, a(2:1), a(8:1:-3), (a(l-3000000000_8), l=3000000001_8,3000000003_8)\nstop 3", "*(block)"},
 		"diagonals":       {fmt.Sprintf(square, "a(i,j) = b(i-1,j) + a(i,j-1)"), "a(7,7)=modulo(i+j,3)+1 b(7,7)=modulo(i-j,3)+1"},
 		"a shared buffer": {"real a(9), b(9), c(9)\n" + fmt.Sprintf(sweep+"do k = 1, 3\n"+sweep+"b(k) = c(2)\n"+sweep+"end do", "a", "c", "a"), "*(cyclic)"},
 	} {
@@ -203,16 +207,24 @@ func emit(t *testing.T, program *distsim.Program, setup distsim.Setup) string {
 
 func TestEmittedSizeDoesNotGrow(t *testing.T) {
 	lines := func(n, processors int) int {
-		program := mustLoad(t, "real a(n,n)\ndo j = 2, n\ndo i = 2, n\na(i,j) = a(j,i-1)\nend do\nend do", setting(fmt.Sprint("n=", n)))
+		program := mustLoad(t, "real :: a(n,n), v(n) = [(k, k=1,n)]\ndo j = 2, n\ndo i = 2, n\na(i,j) = a(j,i-1)\nend do\nend do", setting(fmt.Sprint("n=", n)))
 		return strings.Count(emit(t, program, distsim.Setup{Layout: "a(balanced,cyclic)", Procs: distribute.Grid{processors}, Comm: codegen.Vector}), "\n")
 	}
-	if small, large := lines(9, 4), lines(900_001, 65536); small != large {
+	if small, large := lines(9, 4), lines(90_001, 65536); small != large {
 		t.Errorf("%d lines grow to %d", small, large)
 	}
 }
 
 func TestToolchainFaults(t *testing.T) {
 	needMPI(t)
+	failing := filepath.Join(t.TempDir(), "failing.sh")
+	if err := os.WriteFile(failing, []byte(cmp.Or(os.Getenv("MPIEXEC"), "mpiexec")+` "$@"; exit 139`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := mustLoad(t, "x = 1").VerifyMPI(t.Context(), distsim.Setup{}, distsim.Toolchain{Launcher: "sh " + failing})
+	if err == nil || !strings.Contains(err.Error(), "exit status 139") {
+		t.Errorf("a failing launcher gave %v", err)
+	}
 	endless := mustLoad(t, "real a(2)\ndo i = 1, 2000000000\ndo j = 1, 2000000000\na(1) = a(2) + 1\nend do\nend do")
 	for want, tools := range map[string]distsim.Toolchain{
 		"apt install":            {Compiler: "no-such-compiler"},

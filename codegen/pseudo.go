@@ -59,7 +59,7 @@ func (w *pseudo) node(n Node) {
 	case *Exchange:
 		w.exchange(n)
 	case *Jump:
-		w.Line("%s", n.Jump)
+		w.Line("%s", w.style().Jump(n.Jump))
 	case *Output:
 		w.Line("on processor 1, untimed: print %s", strings.Join(append([]string{n.Print.Format}, ir.Style{}.Items(n.Print.Items, func(int) string { return "_" })...), ", "))
 	}
@@ -69,17 +69,17 @@ func (w *pseudo) loop(n *Loop) {
 	body := n.Body
 	switch test := n.PlainWhile(); {
 	case n.Do.Index != nil:
-		w.action(&n.Action, func() { w.Line("%s%s", n.Do.Opening(w.style().Header(n.Do)), w.only(n.Only)) })
+		w.action(&n.Action, func() { w.Line("%s%s", w.style().Opening(n.Do, w.style().Header(n.Do)), w.only(n.Only)) })
 	case test != nil:
-		w.Line("%s (%s)", n.Do.Opening("while"), w.text(test.Condition))
+		w.Line("%s (%s)", w.style().Opening(n.Do, "while"), w.text(test.Condition))
 		body = body[1:]
 	default:
-		w.Line("%s", n.Do.Opening(""))
+		w.Line("%s", w.style().Opening(n.Do, ""))
 	}
 	w.cuts = append(w.cuts, n.Only...)
 	w.nested(body)
 	w.cuts = w.cuts[:len(w.cuts)-len(n.Only)]
-	w.Line("%s", n.Do.Closing())
+	w.Line("%s", w.style().Closing(n.Do))
 }
 
 // action writes the sends and receives of an action, and has finish write the

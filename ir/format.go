@@ -77,23 +77,24 @@ func (s Style) items(items []Stmt, spare func(int) string, depth int) (texts []s
 	return texts
 }
 
-func (j *Jump) String() string {
+// Jump writes an exit, a cycle or a stop.
+func (s Style) Jump(j *Jump) string {
 	if j.Kind == Stop {
 		return j.Text
 	}
-	return strings.TrimSpace([]string{Exit: "exit ", Cycle: "cycle "}[j.Kind] + j.Loop.Name)
+	return strings.TrimSpace([]string{Exit: "exit ", Cycle: "cycle "}[j.Kind] + s.name(j.Loop.Name))
 }
 
 // Opening writes the start of a loop, with its name and the given control.
-func (d *Do) Opening(control string) string {
-	if d.Name == "" {
+func (s Style) Opening(loop *Do, control string) string {
+	if loop.Name == "" {
 		return strings.TrimSpace("do " + control)
 	}
-	return strings.TrimSpace(d.Name + ": do " + control)
+	return strings.TrimSpace(s.name(loop.Name) + ": do " + control)
 }
 
 // Closing writes the end of a loop.
-func (d *Do) Closing() string { return strings.TrimSpace("end do " + d.Name) }
+func (s Style) Closing(loop *Do) string { return strings.TrimSpace("end do " + s.name(loop.Name)) }
 
 type formatter struct {
 	strings.Builder

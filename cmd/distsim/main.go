@@ -51,7 +51,7 @@ func (c *console) warn(warnings []string) {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, func() {
 		stop() // a second interrupt kills
 		// Not every phase looks at the context, but a real run must end its ranks first.

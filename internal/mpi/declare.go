@@ -18,6 +18,9 @@ func (e *emitter) declare(code string) {
 		}
 	}
 	// The index of a constructor's loop must be declared before a constant uses it.
+	for _, index := range e.indices {
+		e.Line("integer :: %s", index)
+	}
 	for _, constantArrays := range []bool{false, true} {
 		for _, v := range e.Source.Vars {
 			if (v.Parameter && v.Rank() > 0) == constantArrays && used[e.names.of(v.Name)] && e.parts[v] == nil {

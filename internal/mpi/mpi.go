@@ -44,6 +44,7 @@ type emitter struct {
 	stores     map[*codegen.Need]*store
 	shared     map[string]*store // buffers, by the identity of their needs
 	buffers    []*store
+	indices    []string // of constructors, which the source does not declare
 	scalars    []string // declarations of the temporaries
 	routines   listing.Listing
 	needs      map[*codegen.Need]string // the routine of each

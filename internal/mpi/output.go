@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"distsim/codegen"
+	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/ir"
 )
@@ -60,10 +61,13 @@ func (e *emitter) gather(items []codegen.Node) {
 			e.action(&item.Action, item, func() {
 				loop, step := item.Do, "1"
 				if loop.Step != nil {
-					step = e.integer(loop.Step)
+					step = "(" + e.text(loop.Step) + ")"
 				}
-				trips := fmt.Sprintf("ds_trips(%s, %s, %s)", e.integer(loop.First), e.integer(loop.Last), step)
-				e.Line("if (ds_rank == 0) call %s", put(fortran.DefaultInteger, trips))
+				// Division in reals draws no warning, and is exact at any length that can be printed.
+				trips := fmt.Sprintf("max(0d0, dble((%s)-(%s))/%s+1)", e.text(loop.Last), e.text(loop.First), step)
+				if e.Line("if (ds_rank == 0) call %s", put(fortran.DefaultInteger, trips)); neverRuns(loop) {
+					return
+				}
 				e.Line("do %s", e.style().Header(loop))
 				e.Indented(func() { e.gather(item.Body) })
 				e.Line("end do")
@@ -76,6 +80,12 @@ func (e *emitter) gather(items []codegen.Node) {
 			})
 		}
 	}
+}
+
+func neverRuns(loop *ir.Do) bool {
+	r := loop.Range
+	return !loop.Outlives && r.First.Constant() && r.Last.Constant() && r.Step.Constant() && r.Step.Const != 0 &&
+		formula.Trips(r.First.Const, r.Last.Const, r.Step.Const) == 0
 }
 
 func put(t fortran.Type, value string) string {

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"distsim/codegen"
@@ -55,15 +56,15 @@ func (e *emitter) splitNest(n *codegen.Loop) {
 // reorderable reports whether n is a perfect nest whose innermost iterations
 // may be taken in any groups: its one assignment does not read what it writes,
 // and the innermost index alone tells apart where they write.
-func reorderable(n *codegen.Loop) bool {
+func reorderable(n *codegen.Loop, outer []*ir.Do) bool {
 	if len(n.Body) != 1 || n.Do.Index == nil || n.Do.Name != "" || n.Do.Stateful {
 		return false
 	}
 	if inner, ok := n.Body[0].(*codegen.Loop); ok {
-		return reorderable(inner)
+		return reorderable(inner, append(outer, n.Do))
 	}
 	compute, ok := n.Body[0].(*codegen.Compute)
-	if !ok {
+	if !ok || !boundsLast(append(outer, n.Do), compute) {
 		return false
 	}
 	target, innermost := compute.Assign.Target, []int{n.Do.Depth}
@@ -75,6 +76,18 @@ func reorderable(n *codegen.Loop) bool {
 		})
 }
 
+// boundsLast reports whether a nest leaves its bounds as they were, so that they
+// can be evaluated again.
+func boundsLast(loops []*ir.Do, body *codegen.Compute) bool {
+	return !slices.ContainsFunc(loops, func(loop *ir.Do) bool {
+		read := map[string]bool{}
+		for _, bound := range loop.Exprs() {
+			maps.Copy(read, wordsOf(ir.Format(bound)))
+		}
+		return read[body.Assign.Target.Var.Name] || slices.ContainsFunc(loops, func(l *ir.Do) bool { return l.Depth >= loop.Depth && read[l.Index.Name] })
+	})
+}
+
 // soleBuffered finds the one buffered operand of a loop of one assignment, and
 // the one test that decides whether this rank holds it.
 func (e *emitter) soleBuffered(n *codegen.Loop) (operand codegen.Operand, test codegen.Own, ok bool) {
@@ -82,7 +95,7 @@ func (e *emitter) soleBuffered(n *codegen.Loop) (operand codegen.Operand, test c
 		return operand, test, false
 	}
 	compute, ok := n.Body[0].(*codegen.Compute)
-	if !ok || len(compute.Stages) != 1 {
+	if !ok || len(compute.Stages) != 1 || !boundsLast([]*ir.Do{n.Do}, compute) {
 		return operand, test, false
 	}
 	buffered := slices.DeleteFunc(slices.Clone(compute.Stages[0].Operands), func(o codegen.Operand) bool {

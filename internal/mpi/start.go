@@ -150,7 +150,7 @@ func (e *emitter) initialise(array *ir.Var) {
 
 // constructor keeps the source's own, which may be much shorter than its values.
 func (e *emitter) constructor(v *ir.Var) string {
-	if list, ok := v.Written.(*parser.Constructor); ok && v.Patches == nil && e.portable(list) {
+	if list, ok := v.Written.(*parser.Constructor); ok && v.Patches == nil && e.portable(v, list) {
 		return fmt.Sprintf("[%s :: %s", v.Type, parser.Format(list, e.names.renamed)[1:])
 	}
 	if len(v.Init) == 1 && v.Patches == nil {
@@ -164,29 +164,36 @@ func (e *emitter) constructor(v *ir.Var) string {
 	return fmt.Sprintf("[%s :: %s]", v.Type, strings.Join(values, ","))
 }
 
-// portable reports whether a constructor's implied loops use declared
-// integers, and its other names are scalar constants.
-func (e *emitter) portable(list *parser.Constructor) bool {
-	indices := map[string]bool{}
-	for _, item := range list.Items {
-		if loop, ok := item.(*parser.ImpliedDo); ok {
-			v := e.Source.Lookup(loop.Index.Text)
-			if indices[loop.Index.Text] = true; v == nil || v.Type.Base != fortran.Integer || slices.ContainsFunc(loop.Items, isImplied) {
+// portable reports whether a constructor names only scalars that never change, and
+// indices that are integers here too.
+func (e *emitter) portable(owner *ir.Var, list *parser.Constructor) bool {
+	indices := impliedIndices(list.Items)
+	for word := range wordsOf(parser.Format(list, nil)) {
+		v := e.Source.Lookup(word)
+		switch {
+		case slices.Contains(indices, word):
+			if v == nil && hides(word) || v != nil && (v.Type.Base != fortran.Integer || v.Parameter || v.Rank() > 0) {
 				return false
 			}
+		case v != nil && (v.Rank() > 0 || !v.Parameter && (owner.Parameter || v.Assigned)), word == "number_of_processors":
+			return false
 		}
 	}
-	for word := range wordsOf(parser.Format(list, nil)) {
-		if v := e.Source.Lookup(word); v != nil && (!v.Parameter || v.Rank() > 0) && !indices[word] || word == "number_of_processors" {
-			return false
+	for _, index := range indices {
+		if e.Source.Lookup(index) == nil && !slices.Contains(e.indices, index) {
+			e.indices = append(e.indices, index)
 		}
 	}
 	return true
 }
 
-func isImplied(item parser.Expr) bool {
-	_, implied := item.(*parser.ImpliedDo)
-	return implied
+func impliedIndices(items []parser.Expr) (indices []string) {
+	for _, item := range items {
+		if loop, ok := item.(*parser.ImpliedDo); ok {
+			indices = append(append(indices, loop.Index.Text), impliedIndices(loop.Items)...)
+		}
+	}
+	return indices
 }
 
 // seedText is [interp.Seed.At] of the offset ds_n.
@@ -207,6 +214,9 @@ func counter(depth int) string { return fmt.Sprint("ds_k", depth) }
 // eachElement has a statement made for each element that the rank holds. In it,
 // %s stands for the element and ds_n is its offset.
 func (e *emitter) eachElement(array *ir.Var, statement string) {
+	if array.Size() == 0 {
+		return
+	}
 	subscripts := make([]string, array.Rank())
 	e.Line("ds_n = 0")
 	for dim, bounds := range slices.Backward(array.Dims) {

@@ -70,33 +70,33 @@ func (e *emitter) branch(n *codegen.Branch) {
 
 func (e *emitter) jump(jump *ir.Jump) {
 	if jump.Kind != ir.Stop {
-		e.Line("%s", jump)
+		e.Line("%s", e.style().Jump(jump))
 		return
 	}
 	// Every rank takes the same branches, so all arrive here.
 	if e.finish(); e.Sequential || jump.Text == "stop" {
-		e.Line("%s", jump)
+		e.Line("%s", e.style().Jump(jump))
 		return
 	}
-	e.Line("if (ds_rank == 0) %s", jump)
+	e.Line("if (ds_rank == 0) %s", e.style().Jump(jump))
 	e.Line("stop")
 }
 
 func (e *emitter) loop(n *codegen.Loop) {
-	if e.nestPart == 0 && reorderable(n) {
+	if e.nestPart == 0 && reorderable(n, nil) {
 		e.splitNest(n)
 		return
 	}
 	if test := n.PlainWhile(); test != nil {
-		e.Line("%s (%s)", n.Do.Opening("while"), e.text(test.Condition))
+		e.Line("%s (%s)", e.style().Opening(n.Do, "while"), e.text(test.Condition))
 		e.nested(n.Body[1:])
-		e.Line("%s", n.Do.Closing())
+		e.Line("%s", e.style().Closing(n.Do))
 		return
 	}
 	if n.Do.Index == nil {
-		e.Line("%s", n.Do.Opening(""))
+		e.Line("%s", e.style().Opening(n.Do, ""))
 		e.nested(n.Body)
-		e.Line("%s", n.Do.Closing())
+		e.Line("%s", e.style().Closing(n.Do))
 		return
 	}
 	e.action(&n.Action, n, func() {
@@ -106,12 +106,12 @@ func (e *emitter) loop(n *codegen.Loop) {
 			if rest == nil && e.splitLoop(n, bounds) {
 				return
 			}
-			e.Line("%s", n.Do.Opening(bounds.header(e.names.of(n.Do.Index.Name))))
+			e.Line("%s", e.style().Opening(n.Do, bounds.header(e.names.of(n.Do.Index.Name))))
 			e.Indented(func() {
 				e.skipUnless(rest)
 				e.block(n.Body)
 			})
-			e.Line("%s", n.Do.Closing())
+			e.Line("%s", e.style().Closing(n.Do))
 		})
 	})
 }

@@ -21,21 +21,25 @@ type names struct {
 	taken   map[string]bool
 }
 
-var reserved = []string{"allocated", "c_loc", "count", "huge", "tiny", "epsilon", "logical"}
+var reserved = []string{"allocated", "c_loc", "count", "huge", "tiny", "epsilon", "logical", "memcpy", "sched_yield", "mpi"}
 
 func newNames(source *ir.Program) names {
 	n := names{renamed: map[string]string{}, taken: map[string]bool{}}
+	var all []string
 	for _, v := range source.Vars {
-		n.taken[v.Name] = true
+		all = append(all, v.Name)
 	}
 	ir.Inspect(source.Body, func(s ir.Stmt) {
 		if loop, ok := s.(*ir.Do); ok {
-			n.taken[loop.Name] = true
+			all = append(all, loop.Name)
 		}
 	})
-	for _, v := range source.Vars {
-		if hides(v.Name) {
-			n.renamed[v.Name] = n.fresh(v.Name)
+	for _, name := range all {
+		n.taken[name] = true
+	}
+	for _, name := range all {
+		if hides(name) {
+			n.renamed[name] = n.fresh(name)
 		}
 	}
 	n.program = n.fresh(cmp.Or(source.Name, "node"))
@@ -83,16 +87,17 @@ func wrapLines(text string) string {
 	var wrapped strings.Builder
 	for line := range strings.Lines(text) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
-		for len(line) > longest+1 && line[len(indent)] != '!' {
-			end := longest - 1
-			if blank := strings.LastIndexAny(line[:end], " ,"); blank > shortest {
+		lead := ""
+		for len(lead)+len(line) > longest+1 && (lead != "" || line[len(indent)] != '!') {
+			end := longest - 1 - len(lead)
+			if blank := strings.LastIndexAny(line[:end], " ,"); len(lead)+blank > shortest {
 				end = blank + 1
 			}
 			// With an ampersand at both ends, a line may break even inside a string.
-			wrapped.WriteString(line[:end] + "&\n")
-			line = indent + "  &" + line[end:]
+			wrapped.WriteString(lead + line[:end] + "&\n")
+			lead, line = indent+"  &", line[end:]
 		}
-		wrapped.WriteString(line)
+		wrapped.WriteString(lead + line)
 	}
 	return wrapped.String()
 }

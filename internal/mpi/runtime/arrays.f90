@@ -4,7 +4,7 @@ module ds_arrays
   use, intrinsic :: iso_fortran_env, only: int64
   use ds_world
   implicit none
-  private :: c_intptr_t, c_ptr, int64, checked_place, find_range
+  private :: c_intptr_t, c_ptr, int64, require_room, find_range
 
   abstract interface
     ! The coordinate, from 0, of the element g on one axis of the processor grid.
@@ -123,11 +123,12 @@ contains
     integer, intent(in) :: stride, extent, positions
     integer :: n, count
     call ds_cut(a, stride, extent, '', .true.)
+    call require_room(a, a%axes, [0], [positions - 1])
     associate (x => a%axis(a%axes))
       allocate(x%held(0:extent-1))
       x%held = .false.
       do n = 0, positions - 1
-        x%held(checked_place(a, a%axes, [n])) = .true.
+        x%held(a%place(a%axes, [n])) = .true.
       end do
       do while (.not. x%held(x%lowest))
         x%lowest = x%lowest + 1
@@ -140,12 +141,17 @@ contains
     end associate
   end subroutine
 
-  integer function checked_place(a, axis, g) result(place)
+  ! Only blocks of a fixed size can overrun an axis, and then at one of the ends.
+  subroutine require_room(a, axis, first, last)
     type(ds_array), intent(in) :: a
-    integer, intent(in) :: axis, g(:)
-    place = a%place(axis, g)
-    if (place >= a%axis(axis)%extent) call ds_refuse('the blocks of this layout need more ranks')
-  end function
+    integer, intent(in) :: axis, first(:), last(:)
+    character(100) :: message
+    integer :: needed
+    needed = max(a%place(axis, first), a%place(axis, last)) + 1
+    if (needed <= a%axis(axis)%extent) return
+    write (message, '(a,i0,a,i0)') 'the blocks of this layout need ', needed, ' ranks along one axis, not ', a%axis(axis)%extent
+    call ds_refuse(trim(message))
+  end subroutine
 
   ! Finds this rank's part, with room for a halo of the given widths.
   subroutine ds_lay_out(a, form, halo)
@@ -186,11 +192,12 @@ contains
     integer, intent(in) :: axis
     integer :: d, i, g(a%rank)
     g = a%low(:a%rank)
+    call require_room(a, axis, g, a%high(:a%rank))
     d = maxval([1, a%axis(axis)%dims])
     associate (x => a%axis(axis))
       do i = a%low(d), merge(a%high(d), a%low(d), size(x%dims) > 0)
         g(d) = i
-        if (checked_place(a, axis, g) /= x%mine) cycle
+        if (a%place(axis, g) /= x%mine) cycle
         if (x%last < x%first) x%first = i
         x%last = i
       end do

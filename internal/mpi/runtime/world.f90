@@ -40,6 +40,8 @@ contains
       write (message, '(a,i0,a,i0,a,i0)') 'this program needs ', ranks, ' ranks, not ', ds_size, ': use mpiexec -n ', ranks
       call ds_refuse(trim(message))
     end if
+    if (any([storage_size(1), storage_size(1.0), storage_size(1d0)] /= [32, 32, 64])) &
+      call ds_refuse('this program was written for the default kinds: compile it without flags that change them')
     do axes = 1, 7
       if (.not. factored(ds_size, ds_size, ds_grid(:axes, axes))) call ds_refuse('the ranks form no grid')
       do axis = 2, axes
