@@ -231,20 +231,46 @@ func (e Expr) Scale(factor int64) Expr {
 	return Expr{e.Const * factor, terms}
 }
 
+// Slope is the coefficient of the loop index at depth, if e is linear in that.
+func (e Expr) Slope(depth int) (coefficient int64, linear bool) {
+	for _, t := range e.Terms {
+		if slices.Contains(t.depths, depth) {
+			if coefficient = t.Coef; t.Op != OpVariable {
+				return 0, false
+			}
+		}
+	}
+	return coefficient, true
+}
+
 // Substitute replaces each variable by the formula at its slot.
 func (e Expr) Substitute(values []Expr) Expr {
+	return e.replace(func(variable *Atom) Expr { return values[variable.Slot] })
+}
+
+// At replaces the loop index at depth, except within opaque atoms.
+func (e Expr) At(depth int, value Expr) Expr {
+	return e.replace(func(variable *Atom) Expr {
+		if variable.Depth() == depth {
+			return value
+		}
+		return atom(variable)
+	})
+}
+
+func (e Expr) replace(value func(variable *Atom) Expr) Expr {
 	sum := Const(e.Const)
 	for _, t := range e.Terms {
 		var part Expr
 		switch t.Op {
 		case OpVariable:
-			part = values[t.Slot]
+			part = value(t.Atom)
 		case OpOpaque, OpParameter:
 			part = atom(t.Atom)
 		case OpBucket:
-			part = Bucket(t.X.Substitute(values), t.Edges)
+			part = Bucket(t.X.replace(value), t.Edges)
 		default:
-			part = Apply(t.Op, t.X.Substitute(values), t.Y.Substitute(values))
+			part = Apply(t.Op, t.X.replace(value), t.Y.replace(value))
 		}
 		sum = sum.Add(part.Scale(t.Coef))
 	}

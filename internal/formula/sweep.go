@@ -11,14 +11,19 @@ type Sweep struct {
 	Slot, Depth int
 
 	watched []watch
-	keys    map[string]bool
+	keys    map[watchKey]bool
 	stepped bool
 	rhythms []rhythm
 }
 
 type watch struct {
 	Expr
-	drifts bool
+	drifts, held bool
+}
+
+type watchKey struct {
+	atom         string
+	drifts, held bool
 }
 
 // rhythm is how long a watched formula keeps to its rule: for run steps with
@@ -45,6 +50,13 @@ func (s *Sweep) Drift(e Expr) {
 	}
 }
 
+// Hold demands that e not change at all within a stretch.
+func (s *Sweep) Hold(e Expr) {
+	for _, part := range e.Summands() {
+		s.add(watch{Expr: atom(part.Terms[0].Atom), held: true})
+	}
+}
+
 // Step gives up: no two iterations are known to be alike.
 func (s *Sweep) Step() { s.stepped = true }
 
@@ -56,12 +68,9 @@ func (s *Sweep) add(w watch) {
 		s.Step()
 		return
 	}
-	key := w.Terms[0].key
-	if w.drifts {
-		key += "~"
-	}
+	key := watchKey{w.Terms[0].key, w.drifts, w.held}
 	if s.keys == nil {
-		s.keys = map[string]bool{}
+		s.keys = map[watchKey]bool{}
 	}
 	if !s.keys[key] {
 		s.keys[key] = true
@@ -112,7 +121,7 @@ func (s *Sweep) next(env *Env, step, count int64) (period, times int64) {
 		if !w.drifts && t.Slope != 0 {
 			r.run = 1
 		}
-		if !w.drifts && t.Shift != 0 || t.Period == 1 {
+		if !w.drifts && t.Shift != 0 || t.Period == 1 || w.held {
 			count = min(count, r.run)
 		} else {
 			rhythms = append(rhythms, r)

@@ -58,7 +58,7 @@ func (e *emitter) indexed() formulaText {
 
 // unitStep splits x into sign*index + rest, where Fortran's default integers can say the rest.
 func (e *emitter) unitStep(x formula.Expr, loop *ir.Do) (sign int64, rest formula.Expr, ok bool) {
-	sign, linear := slope(x, loop.Depth)
+	sign, linear := x.Slope(loop.Depth)
 	rest = x.Sub(formula.Index(loop.Range.Slot, loop.Depth, formula.Everything).Scale(sign))
 	return sign, rest, linear && (sign == 1 || sign == -1) && (narrow(rest) || rest.Linear() && len(rest.Terms) <= 1) &&
 		fortran.DefaultInteger.Holds(2*rest.Const) &&

@@ -176,7 +176,7 @@ func (l *lister) walk(scopes []*depend.Scope) {
 	b, rest := l.cut(loop, due, func(codegen.Own) bool { return true })
 	index, subscripts := l.names.of(loop.Index.Name), slices.Concat(l.need.Operand.Ref.Index, l.readerIndex())
 	if len(scopes) == 1 && plain(loop) && !l.need.MayFault() && !slices.ContainsFunc(subscripts, func(s formula.Expr) bool {
-		_, linear := slope(s, loop.Depth)
+		_, linear := s.Slope(loop.Depth)
 		return !linear
 	}) {
 		l.Line("%s = %s", index, b.first)
@@ -205,7 +205,7 @@ func (l *lister) line(loop *ir.Do, b bounds) {
 	direction := func(subscripts []formula.Expr) string {
 		slopes := make([]int64, len(subscripts))
 		for dim := 0; loop != nil && dim < len(slopes); dim++ {
-			slopes[dim], _ = slope(subscripts[dim], loop.Depth)
+			slopes[dim], _ = subscripts[dim].Slope(loop.Depth)
 		}
 		if loop == nil || b.step == "1" {
 			return numbers(slopes)

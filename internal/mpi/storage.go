@@ -7,7 +7,6 @@ import (
 
 	"distsim/codegen"
 	"distsim/distribute"
-	"distsim/internal/formula"
 	"distsim/ir"
 )
 
@@ -144,24 +143,12 @@ func bufferForm(need *codegen.Need) string {
 			scattered = scattered || test.Coordinate.Mentions(loop.Depth) && !contiguous(test.Cut)
 		}
 		for dim, subscript := range need.Operand.Ref.Index {
-			if _, linear := slope(subscript, loop.Depth); subscript.Mentions(loop.Depth) && (scattered || !linear) {
+			if _, linear := subscript.Slope(loop.Depth); subscript.Mentions(loop.Depth) && (scattered || !linear) {
 				form[dim] = table
 			}
 		}
 	}
 	return tidy(form)
-}
-
-// slope is the coefficient of a loop's index, if e is linear in it.
-func slope(e formula.Expr, depth int) (coefficient int64, linear bool) {
-	for _, part := range e.Summands() {
-		if part.Mentions(depth) {
-			if coefficient = part.Terms[0].Coef; !part.Linear() {
-				return 0, false
-			}
-		}
-	}
-	return coefficient, true
 }
 
 // element writes the local element for some global subscripts.

@@ -49,7 +49,7 @@ func counterOf(factors []factor) *Counter {
 	// The widest factor goes outermost, so that values tend to ascend.
 	slices.SortStableFunc(factors, func(a, b factor) int { return cmp.Compare(reach(b.sum), reach(a.sum)) })
 	for _, f := range factors {
-		c.walkers = append(c.walkers, newWalker(f.Nest, formula.Expr{}, f.sum))
+		c.walkers = append(c.walkers, newWalker(f.Nest, counting, formula.Expr{}, f.sum))
 	}
 	return c
 }
@@ -128,7 +128,7 @@ func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.I
 	lowest = slices.Clone(env.Slots)
 	for _, f := range nest.split(value) {
 		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
-		w := newWalker(f.Nest, f.sum)
+		w := newWalker(f.Nest, anyPoint, f.sum)
 		point := make([]int64, len(env.Slots))
 		widest, mayFault := f.sum.Bounds(), f.sum.Contains((*formula.Atom).MayFault)
 		w.walk(env, func() {

@@ -76,7 +76,7 @@ func (g *dimensionGroup) addReading(f factor, index []formula.Expr) {
 		v.number = v.number.Add(index[dim].Plus(-g.bounds[dim].Low).Scale(stride))
 		stride *= formula.Trips(g.bounds[dim].Low, g.bounds[dim].High, 1)
 	}
-	v.walker = newWalker(f.Nest, v.number, v.owner, v.reader)
+	v.walker = newWalker(f.Nest, gathering, v.number, v.owner, v.reader)
 	g.views = append(g.views, v)
 }
 

@@ -3,7 +3,7 @@
 // A nest is first split into factors that share no index. Each factor is
 // walked in stretches of like iterations (see [formula.Sweep]), and the
 // factors' results are multiplied. A rectangular nest thus costs the sum of
-// its sides' stretches, and a triangular one its outer trips.
+// its sides' stretches, and a triangular one their product (triangle.go).
 package space
 
 import (

@@ -17,6 +17,7 @@ type repeat struct {
 type walker struct {
 	loops      []Loop
 	sweeps     []formula.Sweep
+	spokesmen  []spokesman
 	conditions [][]formula.Expr // by how many loops must be entered first
 
 	env     *formula.Env
@@ -27,10 +28,11 @@ type walker struct {
 
 // newWalker groups the points at which drifting changes evenly, and the
 // steady formulas not at all.
-func newWalker(nest Nest, drifting formula.Expr, steady ...formula.Expr) *walker {
+func newWalker(nest Nest, aim purpose, drifting formula.Expr, steady ...formula.Expr) *walker {
 	w := &walker{
 		loops:      nest.Loops,
 		sweeps:     make([]formula.Sweep, len(nest.Loops)),
+		spokesmen:  make([]spokesman, len(nest.Loops)),
 		conditions: make([][]formula.Expr, len(nest.Loops)+1),
 	}
 	for _, condition := range nest.Conditions {
@@ -47,7 +49,11 @@ func newWalker(nest Nest, drifting formula.Expr, steady ...formula.Expr) *walker
 		for _, condition := range slices.Concat(steady, nest.Conditions) {
 			sweep.Repeat(condition)
 		}
-		for _, inner := range nest.Loops[level+1:] {
+		inside := nest.Loops[level+1:]
+		if len(inside) > 0 && w.glide(level, nest, aim, drifting, steady) {
+			inside = inside[1:]
+		}
+		for _, inner := range inside {
 			for _, bound := range inner.Bounds() {
 				sweep.Repeat(bound)
 			}
@@ -81,20 +87,37 @@ func (w *walker) enter(level int) {
 }
 
 func (w *walker) cover(level int, first, step, trips int64) {
-	sweep := &w.sweeps[level]
-	sweep.Each(w.env, first, step, trips, func(s formula.Stretch) bool {
-		outer := len(w.repeats)
-		if s.Times > 1 {
-			w.repeats = append(w.repeats, repeat{sweep.Slot, step * s.Period, s.Times})
+	w.sweeps[level].Each(w.env, first, step, trips, func(s formula.Stretch) bool {
+		distance := step * s.Period
+		switch w.spokesmen[level] {
+		case middleRepeat:
+			if s.Times%2 == 0 {
+				w.repeat(level, step, formula.Stretch{First: s.First, Period: s.Period, Times: 1})
+				s.First, s.Times = s.First+distance, s.Times-1
+			}
+			s.First += distance * (s.Times / 2)
+		case lastRepeat:
+			s.First, s.Times = s.First+distance*(s.Times-1), 1
+		case firstRepeat:
 		}
-		if s.Period > 1 {
-			w.cover(level, s.First, step, s.Period)
-		} else {
-			w.enter(level + 1)
-		}
-		w.repeats = w.repeats[:outer]
+		w.repeat(level, step, s)
 		return !w.done
 	})
+}
+
+// repeat visits one period, which stands for so many.
+func (w *walker) repeat(level int, step int64, s formula.Stretch) {
+	outer, slot := len(w.repeats), w.sweeps[level].Slot
+	if s.Times > 1 {
+		w.repeats = append(w.repeats, repeat{slot, step * s.Period, s.Times})
+	}
+	if s.Period > 1 {
+		w.cover(level, s.First, step, s.Period)
+	} else {
+		w.env.Slots[slot] = s.First
+		w.enter(level + 1)
+	}
+	w.repeats = w.repeats[:outer]
 }
 
 // points is the size of the current family.
