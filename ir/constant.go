@@ -122,17 +122,6 @@ func (b *builder) integerConstant(e parser.Expr) int64 {
 	return b.constant(e, func() Expr { return b.integer(e, "a size or a kind") }).Int()
 }
 
-// InitialValue is the value that an element starts with, if it is given one.
-func (v *Var) InitialValue(offset int64) (fortran.Value, bool) {
-	if value, patched := v.Patches[offset]; patched {
-		return value, true
-	}
-	if len(v.Init) == 0 {
-		return 0, false
-	}
-	return v.Init[min(offset, int64(len(v.Init)-1))], true
-}
-
 func constantElement(ref *Ref) Expr {
 	if offset, inside := constantOffset(ref); inside {
 		if value, given := ref.Var.InitialValue(offset); given && !ref.Var.Assigned {

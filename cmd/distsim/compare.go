@@ -23,5 +23,5 @@ func (cmd *compareCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, report.Warnings(results), func(w *report.Writer) { w.Compare(results) })
+	return cmd.report(c, report.Shared(results), func(w *report.Writer) { w.Compare(results) })
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"distsim"
+	"distsim/distribute"
 	"distsim/internal/report"
 )
 
@@ -42,7 +44,10 @@ func (cmd *compileCommand) Run(c *console) error {
 		w.Listing(plan, cmd.Emit, text.String())
 		return w.Close()
 	}
-	if c.warn(plan.Warnings); cmd.Output == "" || cmd.Output == "-" {
+	c.tell("warning", plan.Warnings)
+	// An MPI program says for itself how many ranks it takes.
+	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return cmd.Emit == distsim.MPI && note == distribute.DefaultNote }))
+	if cmd.Output == "" || cmd.Output == "-" {
 		return writeFailure("the result", write(c.stdout))
 	}
 	return writeWhole(cmd.Output, append([]string{cmd.Machine, strings.TrimPrefix(setups[0].Layout, "@")}, cmd.Files...), write)

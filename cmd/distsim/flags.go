@@ -89,8 +89,10 @@ func orZero[T any](values []T) []T {
 }
 
 // report writes the warnings, then the result.
-func (f *programFlags) report(c *console, warnings []string, write func(*report.Writer)) error {
-	c.warn(warnings)
+func (f *programFlags) report(c *console, about distsim.Context, write func(*report.Writer)) error {
+	if c.tell("warning", about.Warnings); f.Format == report.CSV {
+		c.tell("note", about.Notes) // CSV has no place for them
+	}
 	w := report.NewWriter(c.stdout, f.Format)
 	write(w)
 	return writeFailure("the result", w.Close())

@@ -42,11 +42,11 @@ type console struct {
 	endProgress    func()
 }
 
-// warn ends the display of progress, so call it before any result.
-func (c *console) warn(warnings []string) {
+// tell ends the display of progress, so call it before any result.
+func (c *console) tell(kind string, messages []string) {
 	c.endProgress()
-	for _, warning := range warnings {
-		fmt.Fprintln(c.stderr, "warning:", warning)
+	for _, message := range messages {
+		fmt.Fprintf(c.stderr, "%s: %s\n", kind, message)
 	}
 }
 

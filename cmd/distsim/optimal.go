@@ -22,5 +22,5 @@ func (cmd *optimalCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, advice.Warnings, func(w *report.Writer) { w.Optimal(advice) })
+	return cmd.report(c, advice.Context, func(w *report.Writer) { w.Optimal(advice) })
 }

@@ -22,5 +22,5 @@ func (cmd *runCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, result.Warnings, func(w *report.Writer) { w.Run(result) })
+	return cmd.report(c, result.Context, func(w *report.Writer) { w.Run(result) })
 }

@@ -16,16 +16,10 @@ const mostColumns = 16
 // Compare writes one row for each result, as the paper's tables do.
 func (w *Writer) Compare(results []*distsim.Result) {
 	widest := 0
-	shared := results[0].Context
-	shared.Notes, shared.Warnings = nil, Warnings(results)
 	for _, r := range results {
 		widest = max(widest, len(r.Processors))
-		for _, note := range r.Notes {
-			if !slices.Contains(shared.Notes, note) {
-				shared.Notes = append(shared.Notes, note)
-			}
-		}
 	}
+	shared := Shared(results)
 	switch w.format {
 	case JSON:
 		openJSON(w, headingOf(shared), "results")
@@ -45,21 +39,29 @@ func (w *Writer) Compare(results []*distsim.Result) {
 	}
 }
 
-// Warnings gathers the warnings of a comparison. One that does not hold for
-// every row names its layout.
-func Warnings(results []*distsim.Result) []string {
-	var warnings []string
+// Shared gathers the notes and warnings of a comparison. A warning that does
+// not hold for every row names its layout.
+func Shared(results []*distsim.Result) distsim.Context {
+	shared := distsim.Context{Machine: results[0].Machine, Comm: results[0].Comm}
 	for _, r := range results {
+		for _, note := range r.Notes {
+			shared.Notes = appendOnce(shared.Notes, note)
+		}
 		for _, warning := range r.Warnings {
 			if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
 				warning = fmt.Sprintf("%s on %d: %s", label(r), len(r.Processors), warning)
 			}
-			if !slices.Contains(warnings, warning) {
-				warnings = append(warnings, warning)
-			}
+			shared.Warnings = appendOnce(shared.Warnings, warning)
 		}
 	}
-	return warnings
+	return shared
+}
+
+func appendOnce(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 func label(r *distsim.Result) string {

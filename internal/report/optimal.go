@@ -94,7 +94,7 @@ type adviceJSON struct {
 	Layout      string          `json:"layout"`
 	Makespan    json.Number     `json:"makespan"`
 	Hyperplanes []planeJSON     `json:"hyperplanes"`
-	FreeLayout  string          `json:"free_layout,omitempty"`
+	FreeLayout  *string         `json:"free_layout"`
 	Conflict    []string        `json:"conflict"`
 	Reason      string          `json:"reason,omitempty"`
 	Candidates  []candidateJSON `json:"candidates"`
@@ -108,7 +108,7 @@ func adviceOf(a *distsim.Advice) adviceJSON {
 	}
 	advice.Layout, advice.Makespan = advice.Candidates[0].Layout, advice.Candidates[0].Makespan
 	if a.Free != nil {
-		advice.Free, advice.FreeLayout = true, a.Free.Layout
+		advice.Free, advice.FreeLayout = true, &a.Free.Layout
 	}
 	if family := a.Hyperplanes(); family != nil {
 		for _, p := range family.Planes {

@@ -1,0 +1,62 @@
+package mpi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"distsim/internal/fortran"
+	"distsim/ir"
+)
+
+// names keeps the user's names, except those that would hide something that
+// the emitted code needs.
+type names struct {
+	program string
+	renamed map[string]string
+	taken   map[string]bool
+}
+
+var reserved = []string{"allocated", "c_loc", "count", "huge", "tiny", "epsilon", "logical", "memcpy", "sched_yield", "mpi"}
+
+func newNames(source *ir.Program) names {
+	n := names{renamed: map[string]string{}, taken: map[string]bool{}}
+	var all []string
+	for _, v := range source.Vars {
+		all = append(all, v.Name)
+	}
+	ir.Inspect(source.Body, func(s ir.Stmt) {
+		if loop, ok := s.(*ir.Do); ok {
+			all = append(all, loop.Name)
+		}
+	})
+	for _, name := range all {
+		n.taken[name] = true
+	}
+	for _, name := range all {
+		if hides(name) {
+			n.renamed[name] = n.fresh(name)
+		}
+	}
+	n.program = n.fresh(cmp.Or(source.Name, "node"))
+	return n
+}
+
+func hides(name string) bool {
+	intrinsic, known := fortran.LookupIntrinsic(name)
+	return known && intrinsic.Name == name || slices.Contains(reserved, name) || strings.HasPrefix(name, "ds_")
+}
+
+func (n names) of(name string) string { return cmp.Or(n.renamed[name], name) }
+
+// fresh returns an unused name that is like the stem.
+func (n names) fresh(stem string) string {
+	const longestStem = 50
+	name := strings.Replace(stem[:min(len(stem), longestStem)], "ds_", "d_", 1)
+	for first, k := name, 1; n.taken[name] || hides(name); k++ {
+		name = fmt.Sprintf("%s_%d", first, k)
+	}
+	n.taken[name] = true
+	return name
+}
