@@ -118,8 +118,9 @@ func TestPatternsUnderMPI(t *testing.T) {
 		"a bound that the loop changes": {"integer a(8)\nm = 5\nm = 6\ndo i = 1, m\nm = m - a(i)\nend do\nprint *, m", "a(block)"},
 		"odd names, sizes and stops": {"program memcpy\ninteger(8) l\nreal :: z(0), a(8) = [((i+j, i=1,2), j=1,4)]\nmax: do k = 1, 8\na(k) = a(k) * 2\nend do max\n" +
 			"print *, z, a(2:1), a(8:1:-3), (a(l-3000000000_8), l=3000000001_8,3000000003_8)\nstop 3", "*(block)"},
-		"diagonals":       {fmt.Sprintf(square, "a(i,j) = b(i-1,j) + a(i,j-1)"), "a(7,7)=modulo(i+j,3)+1 b(7,7)=modulo(i-j,3)+1"},
-		"a shared buffer": {"real a(9), b(9), c(9)\n" + fmt.Sprintf(sweep+"do k = 1, 3\n"+sweep+"b(k) = c(2)\n"+sweep+"end do", "a", "c", "a"), "*(cyclic)"},
+		"array assignments": {"real a(7,7), b(7,7)\na = b\ndo k = 1, 3\nb(k:7:2,2:) = -a(7:k:-2,:6) + k\nend do", "*(block,cyclic)"},
+		"diagonals":         {fmt.Sprintf(square, "a(i,j) = b(i-1,j) + a(i,j-1)"), "a(7,7)=modulo(i+j,3)+1 b(7,7)=modulo(i-j,3)+1"},
+		"a shared buffer":   {"real a(9), b(9), c(9)\n" + fmt.Sprintf(sweep+"do k = 1, 3\n"+sweep+"b(k) = c(2)\n"+sweep+"end do", "a", "c", "a"), "*(cyclic)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -46,6 +46,7 @@ type builder struct {
 type context struct {
 	constant  bool      // only constants
 	widen     bool      // real literals are in double precision
+	axes      []axis    // of the array assignment whose elements it is about
 	directive *Bindings // the scope is shared, and must not change
 }
 

@@ -8,6 +8,12 @@ import (
 )
 
 func (b *builder) expr(e parser.Expr) Expr {
+	if b.context.axes != nil && !b.context.constant {
+		if v, subscripts, ok := b.sectionOf(e); ok {
+			b.noteRead(v.Name)
+			return b.sectionElement(v, subscripts, e.Pos())
+		}
+	}
 	switch e := e.(type) {
 	case *parser.Literal:
 		return b.literal(e)
@@ -48,9 +54,10 @@ func leadsWithLiteral(e parser.Expr) bool {
 
 // integer lowers an expression whose arithmetic costs nothing.
 func (b *builder) integer(e parser.Expr, role string) Expr {
-	flops := b.flops
-	lowered := b.expr(e)
-	b.flops = flops
+	var lowered Expr
+	scalar := b.context
+	scalar.axes = nil
+	b.within(scalar, func() { lowered = b.expr(e) })
 	if t := lowered.Type(); t.Base != fortran.Integer {
 		hint := "use integers alone"
 		if ref, ok := lowered.(*Ref); ok {
@@ -68,7 +75,7 @@ func reference(v *Var, at diag.Pos, subscripts []Expr) *Ref {
 func (b *builder) scalar(name string, at diag.Pos) *symbol {
 	s := b.use(name, at)
 	if s.Rank() > 0 {
-		diag.Raise(diag.Errorf(at, "%s is an array, and distsim reads no whole-array operations", name).Hint("write a loop over its elements"))
+		diag.Raise(diag.Errorf(at, "%s is an array, and a single value must stand here", name).Hint("give it subscripts, or write a loop over its elements"))
 	}
 	return s
 }

@@ -59,6 +59,9 @@ func (b *builder) counted(e parser.Expr) (Expr, int64) {
 }
 
 func (b *builder) assign(s *parser.Assign) Stmt {
+	if v, subscripts, ok := b.sectionOf(s.Target); ok {
+		return b.arrayAssign(s, v, subscripts)
+	}
 	a := &Assign{Node: s.Node, Target: b.target(s.Target)}
 	a.Value, a.Flops = b.counted(s.Value)
 	a.Value = convert(a.Value, a.Target.typ)
@@ -80,13 +83,17 @@ func (b *builder) target(e parser.Expr) *Ref {
 	}
 	switch s := b.scope[ref.Var.Name]; {
 	case s.Parameter:
-		diag.Raise(diag.Errorf(e.Pos(), "%s is a named constant, and cannot change", s.Name).Hint("assign to a variable"))
+		diag.Raise(unchangeable(s.Var, e.Pos()))
 	case s.indexes != nil:
 		diag.Raise(diag.Errorf(e.Pos(), "%s is the index of the loop on line %d, and cannot change inside it", s.Name, s.indexes.At.Line()).
 			Hint("use another variable"))
 	}
 	ref.Var.Assigned = true
 	return ref
+}
+
+func unchangeable(v *Var, at diag.Pos) *diag.Error {
+	return diag.Errorf(at, "%s is a named constant, and cannot change", v.Name).Hint("assign to a variable")
 }
 
 func (b *builder) do(s *parser.Do) Stmt {

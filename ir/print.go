@@ -2,7 +2,6 @@ package ir
 
 import (
 	"fmt"
-	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
@@ -49,14 +48,9 @@ func (b *builder) item(item parser.Expr) Stmt {
 		b.inside(loop, func() { loop.Body = b.items(implied.Items) })
 		return loop
 	}
-	if s := b.scope[baseName(item)]; s != nil && s.Rank() > 0 && !s.Inferred {
-		subscripts := slices.Repeat([]parser.Expr{&parser.Range{Node: at}}, s.Rank())
-		if element, ok := item.(*parser.Apply); ok {
-			subscripts = element.Args
-		}
-		b.requireSubscripts(b.use(s.Name, at.At).Var, len(subscripts), at.At)
-		b.noteRead(s.Name)
-		return b.section(reference(s.Var, at.At, make([]Expr, s.Rank())), subscripts)
+	if v, subscripts, ok := b.sectionOf(item); ok {
+		b.noteRead(v.Name)
+		return b.section(reference(v, at.At, make([]Expr, v.Rank())), subscripts)
 	}
 	return &Put{Node: at, Value: b.expr(item)}
 }
@@ -72,15 +66,10 @@ func (b *builder) section(ref *Ref, subscripts []parser.Expr) Stmt {
 		ref.Subscripts[dim] = b.integer(subscripts[dim], "a subscript")
 		return b.section(ref, subscripts[:dim])
 	}
-	bound := func(written parser.Expr, otherwise int64) Expr {
-		if written == nil {
-			return integerLiteral(otherwise, ref.At)
-		}
-		return b.integer(written, "a subscript")
-	}
-	loop := &Do{Node: ref.Node, First: bound(span.Low, ref.Var.Dims[dim].Low), Last: bound(span.High, ref.Var.Dims[dim].High)}
+	t := b.triplet(ref.Var, dim, span)
+	loop := &Do{Node: ref.Node, First: t.first, Last: t.last}
 	if span.Step != nil {
-		loop.Step = bound(span.Step, 1)
+		loop.Step = t.step
 	}
 	loop.Index = b.temporary("i", fortran.DefaultInteger, ref.At)
 	index := reference(loop.Index, ref.At, nil)

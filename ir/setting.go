@@ -73,7 +73,7 @@ func (b *builder) settingOffset(v *Var, element *parser.Apply) int64 {
 // settingOf finds the last setting of exactly what ref names, or nil.
 func (b *builder) settingOf(ref *Ref) *setting {
 	offset := int64(wholeVariable)
-	if ref.Var.Rank() > 0 {
+	if ref.Subscripts != nil {
 		var known bool
 		if offset, known = constantOffset(ref); !known {
 			return nil
