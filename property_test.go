@@ -64,13 +64,15 @@ func TestAdviceHolds(t *testing.T) {
 		if result := mustVerify(t, program, setup); result.Makespan != advice.Candidates[0].Makespan {
 			t.Fatalf("%s: %s runs in %d, not %d", dice, setup.Layout, result.Makespan, advice.Candidates[0].Makespan)
 		}
+		// Families come from the instances that run. Under vector, those that data skips are served too.
+		exact := setup.Comm == codegen.Runtime || !source.Steered
 		for _, c := range advice.Candidates {
-			if strings.HasPrefix(c.Name, "famil") && c.Messages != 0 {
+			if exact && strings.HasPrefix(c.Name, "famil") && c.Messages != 0 {
 				t.Fatalf("%s: the solution %s sends messages\n%s", dice, c.Layout, source.Text)
 			}
 		}
 		if advice.Free == nil {
-			if len(advice.Families) > 0 {
+			if exact && len(advice.Families) > 0 {
 				t.Fatalf("%s: a family was found, and no layout of it spreads the work\n%s", dice, source.Text)
 			}
 			continue

@@ -22,6 +22,8 @@ type Program struct {
 	Text   string
 	Arrays []*Array
 	Strays bool
+	// Steered means that data may decide which instances run.
+	Steered bool
 }
 
 // term is an integer expression, and the range of its values.
@@ -83,7 +85,7 @@ func (w *programWriter) line(format string, args ...any) {
 }
 
 func (w *programWriter) finish() {
-	w.Strays = w.OneIn(8)
+	w.Strays, w.Steered = w.OneIn(8), w.odd
 	head := []string{"implicit none", "integer :: i, j, k, l, t, m = 1", "real :: s = 0.5"}
 	for _, array := range w.Arrays {
 		var bounds []string
