@@ -87,23 +87,18 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 type Advice struct {
 	Context
 	// Procs is the count or the grid that was given, or nil.
-	Procs      distribute.Grid
-	Processors int
+	Procs distribute.Grid
 	*optimal.Result
 }
 
 // Optimal solves for communication-free layouts, and ranks them beside the
 // plain ones. It does not use setup.Layout.
 func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
-	p, err := p.on(ctx, setup.Procs)
+	p, c, err := p.prepare(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
-	c, err := p.conditions(setup)
-	if err != nil {
-		return nil, err
-	}
-	advice := &Advice{Context: c, Procs: setup.Procs, Processors: setup.Procs.CountOrDefault()}
+	advice := &Advice{Context: c, Procs: setup.Procs}
 	if setup.Procs == nil {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}

@@ -57,7 +57,13 @@ type Plan struct {
 	countGiven bool
 }
 
-func (p *Program) conditions(setup Setup) (Context, error) {
+// prepare returns the program as it is on the setup's processors, and the
+// setup's conditions with their defaults.
+func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, error) {
+	p, err := p.on(ctx, setup.Procs)
+	if err != nil {
+		return nil, Context{}, err
+	}
 	c := Context{Machine: setup.Machine, Comm: setup.Comm, Notes: p.course.Notes(), Warnings: slices.Clone(p.course.Warnings)}
 	if c.Machine == nil {
 		c.Machine = machine.Paper()
@@ -68,19 +74,15 @@ func (p *Program) conditions(setup Setup) (Context, error) {
 		}
 	}
 	if c.Comm != codegen.Runtime && c.Comm != codegen.Vector {
-		return c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).
+		return nil, c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).
 			Hint("use runtime or vector")
 	}
-	return c, nil
+	return p, c, nil
 }
 
 // Compile lays the program out, and lowers it to the node program.
 func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
-	p, err := p.on(ctx, setup.Procs)
-	if err != nil {
-		return nil, err
-	}
-	c, err := p.conditions(setup)
+	p, c, err := p.prepare(ctx, setup)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/ir"
 )
@@ -62,8 +61,7 @@ func (w *pseudo) settled(h Holders) bool {
 	if h.Mapping == w.Layout.Everywhere {
 		return true
 	}
-	partial := slices.ContainsFunc(h.Mapping.Copies, distribute.Copy.Partial)
-	return len(w.cuts) > 0 && len(h.Undecided(w.cuts)) == 0 && !partial
+	return len(w.cuts) > 0 && len(h.Undecided(w.cuts)) == 0 && !h.Mapping.Partial()
 }
 
 func (w *pseudo) preamble() {

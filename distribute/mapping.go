@@ -51,8 +51,10 @@ type Copy struct {
 	Positions  int64
 }
 
-// Partial reports whether some coordinates may have no copy.
-func (c Copy) Partial() bool { return c.Held != nil || c.Open != 0 }
+// Partial reports whether some coordinate of a replicating axis may have no copy.
+func (m *Mapping) Partial() bool {
+	return slices.ContainsFunc(m.Copies, func(c Copy) bool { return c.Held != nil || c.Open != 0 })
+}
 
 // Equal reports whether the two are the same.
 func (c Copy) Equal(other Copy) bool {

@@ -62,7 +62,11 @@ func (e *emitter) unitStep(x formula.Expr, loop *ir.Do) (sign int64, rest formul
 	rest = x.Sub(formula.Index(loop.Range.Slot, loop.Depth, formula.Everything).Scale(sign))
 	return sign, rest, linear && (sign == 1 || sign == -1) && (narrow(rest) || rest.Linear() && len(rest.Terms) <= 1) &&
 		fortran.DefaultInteger.Holds(2*rest.Const) &&
-		!slices.ContainsFunc(rest.Slots(), func(slot int) bool { return e.Source.Vars[slot].Type != fortran.DefaultInteger })
+		e.inDefaultIntegers(rest)
+}
+
+func (e *emitter) inDefaultIntegers(x formula.Expr) bool {
+	return !slices.ContainsFunc(x.Slots(), func(slot int) bool { return e.Source.Vars[slot].Type != fortran.DefaultInteger })
 }
 
 func (e *emitter) axisOf(test codegen.Own) string {
@@ -135,23 +139,22 @@ func rangeCovers(test codegen.Own, body []codegen.Node) bool {
 	})
 }
 
-// pass writes the tests that are not yet known, and takes them as passed.
-func (e *emitter) pass(tests []codegen.Own) (conditions []string) {
+// pass writes the tests that are not yet known, with == or /=, and takes them as passed.
+func (e *emitter) pass(tests []codegen.Own, relation string) (conditions []string) {
 	for _, test := range tests {
 		if test.Known(e.passed) {
 			continue
 		}
 		f := e.indexed()
-		f.wide = !narrow(test.Coordinate) ||
-			slices.ContainsFunc(test.Coordinate.Slots(), func(slot int) bool { return e.Source.Vars[slot].Type != fortran.DefaultInteger })
-		conditions = append(conditions, fmt.Sprintf("%s == %s%%mine", f.write(test.Coordinate), e.axisOf(test)))
+		f.wide = !narrow(test.Coordinate) || !e.inDefaultIntegers(test.Coordinate)
+		conditions = append(conditions, fmt.Sprintf("%s %s %s%%mine", f.write(test.Coordinate), relation, e.axisOf(test)))
 		e.passed = append(e.passed, test)
 	}
 	return conditions
 }
 
 func (e *emitter) skipUnless(tests []codegen.Own) {
-	for _, condition := range e.pass(tests) {
-		e.Line("if (%s) cycle", strings.Replace(condition, " == ", " /= ", 1))
+	for _, condition := range e.pass(tests, "/=") {
+		e.Line("if (%s) cycle", condition)
 	}
 }

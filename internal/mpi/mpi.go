@@ -10,6 +10,7 @@ package mpi
 
 import (
 	"embed"
+	"strconv"
 
 	"distsim/codegen"
 	"distsim/internal/diag"
@@ -99,7 +100,7 @@ func (e *emitter) heading() string {
 		}
 		ranks, count := "any number of ranks", "P"
 		if !e.Layout.Open {
-			ranks, count = diag.Count(e.Layout.Processors, "rank"), diag.Numbers([]int{e.Layout.Processors}, "")
+			ranks, count = diag.Count(e.Layout.Processors, "rank"), strconv.Itoa(e.Layout.Processors)
 		}
 		e.Line("! Written by distsim, for %s, with --comm %s. The program is at the end.", ranks, e.Strategy)
 		e.Line("!")

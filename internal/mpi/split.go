@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/formula"
 	"distsim/ir"
 )
@@ -101,7 +100,7 @@ func (e *emitter) soleBuffered(n *codegen.Loop) (operand codegen.Operand, test c
 	buffered := slices.DeleteFunc(slices.Clone(compute.Stages[0].Operands), func(o codegen.Operand) bool {
 		return e.Needs[o.Ref] == nil || e.storeFor(e.Needs[o.Ref]) == e.parts[o.Ref.Var]
 	})
-	if len(buffered) != 1 || slices.ContainsFunc(buffered[0].Mapping.Copies, distribute.Copy.Partial) {
+	if len(buffered) != 1 || buffered[0].Mapping.Partial() {
 		return operand, test, false
 	}
 	open := buffered[0].Undecided(e.passed)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/ir"
 )
 
@@ -101,7 +100,7 @@ func (e *emitter) loop(n *codegen.Loop) {
 	}
 	e.action(&n.Action, n, func() {
 		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
-		e.when(e.pass(n.Provided), func() {
+		e.when(e.pass(n.Provided, "=="), func() {
 			bounds, rest := e.cut(n.Do, n.Only, func(test codegen.Own) bool { return rangeCovers(test, n.Body) })
 			if rest == nil && e.splitLoop(n, bounds) {
 				return
@@ -140,7 +139,7 @@ func (e *emitter) among(h codegen.Holders) []string {
 		return []string{fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)}
 	}
 	inGrid := h.Mapping.Span == e.Layout.Processors || slices.ContainsFunc(e.passed, func(t codegen.Own) bool { return t.Span == h.Mapping.Span })
-	if !inGrid || slices.ContainsFunc(h.Mapping.Copies, distribute.Copy.Partial) {
+	if !inGrid || h.Mapping.Partial() {
 		return []string{descriptor + "%holder"}
 	}
 	return nil

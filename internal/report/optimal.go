@@ -22,7 +22,7 @@ func (w *Writer) Optimal(a *distsim.Advice) {
 			return []string{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan).String(), ratio(c.Speedup), fmt.Sprint(c.Messages), ratio(c.Imbalance)}
 		})
 	case Table, Markdown:
-		w.paragraph(diag.Count(a.Processors, "processor") + ", " + conditions(a.Context))
+		w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + conditions(a.Context))
 		w.systems(a.Systems)
 		if a.Free != nil {
 			w.families(a.Families)
@@ -101,7 +101,7 @@ type adviceJSON struct {
 }
 
 func adviceOf(a *distsim.Advice) adviceJSON {
-	advice := adviceJSON{heading: headingOf(a.Context), Processors: a.Processors, Hyperplanes: []planeJSON{}, Conflict: []string{}, Reason: a.Reason}
+	advice := adviceJSON{heading: headingOf(a.Context), Processors: a.Procs.CountOrDefault(), Hyperplanes: []planeJSON{}, Conflict: []string{}, Reason: a.Reason}
 	for _, c := range a.Candidates {
 		advice.Candidates = append(advice.Candidates,
 			candidateJSON{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan), c.Messages, c.Speedup, c.Imbalance})
