@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -25,8 +26,7 @@ import (
 
 // Source says where a program is, and what it is run with.
 type Source struct {
-	// Files are paths; "-" is Stdin. One holds the main program, and any others
-	// hold directives.
+	// Files are paths, in any order; "-" is Stdin.
 	Files []string
 	Stdin io.Reader
 	// Form is that of all the files. By default the extension decides, or else the content.
@@ -37,6 +37,18 @@ type Source struct {
 	Defines []string
 	// Set gives values, such as "n=1024".
 	Set []string
+	// Entry is the subroutine to start at. By default it is the main program, or else the only one.
+	Entry string
+	// Shapes give the extents that declarations leave open, such as "a(64,64)".
+	Shapes []string
+	// Args are the simulated program's command arguments.
+	Args []string
+	// Input is the path of the file that the simulated program reads as standard input.
+	Input string
+	// Region is what alone is timed: a subroutine's name, or "FILE:FROM-TO".
+	Region string
+	// Trips fix how often loops run, each "LINE=N" or "FILE:LINE=N".
+	Trips []string
 	// SkipOutOfBounds skips each statement instance that leaves its array.
 	SkipOutOfBounds bool
 	// Procs is what number_of_processors() gives while loading. Each Setup has its own.
@@ -58,13 +70,9 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	if err := source.Procs.Check(); err != nil {
 		return nil, err
 	}
-	options := ir.Options{SkipOutOfBounds: source.SkipOutOfBounds, Processors: source.Procs.CountOrDefault()}
-	for _, text := range source.Set {
-		settings, err := parser.ParseSettings(diag.NewFile("--set", text))
-		if err != nil {
-			return nil, err
-		}
-		options.Settings = append(options.Settings, settings...)
+	options, err := source.options()
+	if err != nil {
+		return nil, err
 	}
 	syntax, err := source.parse()
 	if err != nil {
@@ -74,15 +82,24 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 }
 
 func build(ctx context.Context, syntax *parser.Program, options ir.Options) (*Program, error) {
-	program, err := ir.Build(syntax, options)
-	if err != nil {
-		return nil, err
+	flat := map[diag.Pos]bool{}
+	maps.Copy(flat, options.Flat)
+	for options.Flat = flat; ; {
+		program, err := ir.Build(syntax, options)
+		if err != nil {
+			return nil, err
+		}
+		charted, err := course.Chart(ctx, program)
+		var overrun *ir.Overrun
+		switch {
+		case errors.As(err, &overrun) && !flat[overrun.Passed]:
+			flat[overrun.Passed] = true
+		case err != nil:
+			return nil, err
+		default:
+			return &Program{charted, codegen.NewCompiler(program), syntax, options}, nil
+		}
 	}
-	charted, err := course.Chart(ctx, program)
-	if err != nil {
-		return nil, err
-	}
-	return &Program{charted, codegen.NewCompiler(program), syntax, options}, nil
 }
 
 // on returns the program as it is on those processors.
@@ -100,7 +117,7 @@ func (p *Program) on(ctx context.Context, procs distribute.Grid) (*Program, erro
 func (s Source) parse() (*parser.Program, error) {
 	var files []*diag.File
 	for _, path := range s.Files {
-		file, err := s.read(path)
+		file, err := s.read(path, "source file")
 		if err != nil {
 			return nil, err
 		}
@@ -109,9 +126,9 @@ func (s Source) parse() (*parser.Program, error) {
 	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: s.include}, files...)
 }
 
-func (s Source) read(path string) (*diag.File, error) {
+func (s Source) read(path, role string) (*diag.File, error) {
 	if path != "-" || s.Stdin == nil {
-		return readFile(path, "source file")
+		return readFile(path, role)
 	}
 	text, err := io.ReadAll(s.Stdin)
 	if err != nil {

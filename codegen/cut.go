@@ -68,9 +68,11 @@ func cutNode(n Node) (tests []Own, busy bool) {
 			// A test is made ahead of the conditions that keep it from faulting.
 			return slices.DeleteFunc(n.Executors().Tests(), Own.MayFault), true
 		}
+	case *Refusal:
+		return nil, false
 	case *Branch:
 		tests, busy = cutLoops(slices.Concat(n.Then, n.Else))
-		if n.If.Static && n.Flops == 0 {
+		if n.If.Static && (n.Flops == 0 || n.Untimed) {
 			return tests, busy
 		}
 	case *Loop:

@@ -24,6 +24,8 @@ type Exchange struct {
 	// they also depend on other data that changes.
 	Inputs   []*ir.Var
 	Volatile bool
+	// Untimed means that it serves untimed statements. No later exchange counts on it.
+	Untimed bool
 }
 
 // Pos implements Node.
@@ -44,6 +46,7 @@ type Need struct {
 	Depth int
 
 	identity *string
+	untimed  bool
 }
 
 // Array is what the need reads.

@@ -29,10 +29,13 @@ func (in *inserter) block(body []Node) []Node {
 	var result []Node
 	var served []*Need
 	for _, n := range body {
-		s := statementOf(n)
+		s := StatementOf(n)
 		for _, needs := range in.rounds[s] {
-			if exchange := in.exchange(s, needs); exchange != nil {
+			if exchange := in.exchange(s, needs, false); exchange != nil {
 				result, served = append(result, exchange), append(served, exchange.Needs...)
+			}
+			if exchange := in.exchange(s, needs, true); exchange != nil {
+				result = append(result, exchange)
 			}
 		}
 		switch n := n.(type) {
@@ -50,7 +53,8 @@ func (in *inserter) block(body []Node) []Node {
 	return result
 }
 
-func statementOf(n Node) ir.Stmt {
+// StatementOf is the statement whose action a node has, or nil.
+func StatementOf(n Node) ir.Stmt {
 	switch n := n.(type) {
 	case *Compute:
 		return n.Assign
@@ -58,15 +62,20 @@ func statementOf(n Node) ir.Stmt {
 		return n.Do
 	case *Branch:
 		return n.If
+	case *Put:
+		return n.Put
 	}
 	return nil
 }
 
-// exchange returns nil if all the needs repeat earlier ones.
-func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
-	x := &Exchange{At: s.Pos()}
+// exchange serves the timed needs, or the untimed. It returns nil if all repeat earlier ones.
+func (in *inserter) exchange(s ir.Stmt, needs []*Need, untimed bool) *Exchange {
+	x := &Exchange{At: s.Pos(), Untimed: untimed}
 	valid := map[*ir.Var][]*Need{}
 	for _, need := range needs {
+		if need.untimed != untimed {
+			continue
+		}
 		array := need.Array()
 		earlier, checked := valid[array]
 		if !checked {
@@ -85,7 +94,9 @@ func (in *inserter) exchange(s ir.Stmt, needs []*Need) *Exchange {
 		x.Needs = append(x.Needs, need)
 	}
 	for _, need := range x.Needs {
-		in.deliveries[need.Array()] = append(in.deliveries[need.Array()], delivery{need, in.Site(s).Start})
+		if !untimed {
+			in.deliveries[need.Array()] = append(in.deliveries[need.Array()], delivery{need, in.Site(s).Start})
+		}
 	}
 	if x.Needs == nil {
 		return nil
@@ -129,7 +140,7 @@ func (in *inserter) renewed(need *Need, s ir.Stmt) []*Need {
 		if start := in.Site(later).Start; start <= site.Start || in.Assigned(array, start, loop.End) {
 			break
 		}
-		if slices.ContainsFunc(slices.Concat(in.rounds[later]...), need.same) {
+		if slices.ContainsFunc(slices.Concat(in.rounds[later]...), func(other *Need) bool { return !other.untimed && need.same(other) }) {
 			return slices.DeleteFunc(in.stillValid(array, site.Loop), func(d *Need) bool { return d.Depth >= site.Loop.Depth })
 		}
 	}

@@ -39,7 +39,7 @@ func (c *Compiler) Lower(layout *distribute.Layout, strategy Strategy) *Program 
 type lowerer struct {
 	*Program
 	everyone, first Holders
-	inOutput        bool
+	inTransfer      bool
 	placer          *placer // nil under run-time resolution
 }
 
@@ -55,7 +55,9 @@ func (l *lowerer) statement(s ir.Stmt) Node {
 	switch s := s.(type) {
 	case *ir.Assign:
 		action := l.action(s, l.holders(s.Target))
-		action.Flops, action.Stores = s.Flops, 1
+		if action.Flops = s.Flops; !s.Free {
+			action.Stores = 1
+		}
 		return &Compute{s, action}
 	case *ir.Do:
 		return &Loop{Do: s, Action: l.action(s, l.everyone), Body: l.block(s.Body)}
@@ -64,14 +66,25 @@ func (l *lowerer) statement(s ir.Stmt) Node {
 		action.Flops = s.Flops
 		return &Branch{s, action, l.block(s.Then), l.block(s.Else)}
 	case *ir.Print:
-		l.inOutput = true
-		defer func() { l.inOutput = false }()
-		return &Output{s, l.block(s.Items)}
+		return &Output{s, l.items(s.Items)}
+	case *ir.Read:
+		return &Input{s, l.items(s.Items)}
+	case *ir.Seek:
+		return &Seek{s}
+	case *ir.Refusal:
+		return &Refusal{s}
 	case *ir.Put:
 		return &Put{s, l.action(s, l.first)}
 	}
 	jump, _ := s.(*ir.Jump)
 	return &Jump{jump}
+}
+
+// items fetches each element on its own, under either strategy.
+func (l *lowerer) items(body []ir.Stmt) []Node {
+	defer func(outer bool) { l.inTransfer = outer }(l.inTransfer)
+	l.inTransfer = true
+	return l.block(body)
 }
 
 func (l *lowerer) holders(ref *ir.Ref) Holders {
@@ -80,13 +93,12 @@ func (l *lowerer) holders(ref *ir.Ref) Holders {
 }
 
 func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
-	branch, _ := s.(*ir.If)
-	untimed := l.inOutput || branch != nil && branch.Guards != nil
-	if l.Strategy == Vector && !untimed {
-		return l.vectorAction(s, executors)
+	lower := l.runtimeAction
+	if branch, _ := s.(*ir.If); l.Strategy == Vector && !l.inTransfer && (branch == nil || branch.Guards == nil) {
+		lower = l.vectorAction
 	}
-	action := l.runtimeAction(s, executors)
-	action.Untimed = untimed
+	action := lower(s, executors)
+	action.Untimed = !s.Timed()
 	return action
 }
 

@@ -64,11 +64,20 @@ type (
 	}
 	// Jump is taken by every processor.
 	Jump struct{ *ir.Jump }
-	// Output is a print statement. Its items are Put nodes, and loops of them.
+	// Output is a statement on an output unit. Its items are Put nodes, and loops of them.
 	Output struct {
 		Print *ir.Print
 		Items []Node
 	}
+	// Input is a read statement, which every processor makes. Its items are Compute nodes, and loops of them.
+	Input struct {
+		Read  *ir.Read
+		Items []Node
+	}
+	// Seek is made by every processor.
+	Seek struct{ *ir.Seek }
+	// Refusal stands where the run is known not to come.
+	Refusal struct{ *ir.Refusal }
 	// Put is an item that the first processor prints.
 	Put struct {
 		Put *ir.Put
@@ -87,6 +96,9 @@ func (n *Branch) Pos() diag.Pos { return n.If.At }
 
 // Pos implements Node.
 func (n *Output) Pos() diag.Pos { return n.Print.At }
+
+// Pos implements Node.
+func (n *Input) Pos() diag.Pos { return n.Read.At }
 
 // Pos implements Node.
 func (n *Put) Pos() diag.Pos { return n.Put.At }
@@ -108,7 +120,7 @@ func (n *Loop) PlainWhile() *ir.If {
 type Action struct {
 	Guards, Flops, Stores int64
 	Stages                []Stage // at least one
-	Untimed               bool    // it only serves output, or the skipping of an instance
+	Untimed               bool    // see [ir.Common]
 }
 
 // Executors are those who carry the statement out.

@@ -46,10 +46,14 @@ func (w *pseudo) nested(body []Node) { w.Indented(func() { w.block(body) }) }
 func (w *pseudo) node(n Node) {
 	switch n := n.(type) {
 	case *Compute:
-		w.action(&n.Action, func() { w.Line("%s = %s", w.text(n.Assign.Target), w.text(n.Assign.Value)) })
+		w.action(&n.Action, func() { w.Line("%s%s", w.style().Assignment(n.Assign), costRemark(n)) })
 	case *Loop:
 		w.loop(n)
 	case *Branch:
+		if n.If.Moot() {
+			w.action(&n.Action, func() { w.Line("if (%s) continue", w.text(n.If.Condition)) })
+			return
+		}
 		w.action(&n.Action, func() { w.Line("if (%s) then", w.text(n.If.Condition)) })
 		if w.nested(n.Then); len(n.Else) > 0 {
 			w.Line("else")
@@ -61,8 +65,24 @@ func (w *pseudo) node(n Node) {
 	case *Jump:
 		w.Line("%s", w.style().Jump(n.Jump))
 	case *Output:
-		w.Line("on processor 1, untimed: print %s", strings.Join(append([]string{n.Print.Format}, ir.Style{}.Items(n.Print.Items, func(int) string { return "_" })...), ", "))
+		w.Line("on processor 1, untimed: %s", ir.Style{}.Output(n.Print, ir.Style{}.Items(n.Print.Items, unnamed)))
+	case *Input:
+		w.Line("on every processor, untimed: read %s", strings.Join(append([]string{ir.Style{}.OrStar(n.Read.Format)}, ir.Style{}.Items(n.Read.Items, unnamed)...), ", "))
+	case *Refusal:
+		w.Line("! never reached: line %d", n.At.Line())
 	}
+}
+
+func unnamed(int) string { return "_" }
+
+func costRemark(n *Compute) string {
+	switch {
+	case n.Untimed:
+		return "  ! untimed"
+	case n.Assign.Free:
+		return "  ! no store"
+	}
+	return ""
 }
 
 func (w *pseudo) loop(n *Loop) {

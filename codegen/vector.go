@@ -77,7 +77,7 @@ func (p *placer) place(s ir.Stmt, operand, readers Holders) {
 			at.round = max(at.round, earlier.round+1)
 		}
 	}
-	p.points[operand.Ref] = at
+	p.points[operand.Ref], need.untimed = at, !s.Timed()
 	rounds := p.rounds[at.before]
 	for len(rounds) <= at.round {
 		rounds = append(rounds, nil)

@@ -5,6 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
+	"distsim/internal/fortran"
 	"distsim/ir"
 	"distsim/parser"
 )
@@ -121,8 +122,11 @@ func (b *binder) findObject(name *parser.Name) *object {
 
 // claimObject finds what a directive maps, or nil for a scalar.
 func (b *binder) claimObject(name *parser.Name) *object {
-	if v := b.program.Lookup(name.Text); v != nil && v.Rank() == 0 && b.templates[name.Text] == nil {
+	if v := b.program.Lookup(name.Text); v != nil && v.Rank() == 0 && !v.Hidden() && b.templates[name.Text] == nil {
 		b.note("%s is a scalar, so it is replicated whatever its directive says", name.Text)
+		return nil
+	} else if v != nil && v.Type.Base == fortran.Character {
+		b.note("%s holds strings, so it is replicated whatever its directive says", name.Text)
 		return nil
 	}
 	o := b.findObject(name)

@@ -8,6 +8,7 @@
 package distribute
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,7 @@ type Layout struct {
 
 // Of returns a variable's mapping.
 func (l *Layout) Of(v *ir.Var) *Mapping {
-	if m := l.mappings[v]; m != nil {
+	if m := l.mappings[cmp.Or(v.Like, v)]; m != nil {
 		return m
 	}
 	return l.Everywhere
@@ -91,8 +92,10 @@ func bind(layout *Layout, program *ir.Program, directives []parser.Directive, gr
 		if program.CountsProcessors {
 			b.need(b.numberOfProcessors(), diag.Pos{})
 		}
+		directives = program.Expand(directives)
 		b.bindMasks(directives)
 		b.bindHPF(directives)
+		b.checkDummies()
 	})
 	if err != nil {
 		return nil, err
@@ -125,12 +128,17 @@ func (b *binder) defaultCount() int {
 
 func (b *binder) isArray(name string) bool {
 	v := b.program.Lookup(name)
-	return v != nil && v.Rank() > 0
+	return v != nil && v.Rank() > 0 && !v.Hidden()
 }
 
 func (b *binder) findArray(name *parser.Name) *ir.Var {
-	if v := b.program.Lookup(name.Text); b.isArray(name.Text) && !v.Parameter {
+	if v := b.program.Lookup(name.Text); v != nil && v.Mappable() {
 		return v
+	}
+	for _, dummy := range b.program.Dummies {
+		if dummy.Shape.Name == name.Text {
+			return dummy.Shape
+		}
 	}
 	var names []string
 	for _, array := range b.program.Arrays() {

@@ -1,164 +1,310 @@
 package ir
 
 import (
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/parser"
 )
 
+// maxStatements bounds the program, with its calls inlined and its loops unrolled.
+const maxStatements = 2_000_000
+
 // Options are the user's choices that shape the program.
 type Options struct {
-	Settings        []*parser.Assign // from --set
+	Entry    string
+	Settings []*parser.Setting
+	Shapes   []parser.Entity
+	Args     []string
+	Stdin    *string
+	// Open returns the text of a file that the program reads. It may be nil.
+	Open            func(name string) (text string, exists bool)
+	Region          Region
+	Trips           []Trips
 	SkipOutOfBounds bool
 	Processors      int // answers number_of_processors()
-}
-
-// symbol is a variable, and what lowering has learnt about it so far.
-type symbol struct {
-	*Var
-	typed   bool // by a declaration
-	used    bool
-	known   *fortran.Value // its value from here on
-	indexes *Do            // the open loop that it counts
+	// Flat holds the places of arguments that have had an [Overrun].
+	Flat map[diag.Pos]bool
 }
 
 type builder struct {
 	*Program
-	implicit    [26]fortran.Type // the zero type where "implicit none" holds
-	processors  int
-	assignments map[string]int
-	settings    []*setting
-	errors      diag.List
-	missing     []*Ref
+	Options
+	context
+	flow
 
-	loop        *Do
-	loopNames   map[string]*Do
-	conditions  int             // how many enclose the statement being lowered
-	flops       int64           // in the expression being lowered
-	definitions map[string]Expr // what integer temporaries stand for here
-	context     context
+	source  *parser.Program
+	units   map[string]*parser.Unit
+	entry   *scope
+	errors  diag.List
+	missing lack
+	choices
+	stores
+	surroundings
+	mappings
+	namer
+
+	statements int
+	calls      int
+	lastTotal  *Var                    // the accumulator of the latest reduction
+	running    map[*Do]bool            // the loops around the statement being lowered
+	heads      map[site]map[*Var]*fact // what each loop is known to change
+	paths      map[site]int            // numbers the ways of getting to a call or an iteration
+	hopeless   map[diag.Pos]bool       // the values that unrolling did not settle
+	timedSteps map[Stmt]bool           // the statements of the region
 }
 
-// context is what the expression being lowered may contain.
+// site is a place in the source, as one chain of calls and unrolled iterations reaches it.
+type site struct {
+	path      int
+	at        diag.Pos
+	iteration int64
+}
+
+// context is where lowering stands.
 type context struct {
-	constant  bool      // only constants
-	widen     bool      // real literals are in double precision
-	axes      []axis    // of the array assignment whose elements it is about
-	directive *Bindings // the scope is shared, and must not change
+	scope      *scope
+	out        *[]Stmt    // the block being written
+	open       *construct // the innermost that a jump can leave
+	path       int
+	conditions int // the undecided branches and the loops around here
+	unrollable int // the loops around here that could be unrolled
+	inRegion   bool
+	silent     bool // what is written takes no time
+	forall     int  // the foralls around here
+	home       *Ref // the element of an array assignment that is being computed
+
+	folding  bool      // the expression is a constant one
+	widen    bool      // real literals are in double precision
+	bindings *Bindings // of the directive that the expression is in
+}
+
+func newBuilder(program *Program, options Options) *builder {
+	b := &builder{
+		Program: program, Options: options, stores: newStores(),
+		running: map[*Do]bool{}, heads: map[site]map[*Var]*fact{}, paths: map[site]int{},
+		hopeless: map[diag.Pos]bool{}, timedSteps: map[Stmt]bool{},
+	}
+	b.files, b.newUnits = map[string]*File{}, map[diag.Pos]int64{}
+	b.out, b.inRegion = &b.Body, options.Region == Region{}
+	return b
 }
 
 // Build checks a program and lowers it.
 func Build(source *parser.Program, options Options) (*Program, error) {
-	b := &builder{
-		Program:     &Program{Name: source.Name, Directives: source.Directives, scope: map[string]*symbol{}},
-		assignments: map[string]int{}, definitions: map[string]Expr{}, loopNames: map[string]*Do{}, processors: options.Processors,
-	}
-	for letter := range b.implicit {
-		b.implicit[letter] = fortran.DefaultReal
-		if 'i' <= 'a'+letter && 'a'+letter <= 'n' {
-			b.implicit[letter] = fortran.DefaultInteger
+	for spans := make(map[string][]commonMember); ; {
+		b := newBuilder(&Program{}, options)
+		b.source, b.spans = source, spans
+		err := diag.Catch(func() {
+			if b.run(); len(b.errors) == 0 {
+				b.finish()
+			}
+		})
+		if !errors.Is(err, errStartAgain) {
+			b.errors = append(b.errors, located(err)...)
+			return b.outcome()
 		}
 	}
-	eachAssigned(source.Body, func(name string) { b.assignments[name]++ })
-	b.addSettings(options.Settings)
-	b.Body = b.block(source.Body)
-	if len(b.errors) == 0 {
-		b.errors.Try(func() { b.finishSettings(source.DirectiveWords) })
-		b.missing = append(b.missing, b.findSlice()...)
-	}
+}
+
+func (b *builder) outcome() (*Program, error) {
 	// Stand-ins for missing values may have caused the later errors.
-	if len(b.missing) > 0 && (len(b.errors) == 0 || b.missing[0].At.Offset <= b.errors[0].Pos.Offset) {
-		return nil, MissingValues(b.missing...)
+	if at, lacks := b.missing.first(); lacks && (len(b.errors) == 0 || at.File != b.errors[0].Pos.File || at.Offset <= b.errors[0].Pos.Offset) {
+		return nil, b.missing.report()
 	}
 	if err := b.errors.Err(); err != nil {
 		return nil, err
 	}
-	b.addFormulas(options.SkipOutOfBounds)
+	b.addFormulas(b.SkipOutOfBounds)
 	return b.Program, nil
 }
 
-// MissingValues reports scalars that steer control and have no value.
-func MissingValues(refs ...*Ref) *diag.Error {
-	var names, flags []string
-	for _, ref := range refs {
-		if !slices.Contains(names, ref.Var.Name) {
-			names = append(names, ref.Var.Name)
-			flags = append(flags, "--set "+ref.Var.Name+"=VALUE")
+// located unwraps whatever lowering raised.
+func located(err error) diag.List {
+	switch err := err.(type) { //nolint:errorlint // these are never wrapped
+	case unsupported:
+		return diag.List{err.error}
+	case fatal:
+		return diag.List{err.error}
+	case *diag.Error:
+		return diag.List{err}
+	case diag.List:
+		return err
+	}
+	return nil
+}
+
+func (b *builder) run() {
+	b.indexUnits()
+	unit := b.chooseEntry()
+	b.Name = unit.Name
+	b.addChoices()
+	b.entry = b.newScope(unit, nil)
+	if unit.Host != nil {
+		b.entry.host = b.module(unit.Host)
+	}
+	b.scope = b.entry
+	b.applyShapes()
+	b.openScope(b.entry)
+	for _, data := range b.source.Units {
+		if data.Kind == parser.BlockData {
+			b.module(data)
 		}
 	}
-	problem := "has no value, and the run depends on it"
-	if len(names) > 1 {
-		problem = "have no values, and the run depends on them"
-	}
-	return diag.Errorf(refs[0].At, "%s %s", diag.Series(names), problem).Hint("add %s", strings.Join(flags, " "))
+	b.body(b.entry)
 }
 
-// baseName is the variable that a designator names, or "".
-func baseName(designator parser.Expr) string {
-	switch e := designator.(type) {
-	case *parser.Name:
-		return e.Text
-	case *parser.Apply:
-		return e.Name
+func (b *builder) finish() {
+	b.closeEntry()
+	b.cutAfterRegion()
+	for _, s := range b.Body {
+		if refusal, ok := s.(*Refusal); ok {
+			diag.Raise(refusal.Err)
+		}
 	}
-	return ""
+	b.checkChoices()
+	b.link()
+	b.missing.values = append(b.missing.values, b.findSlice()...)
 }
 
-func (b *builder) newVar(name string, at diag.Pos, t fortran.Type) *Var {
-	v := &Var{ID: len(b.Vars), Name: name, Pos: at, Type: t}
+func (b *builder) indexUnits() {
+	b.units = map[string]*parser.Unit{}
+	for _, unit := range b.source.Units {
+		name := unit.Name
+		if unit.Kind == parser.Main {
+			name = ""
+		}
+		switch earlier := b.units[name]; {
+		case unit.Kind == parser.BlockData:
+		case earlier == nil:
+			b.units[name] = unit
+		case name == "" && b.Entry == "":
+			diag.Raise(diag.Errorf(unit.At, "there is already a main program, at %s", earlier.At).Hint("leave one of the files out, or choose with --entry"))
+		case earlier.At.File != unit.At.File || earlier.At != unit.At:
+			b.twins[earlier] = unit
+		}
+	}
+}
+
+func (b *builder) chooseEntry() *parser.Unit {
+	if main := b.units[""]; main != nil && b.Entry == "" {
+		return main
+	}
+	var subroutines, functions, named []*parser.Unit
+	var names []string
+	for _, outer := range b.source.Units {
+		candidates := []*parser.Unit{outer}
+		if outer.Kind == parser.Module {
+			candidates = outer.Contains
+		}
+		for _, unit := range candidates {
+			switch names = append(names, unit.Name); {
+			case unit.Name == b.Entry && b.Entry != "":
+				named = append(named, unit)
+			case unit.Kind == parser.Subroutine:
+				subroutines = append(subroutines, unit)
+			case unit.Kind == parser.Function:
+				functions = append(functions, unit)
+			}
+		}
+	}
+	remedy := "choose one with --entry: " + diag.Clip(diag.Series(names), 200)
+	switch {
+	case named != nil:
+		return named[0]
+	case b.Entry != "":
+		diag.Raise(diag.Errorf(diag.Pos{}, "there is no subroutine called %s to start at", b.Entry).Hint("%s", diag.Suggest(b.Entry, names, remedy)))
+	case len(subroutines) == 1:
+		return subroutines[0]
+	case len(subroutines) == 0 && len(functions) == 1:
+		return functions[0]
+	case names != nil:
+		diag.Raise(diag.Errorf(slices.Concat(subroutines, functions, b.source.Units)[0].At, "there is no main program, and several routines").Hint("%s", remedy))
+	case len(b.source.Units) > 0:
+		diag.Raise(diag.Errorf(b.source.Units[0].At, "there is no program or subroutine to run").Hint("add the file that has one"))
+	}
+	return &parser.Unit{Kind: parser.Main}
+}
+
+// emit adds a statement to the current block.
+func (b *builder) emit(s Stmt) {
+	if b.statements++; b.statements > maxStatements {
+		diag.Raise(fatal{diag.Errorf(s.Pos(), "with its calls inlined, the program has more than %d statements", maxStatements).
+			Hint("start nearer to the kernel, with --entry")})
+	}
+	if b.silent || !b.inRegion {
+		s.stopClock()
+	}
+	if b.inRegion && b.Region != (Region{}) {
+		b.timedSteps[s] = true
+	}
+	*b.out = append(*b.out, s)
+}
+
+// nested returns the statements that lower writes.
+func (b *builder) nested(lower func()) (block []Stmt) {
+	outer := b.out
+	defer func() { b.out = outer }()
+	b.out = &block
+	lower()
+	return block
+}
+
+// within lowers in a changed context.
+func (b *builder) within(change func(*context), lower func()) {
+	outer := b.context
+	defer func() { b.context = outer }()
+	change(&b.context)
+	lower()
+}
+
+func (b *builder) silently(lower func()) { b.within(func(c *context) { c.silent = true }, lower) }
+
+// checkpoint returns a function that undoes all lowering from here on.
+func (b *builder) checkpoint() (undo func()) {
+	where, known, missing, out, faults, notes, mapped := b.context, b.flow, b.missing, *b.out, b.errors, b.Notes, b.mappings
+	connected := b.connected
+	return func() {
+		b.connected = connected
+		b.context, b.flow, b.missing, b.errors, b.Notes, b.mappings = where, known, missing, faults, notes, mapped
+		*b.out = out
+	}
+}
+
+// trial lowers something to look at it, and leaves no trace. It reports whether that went well.
+func (b *builder) trial(lower func()) bool {
+	defer b.checkpoint()()
+	err := diag.Catch(lower)
+	if errors.As(err, new(fatal)) {
+		diag.Raise(err)
+	}
+	return err == nil
+}
+
+func (b *builder) pathTo(at diag.Pos, iteration int64) int {
+	key := site{b.path, at, iteration}
+	if b.paths[key] == 0 {
+		b.paths[key] = len(b.paths) + 1
+	}
+	return b.paths[key]
+}
+
+func (b *builder) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(b.Notes, text) {
+		b.Notes = append(b.Notes, text)
+	}
+}
+
+func (b *builder) newVar(name string, at diag.Pos, t fortran.Type, s standing) *Var {
+	v := &Var{ID: len(b.Vars), Name: name, Pos: at, Type: t, standing: s}
 	b.Vars = append(b.Vars, v)
 	return v
 }
 
-// symbol finds a name, and enters it if it is new.
-func (b *builder) symbol(name string, at diag.Pos) *symbol {
-	s := b.scope[name]
-	if s == nil {
-		s = &symbol{Var: b.newVar(name, at, b.implicit[name[0]-'a'])}
-		b.scope[name] = s
-	}
-	return s
-}
-
-// use finds a name for an expression. Its declaration is complete from then on.
-func (b *builder) use(name string, at diag.Pos) *symbol {
-	if b.context.directive != nil {
-		return b.directiveSymbol(name, at)
-	}
-	s := b.symbol(name, at)
-	if s.used {
-		return s
-	}
-	s.used = true
-	if s.Type.Base == 0 {
-		s.Type = fortran.DefaultInteger // so that it is reported once
-		diag.Raise(diag.Errorf(at, "%s has no type, and the program says implicit none", name).
-			Hint("%s", diag.Suggest(name, b.namesBut(name), "declare it")))
-	}
-	b.applySettings(s)
-	if s.Rank() == 0 && len(s.Init) == 1 && b.assignments[name] == 0 {
-		s.known = &s.Init[0]
-	}
-	return s
-}
-
-func (p *Program) namesBut(name string) []string {
-	var names []string
-	for _, v := range p.Vars {
-		if v.Name != name {
-			names = append(names, v.Name)
-		}
-	}
-	return names
-}
-
-// within lowers in another context.
-func (b *builder) within(c context, lower func()) {
-	outer, flops := b.context, b.flops
-	defer func() { b.context, b.flops = outer, flops }()
-	b.context = c
-	lower()
+// temporary makes a variable that is outside the user's scope.
+func (b *builder) temporary(stem string, t fortran.Type, at diag.Pos) *Var {
+	return b.newVar(stem, at, t, hidden)
 }

@@ -1,7 +1,7 @@
 package ir
 
 import (
-	"math"
+	"fmt"
 	"slices"
 
 	"distsim/internal/diag"
@@ -9,158 +9,268 @@ import (
 	"distsim/parser"
 )
 
-var arrayIntrinsics = []string{
-	"sum", "product", "maxval", "minval", "maxloc", "minloc", "count", "any", "all",
-	"dot_product", "matmul", "transpose", "cshift", "eoshift", "spread", "reshape",
+// deepestRecursion bounds the calls of a routine within itself.
+const deepestRecursion = 64
+
+// procedure is what a name calls. With nothing but the name, it is an intrinsic or missing.
+type procedure struct {
+	name      string
+	host      *scope
+	unit      *parser.Unit
+	specifics []*parser.Name // of a generic
+	formula   *parser.Assign // of a statement function
 }
 
-// call lowers a call of an intrinsic, or returns nil if there is none by that name.
-func (b *builder) call(e *parser.Apply) Expr {
-	if intrinsic, ok := fortran.LookupIntrinsic(e.Name); ok {
-		return b.elemental(e, intrinsic)
-	}
-	if slices.Contains(arrayIntrinsics, e.Name) {
-		diag.Raise(diag.Errorf(e.At, "distsim does not read the array intrinsic %s", e.Name).Hint("write it as a loop"))
-	}
-	flops := b.flops
-	defer func() { b.flops = flops }()
-	return b.inquiry(e)
-}
-
-// arguments matches the actual arguments to the named ones. The first
-// required of them must be given; the others are nil if they are not.
-func arguments(e *parser.Apply, required int, names ...string) []parser.Expr {
-	args := make([]parser.Expr, len(names))
-	for place, arg := range e.Args {
-		if keyword, ok := arg.(*parser.Keyword); ok {
-			place, arg = slices.Index(names, keyword.Name), keyword.Value
-		}
-		if place < 0 || place >= len(names) || args[place] != nil {
-			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("give it %s, in order", diag.Count(required, "argument")))
-		}
-		args[place] = arg
-	}
-	if slices.Contains(args[:required], nil) {
-		diag.Raise(diag.Errorf(e.At, "%s needs %s", e.Name, diag.Count(required, "argument")).Hint("add what is missing"))
-	}
-	return args
-}
-
-func (b *builder) elemental(e *parser.Apply, intrinsic fortran.Intrinsic) Expr {
-	arity := intrinsic.Arity
-	if intrinsic.Variadic {
-		arity = max(arity, len(e.Args))
-	}
-	names := make([]string, arity)
-	if intrinsic.Gives.Base != 0 {
-		names = append(names, "kind")
-	}
-	written := arguments(e, arity, names...)
-	args := make([]Expr, arity)
-	for i := range args {
-		args[i] = b.expr(written[i])
-	}
-	var kind Expr
-	var result fortran.Type
-	if len(written) > arity && written[arity] != nil {
-		result = withKind(intrinsic.Gives.Base, b.integerConstant(written[arity]), written[arity].Pos())
-		kind = b.integer(written[arity], "a kind")
-	}
-	operation, err := intrinsic.Resolve(typesOf(args), result.Kind)
-	if err != nil {
-		diag.Raise(diag.Errorf(e.At, "%v", err).Hint("convert the arguments with real() or int()"))
-	}
-	op := newOp(Call, intrinsic.Name, e.At, operation, args)
-	op.Kind = kind
-	return op
-}
-
-// inquiry answers an intrinsic that asks about a type or a shape.
-func (b *builder) inquiry(e *parser.Apply) Expr {
-	switch e.Name {
-	case "number_of_processors":
-		return b.numberOfProcessors(e)
-	case "kind":
-		return integerLiteral(int64(b.typeOfArgument(e).Kind), e.At)
-	case "digits", "precision", "range", "bit_size":
-		return numericModel(e, b.typeOfArgument(e))
-	case "huge", "tiny", "epsilon":
-		return numericLimit(e, b.typeOfArgument(e))
-	case "size", "lbound", "ubound":
-		return integerLiteral(b.shapeInquiry(e), e.At)
-	case "selected_int_kind":
-		digits := b.integerConstant(arguments(e, 1, "r")[0])
-		return integerLiteral(firstKind(digits <= 2, digits <= 4, digits <= 9, digits <= 18), e.At)
-	case "selected_real_kind":
-		var asked [2]int64
-		for i, arg := range arguments(e, 0, "p", "r") {
-			if arg != nil {
-				asked[i] = b.integerConstant(arg)
-			}
-		}
-		return integerLiteral(firstKind(false, false, asked[0] <= 6 && asked[1] <= 37, asked[0] <= 15 && asked[1] <= 307), e.At)
+// procedureNamed finds what the scope itself says that a name calls, or returns nil.
+func (b *builder) procedureNamed(name string) *procedure {
+	switch sym := b.find(name); {
+	case sym == nil:
+	case sym.procedure != nil:
+		return sym.procedure
+	case sym.complete && sym.value == nil && isUnsupported(sym.fault) && sym.declaration.typ == nil:
+		diag.Raise(sym.fault)
+	case sym.has("external") || sym.declaration.typ != nil && sym.declaration.typ.Base == "procedure":
+		return b.external(name)
+	case sym.has("intrinsic"):
+		return &procedure{name: name}
 	}
 	return nil
 }
 
-// firstKind is the first of the kinds 1, 2, 4 and 8 that suffices, else 16.
-func firstKind(suffices ...bool) int64 {
-	return 1 << slices.Index(append(suffices, true), true)
+func (b *builder) external(name string) *procedure {
+	if unit := b.units[name]; unit != nil && unit.Kind != parser.Module {
+		return &procedure{name: name, unit: unit}
+	}
+	return &procedure{name: name}
 }
 
-func (b *builder) typeOfArgument(e *parser.Apply) (t fortran.Type) {
-	arg := arguments(e, 1, "x")[0]
-	if name, ok := arg.(*parser.Name); ok {
-		return b.use(name.Text, name.At).Type
-	}
-	b.within(context{directive: b.context.directive}, func() { t = b.expr(arg).Type() })
-	return t
+func (p *procedure) defined() bool {
+	return p != nil && (p.unit != nil || p.specifics != nil || p.formula != nil)
 }
 
-func numericLimit(e *parser.Apply, t fortran.Type) Expr {
-	if !t.Numeric() || t.Base == fortran.Integer && e.Name != "huge" {
-		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("give it a real value"))
+func (b *builder) function(e *parser.Apply) *value {
+	p := b.procedureNamed(e.Name)
+	if p != nil {
+		e = &parser.Apply{Node: e.Node, Name: p.name, Args: e.Args}
 	}
-	limit := &Const{typed{e.Node, t, false}, t.Huge(), e.Name + "(" + t.Literal(0) + ")"}
-	exponents := map[string][2]int{"tiny": {-126, -1022}, "epsilon": {-23, -52}}
-	if exponent, ok := exponents[e.Name]; ok {
-		limit.Value = fortran.Float(math.Ldexp(1, exponent[t.Kind/8]))
+	if !p.defined() {
+		if result := b.intrinsic(e); result != nil {
+			return result
+		}
+		if p = b.external(e.Name); p.unit == nil || e.Square {
+			b.requireModules(e.Name)
+			refuse(b.neither(e))
+		}
 	}
-	return limit
+	return b.call(p, e, parser.Function)
 }
 
-func numericModel(e *parser.Apply, t fortran.Type) Expr {
-	bits := 8 * t.Bytes()
-	answers := map[string]int64{"digits": bits - 1, "bit_size": bits, "range": int64(math.Log10(float64(t.Huge())))}
-	switch t {
-	case fortran.DefaultReal:
-		answers = map[string]int64{"digits": 24, "precision": 6, "range": 37}
-	case fortran.Double:
-		answers = map[string]int64{"digits": 53, "precision": 15, "range": 307}
+func (b *builder) subroutine(e *parser.Apply) {
+	p := b.procedureNamed(e.Name)
+	if p != nil {
+		e = &parser.Apply{Node: e.Node, Name: p.name, Args: e.Args}
 	}
-	if answers[e.Name] == 0 || !t.Numeric() {
-		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("check the declaration"))
+	if !p.defined() {
+		if p = b.external(e.Name); p.unit == nil {
+			b.builtIn(e)
+			return
+		}
 	}
-	return integerLiteral(answers[e.Name], e.At)
+	b.call(p, e, parser.Subroutine)
 }
 
-func (b *builder) shapeInquiry(e *parser.Apply) int64 {
-	required := 2
-	if e.Name == "size" {
-		required = 1
+// missingRoutine refuses a call, unless it can only check that an allocation succeeded.
+func (b *builder) missingRoutine(e *parser.Apply) {
+	checks := len(e.Args) > 0
+	for _, arg := range e.Args {
+		name, plain := arg.(*parser.Name)
+		checks = checks && plain && b.isStatus(name)
 	}
-	args := arguments(e, required, "array", "dim")
-	name, _ := args[0].(*parser.Name)
-	if name == nil || b.Lookup(name.Text) == nil || b.Lookup(name.Text).Rank() == 0 || b.Lookup(name.Text).Inferred {
-		diag.Raise(diag.Errorf(args[0].Pos(), "%s needs the name of a declared array", e.Name).Hint("write it like this: %s(a, 1)", e.Name))
+	if checks {
+		b.note("%s is in none of the files; it is given only the status of allocations, so its calls are skipped", e.Name)
+		return
 	}
-	array := b.Lookup(name.Text)
-	if args[1] == nil {
-		return array.Size()
+	b.requireModules(e.Name)
+	var names []string
+	remedy := "add its file, or leave the call out of the run with --entry or --region"
+	eachUnit(b.source.Units, func(unit *parser.Unit) {
+		if names = append(names, unit.Name); slices.ContainsFunc(unit.Entries, func(entry *parser.Name) bool { return entry.Text == e.Name }) {
+			remedy = "make this entry of " + unit.Name + " a subroutine of its own"
+		}
+	})
+	refuse(diag.Errorf(e.At, "the run calls %s, which is in none of the files", e.Name).Hint("%s", diag.Suggest(e.Name, names, remedy)))
+}
+
+func (b *builder) call(p *procedure, e *parser.Apply, kind parser.UnitKind) *value {
+	actuals := b.actuals(e)
+	if p.formula != nil {
+		return b.statementFunction(p, e, actuals)
 	}
-	dim := b.integerConstant(args[1]) - 1
-	if dim < 0 || dim >= int64(array.Rank()) {
-		diag.Raise(diag.Errorf(args[1].Pos(), "%s has no dimension %d", array.Name, dim+1).Hint("give a number from 1 to %d", array.Rank()))
+	if p.specifics != nil {
+		if p = b.specific(p, e, actuals); p.unit == nil {
+			b.missingRoutine(&parser.Apply{Node: e.Node, Name: p.name})
+		}
 	}
-	return map[string]int64{"size": array.Extent(int(dim)), "lbound": array.Dims[dim].Low, "ubound": array.Dims[dim].High}[e.Name]
+	if p.unit.Kind != kind {
+		diag.Raise(diag.Errorf(e.At, "%s is a %s, and is used here as a %s", e.Name, p.unit.Kind, kind).Hint("see %s", p.unit.At))
+	}
+	model := slices.IndexFunc(actuals, func(a *actual) bool { return a.value != nil && a.value.rank() > 0 })
+	if !p.unit.Elemental || model < 0 {
+		return b.inline(p, e, actuals)
+	}
+	shape := actuals[model].value
+	each := func(position []Expr) *value { return b.inline(p, e, b.elementsOf(actuals, position)) }
+	if kind == parser.Subroutine {
+		b.sweep(shape, e.At, func(position []Expr) { each(position) })
+		return nil
+	}
+	undo := b.checkpoint()
+	t := each(computed(shape.typ, shape.shape, e.At, nil).lows).typ
+	undo()
+	result := computed(t, shape.shape, e.At, func(position []Expr) Expr { return b.load(each(position), nil) })
+	result.starts = shape.origins()
+	return result
+}
+
+// inline writes a routine's statements in place of its call, and returns a function's result.
+func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (result *value) {
+	s := b.newScope(p.unit, p.host)
+	if mismatch := b.bindDummies(s, p.unit.Dummies, e, actuals); mismatch != nil {
+		diag.Raise(mismatch)
+	}
+	b.activate(s, e, actuals)
+	formula := singleFormula(p.unit)
+	b.within(func(c *context) { c.scope, c.path, c.home, c.forall, c.folding = s, b.pathTo(e.At, 0), nil, 0, false }, func() {
+		b.prepareDummies(s, p.unit.Dummies, formula)
+		b.openScope(s)
+		returned := &parser.Name{Node: e.Node, Text: p.unit.Result}
+		if formula != nil && b.own(s, returned.Text).Shape == nil && p.unit.Name != b.Region.Routine {
+			if t := b.declaredType(b.own(s, returned.Text)); t.Base != fortran.Character {
+				result = scalar(grouped(exactly(b.expr(formula), t)))
+				return
+			}
+		}
+		if b.body(s); p.unit.Kind == parser.Function {
+			result = b.name(returned)
+		}
+		b.closeScope(s)
+	})
+	return result
+}
+
+// singleFormula is the value of a function that does nothing but assign it, or nil.
+func singleFormula(unit *parser.Unit) parser.Expr {
+	body := unit.Body
+	if len(body) == 2 {
+		if jump, ok := body[1].(*parser.Jump); ok && jump.Keyword == "return" {
+			body = body[:1]
+		}
+	}
+	if len(body) == 1 && unit.Kind == parser.Function {
+		if assign, ok := body[0].(*parser.Assign); ok && baseName(assign.Target) == unit.Result {
+			return assign.Value
+		}
+	}
+	return nil
+}
+
+// activate allows a recursive call only if known arguments set it apart from those under way.
+func (b *builder) activate(s *scope, e *parser.Apply, actuals []*actual) {
+	for i, a := range actuals {
+		if a.value != nil && a.value.rank() == 0 && a.value.typ.Base == fortran.Integer {
+			if n, known := ValueOf(b.load(a.value, nil)); known {
+				s.signature += fmt.Sprint(i, "=", n.Int(), " ")
+			}
+		}
+	}
+	s.caller = b.scope.routine()
+	b.calls++
+	s.call = b.calls
+	for outer := s.caller; outer != nil; outer = outer.caller {
+		if outer.unit != s.unit {
+			continue
+		}
+		if s.depth++; outer.signature == s.signature || s.depth > deepestRecursion {
+			b.unsettle(diag.Errorf(e.At, "%s calls itself, to a depth that is not known before the run", e.Name).Hint("write the recursion as a loop"))
+		}
+	}
+}
+
+// body lowers the statements of a routine.
+func (b *builder) body(s *scope) {
+	statements := s.unit.Body
+	for ; len(statements) > 0 && b.defineFunction(statements[0]); statements = statements[1:] {
+	}
+	b.within(func(c *context) { c.inRegion = c.inRegion || s.unit.Name == b.Region.Routine && s.unit.Name != "" }, func() {
+		b.once(s.unit.At, func(out *landing) { b.inside(construct{exit: out}, func() { b.block(statements) }) })
+	})
+}
+
+// closeScope forgets the local variables, which no later statement may rely on.
+func (b *builder) closeScope(s *scope) {
+	b.collectDirectives(s)
+	for _, sym := range s.symbols {
+		switch {
+		case sym == nil || sym.scope != s || sym.declaration == nil || sym.actual != nil || sym.saved() || sym.name() == s.unit.Result:
+		case sym.allocatable != nil:
+			b.know(sym.allocatable.slot, nil)
+		case sym.value != nil && sym.value.whole != nil && sym.value.whole.Init == nil && b.facts.get(sym.value.whole) != nil:
+			b.know(sym.value.whole, unknown)
+		}
+	}
+	for _, d := range s.order {
+		if sym := s.symbols[d.Name.Text]; sym != nil && sym.allocatable != nil && sym.actual == nil && !sym.saved() && !b.dead {
+			b.setFlag(sym.allocatable, false, sym.Name.At)
+		}
+	}
+}
+
+// defineFunction reports whether a statement is a statement function, and enters it.
+func (b *builder) defineFunction(s parser.Stmt) bool {
+	assign, ok := s.(*parser.Assign)
+	if !ok {
+		return false
+	}
+	head, ok := assign.Target.(*parser.Apply)
+	if !ok || head.Square || b.isData(head) || slices.ContainsFunc(head.Args, func(arg parser.Expr) bool { _, plain := arg.(*parser.Name); return !plain }) {
+		return false
+	}
+	b.scope.add(&parser.Name{Node: head.Node, Text: head.Name}).procedure = &procedure{name: head.Name, host: b.scope, formula: assign}
+	return true
+}
+
+func (b *builder) statementFunction(p *procedure, e *parser.Apply, actuals []*actual) (result *value) {
+	head, _ := p.formula.Target.(*parser.Apply)
+	if len(actuals) != len(head.Args) || p.host.expanding[p] {
+		diag.Raise(diag.Errorf(e.At, "the statement function %s takes %s, and cannot use itself", e.Name, diag.Count(len(head.Args), "argument")).Hint("see %s", head.At))
+	}
+	if p.host.expanding == nil {
+		p.host.expanding = map[*procedure]bool{}
+	}
+	p.host.expanding[p] = true
+	defer delete(p.host.expanding, p)
+	b.within(func(c *context) { c.scope = p.host }, func() {
+		t, inner := b.declaredType(p.host.symbols[p.name]), b.innerScope(nil)
+		for i, arg := range head.Args {
+			name, _ := arg.(*parser.Name)
+			inner.bind(name, scalar(b.substituted(b.single(b.given(actuals[i]), actuals[i].written), name.Text, p.formula.Value)))
+		}
+		b.scope = inner
+		result = scalar(grouped(exactly(b.expr(p.formula.Value), t)))
+	})
+	return result
+}
+
+// substituted is what stands for a dummy in a formula: the argument itself, unless that would repeat its work.
+func (b *builder) substituted(arg Expr, dummy string, formula parser.Expr) Expr {
+	uses := 0
+	eachName(func(name string) {
+		if name == dummy {
+			uses++
+		}
+	}, formula)
+	if uses > 1 && flopsOf(arg) > 0 {
+		return b.kept(arg)
+	}
+	return grouped(arg)
 }

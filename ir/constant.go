@@ -1,41 +1,80 @@
 package ir
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/parser"
 )
 
-func (b *builder) literal(e *parser.Literal) Expr {
+func constant(t fortran.Type, known fortran.Value, at diag.Pos) *Const {
+	if t.Base == fortran.Character {
+		t = fortran.String(len(known.Text()))
+	}
+	return &Const{typed: typed{parser.Node{At: at}, t, false}, Value: known}
+}
+
+func integerLiteral(n int64, at diag.Pos) *Const {
+	t := fortran.DefaultInteger
+	if !t.Holds(n) {
+		t = fortran.LongInteger
+	}
+	return constant(t, fortran.Int(n), at)
+}
+
+func logicalLiteral(holds bool, at diag.Pos) *Const {
+	return constant(fortran.DefaultLogical, fortran.Bool(holds), at)
+}
+
+func stringLiteral(text string, at diag.Pos) *Const {
+	return constant(fortran.String(0), fortran.Text(text), at)
+}
+
+func (b *builder) literal(e *parser.Literal) *Const {
+	switch e.Kind {
+	case parser.StringLiteral:
+		quote := e.Text[len(e.Text)-1:]
+		_, text, _ := strings.Cut(e.Text[:len(e.Text)-1], quote)
+		return stringLiteral(strings.ReplaceAll(text, quote+quote, quote), e.At)
+	case parser.BitsLiteral:
+		n, err := strconv.ParseUint(strings.Trim(e.Text[1:], `'"`), map[byte]int{'b': 2, 'o': 8, 'z': 16}[e.Text[0]|0x20], 64)
+		if err != nil {
+			diag.Raise(diag.Errorf(e.At, "this constant has a faulty digit, or more than 64 bits").Hint("write it like this: z'ff'"))
+		}
+		return integerLiteral(int64(n), e.At)
+	case parser.IntegerLiteral, parser.RealLiteral, parser.LogicalLiteral:
+	}
+	return b.number(e)
+}
+
+func (b *builder) number(e *parser.Literal) *Const {
 	digits, suffix, hasKind := strings.Cut(e.Text, "_")
-	c := &Const{typed: typed{Node: e.Node}, Text: e.Text}
+	c := &Const{typed: typed{Node: e.Node}, Text: digits}
 	setType := func(t fortran.Type) {
 		if c.typ = t; hasKind {
 			c.typ = withKind(t.Base, b.kindSuffix(suffix, e.Node), e.At)
+			c.Text += "_" + strconv.Itoa(int(c.typ.Kind))
 		}
 	}
 	var err error
 	switch e.Kind {
-	case parser.StringLiteral:
-		diag.Raise(diag.Errorf(e.At, "distsim does not compute with strings").Hint("use them only as items of print"))
 	case parser.LogicalLiteral:
 		setType(fortran.DefaultLogical)
 		c.Value = fortran.Bool(digits == ".true.")
 	case parser.IntegerLiteral:
 		setType(fortran.DefaultInteger)
 		var n int64
-		if n, err = strconv.ParseInt(digits, 10, 8*int(c.typ.Kind)); err != nil && b.context.constant && !hasKind {
+		if n, err = strconv.ParseInt(digits, 10, 8*int(c.typ.Kind)); err != nil && b.folding && !hasKind {
 			// The constant is converted to its own type later.
-			c.typ = fortran.LongInteger
+			c.typ, c.Text = fortran.LongInteger, ""
 			n, err = strconv.ParseInt(digits, 10, 64)
 		}
-		c.Value = fortran.Value(n)
-	case parser.RealLiteral:
-		if setType(fortran.DefaultReal); strings.Contains(digits, "d") || b.context.widen {
+		c.Value = fortran.Int(n)
+	default:
+		if setType(fortran.DefaultReal); strings.Contains(digits, "d") || b.widen {
 			c.typ = fortran.Double
 		}
 		var x float64
@@ -56,78 +95,25 @@ func (b *builder) kindSuffix(suffix string, at parser.Node) int64 {
 	return kind
 }
 
-func integerLiteral(n int64, at diag.Pos) *Const {
-	t := fortran.DefaultInteger
-	if !t.Holds(n) {
-		t = fortran.LongInteger
+func (b *builder) complexLiteral(e *parser.Group) Expr {
+	re, im := b.expr(e.Items[0]), b.expr(e.Items[1])
+	t := fortran.DefaultComplex
+	if re.Type() == fortran.Double || im.Type() == fortran.Double {
+		t = fortran.DoubleComplex
 	}
-	return &Const{typed: typed{parser.Node{At: at}, t, false}, Value: fortran.Value(n)}
-}
-
-// fold evaluates an operation on constants. One that faults is left for the
-// run, which may never reach it.
-func (op *Op) fold() {
-	values := make([]fortran.Value, len(op.Args))
-	for i, arg := range op.Args {
-		var constant bool
-		if values[i], constant = ValueOf(arg); !constant {
-			return
-		}
-	}
-	op.folded = fortran.Attempt(func() { op.value = op.Operation.Apply(values) }) == ""
-	if !op.folded || op.typ.Base != fortran.Integer || !op.overflows(values) {
-		return
-	}
-	// With a variable in it, gfortran accepts it, and it wraps at run time.
-	if op.folded = false; !op.variable {
-		diag.Raise(diag.Errorf(op.At, "the value of %s does not fit the type %s", diag.Clip(Format(op), 60), op.typ).
-			Hint("use smaller values, or integer(8)"))
-	}
-}
-
-func (op *Op) overflows(values []fortran.Value) bool {
-	if op.Form == Conversion && op.Args[0].Type().Base == fortran.Integer {
-		return values[0] != op.value
-	}
-	if op.Form != Operator || op.Name == "/" || len(values) != 2 || op.Name == "**" && values[1] < 0 {
-		return false
-	}
-	// The same operation on reals cannot wrap, and is near enough to show it.
-	estimate, _ := fortran.Operator(op.Name, []fortran.Type{fortran.Double, fortran.Double})
-	exact := estimate.Binary(fortran.Float(float64(values[0])), fortran.Float(float64(values[1]))).Float()
-	return math.Abs(exact-float64(op.value)) > float64(op.typ.Huge())
-}
-
-func notConstant(at diag.Pos, what string) *diag.Error {
-	return diag.Errorf(at, "%s is not a constant, and one is needed here", what).Hint("use a parameter, or a variable that the program never changes")
-}
-
-func (b *builder) constant(e parser.Expr, lower func() Expr) (value fortran.Value) {
-	inner := b.context
-	inner.constant = true
-	b.within(inner, func() {
-		var constant bool
-		if value, constant = ValueOf(lower()); !constant {
-			diag.Raise(diag.Errorf(e.Pos(), "this constant has no value").Hint("check it for a division by zero or an overflow"))
-		}
-	})
-	return value
-}
-
-func (b *builder) constantOf(t fortran.Type, e parser.Expr) fortran.Value {
-	return b.constant(e, func() Expr { return convert(b.expr(e), t) })
+	return constant(t, b.demand(kindCall("cmplx", t.Kind, e.At, re, im), "a complex constant", "use cmplx(x, y)"), e.At)
 }
 
 func (b *builder) integerConstant(e parser.Expr) int64 {
-	return b.constant(e, func() Expr { return b.integer(e, "a size or a kind") }).Int()
+	return b.demand(b.size(e), "this size or kind", "use a parameter, or a variable that the program never changes").Int()
 }
 
-func constantElement(ref *Ref) Expr {
-	if offset, inside := constantOffset(ref); inside {
-		if value, given := ref.Var.InitialValue(offset); given && !ref.Var.Assigned {
-			return &Const{typed: ref.typed, Value: value}
+// constantRange evaluates the control of an implied loop.
+func (b *builder) constantRange(control *parser.LoopControl) (first, step, trips int64) {
+	if first, step = b.integerConstant(control.First), 1; control.Step != nil {
+		if step = b.integerConstant(control.Step); step == 0 {
+			diag.Raise(ZeroStep(control.Step.Pos()))
 		}
 	}
-	diag.Raise(notConstant(ref.At, Format(ref)))
-	return nil
+	return first, step, formula.Trips(first, b.integerConstant(control.Last), step)
 }

@@ -1,13 +1,12 @@
 package ir
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/internal/space"
 	"distsim/parser"
 )
 
@@ -19,76 +18,254 @@ const (
 	maxListed = 1 << 22
 )
 
-var baseTypes = map[string]fortran.Type{
-	"integer": fortran.DefaultInteger, "real": fortran.DefaultReal,
-	"double precision": fortran.Double, "logical": fortran.DefaultLogical,
+// stores is what lasts from one call of a unit to the next.
+type stores struct {
+	twins        map[*parser.Unit]*parser.Unit // a later unit of the same name
+	outlines     map[diag.Pos]*outline
+	modules      map[*parser.Unit]*scope
+	moduleOrder  []*scope
+	statics      map[static]*Var
+	allocatables map[static]*allocatable
+	commons      map[string]*commonBlock
+	spans        map[string][]commonMember // the stretches of each block that are held as one vector
+	labels       map[string][]*Var         // by unit:name
 }
 
-func (b *builder) typeOf(spec *parser.TypeSpec) fortran.Type {
-	t := baseTypes[spec.Base]
-	if spec.Kind == nil {
-		return t
-	}
-	return withKind(t.Base, b.integerConstant(spec.Kind), spec.Kind.Pos())
+// static identifies a variable. A local one has one place in all calls, unless its shape differs.
+type static struct {
+	outline *outline
+	name    string
+	depth   int
+	shape   string
 }
 
-func withKind(base fortran.Base, kind int64, at diag.Pos) fortran.Type {
-	t, ok := fortran.WithKind(base, kind)
-	if !ok {
-		diag.Raise(diag.Errorf(at, "distsim has no %s kind %d", base, kind).Hint("use kind 4 or 8"))
-	}
-	return t
-}
-
-func (b *builder) declareImplicit(s *parser.Implicit) {
-	if s.Rules == nil {
-		clear(b.implicit[:])
-	}
-	for _, rule := range s.Rules {
-		t := b.typeOf(rule.Type)
-		for letter := rule.From; letter <= rule.To; letter++ {
-			b.implicit[letter-'a'] = t
-		}
+func newStores() stores {
+	return stores{
+		twins: map[*parser.Unit]*parser.Unit{}, outlines: map[diag.Pos]*outline{}, modules: map[*parser.Unit]*scope{},
+		statics: map[static]*Var{}, allocatables: map[static]*allocatable{}, commons: map[string]*commonBlock{}, labels: map[string][]*Var{},
 	}
 }
 
-func (b *builder) declare(d *parser.Declaration) {
-	var t fortran.Type
-	if d.Type != nil {
-		t = b.typeOf(d.Type)
+func (s *symbol) saved() bool {
+	return s.Init != nil || s.has("save") || slices.Contains(s.scope.defaults, "save") || s.common != nil || s.scope.unit.Kind == parser.Module
+}
+
+func (s *symbol) static(shape string) static {
+	key := static{s.scope.outline, s.name(), s.scope.depth, shape}
+	if s.saved() {
+		key.depth = 0
+	} else if s.name() == s.scope.unit.Result {
+		key.depth = s.scope.call
 	}
-	for _, entity := range d.Entities {
-		s := b.symbol(entity.Name.Text, entity.Name.At)
-		if s.used || s.typed && d.Type != nil || s.Rank() > 0 && entity.Shape != nil {
-			diag.Raise(diag.Errorf(entity.Name.At, "%s is already declared or used, on line %d", s.Name, s.Pos.Line()).
-				Hint("declare each name once, before its first use"))
+	return key
+}
+
+func (s *symbol) qualified() string { return s.scope.unit.Name + ":" + s.name() }
+
+// prepare works a declaration out, and keeps any fault for whoever uses the name.
+func (b *builder) prepare(sym *symbol) {
+	if sym.complete || sym.absent || sym.procedure != nil {
+		return
+	}
+	if sym.begun {
+		diag.Raise(diag.Errorf(sym.Name.At, "the declaration of %s depends on itself", sym.name()).Hint("declare what it needs first"))
+	}
+	sym.begun = true
+	defer func() { sym.begun = false }()
+	sym.fault = b.deferred(func() {
+		b.scope, b.home, b.widen, b.folding = sym.scope, nil, false, false
+		b.declare(sym)
+	})
+	sym.complete = true
+}
+
+func (b *builder) declare(sym *symbol) {
+	for attribute, remedy := range map[string]string{"pointer": "make it allocatable, or pass it as an argument", "equivalence": "use one of the names throughout"} {
+		if sym.has(attribute) {
+			refuse(diag.Errorf(sym.Name.At, "the run needs %s, and distsim does not run %s", sym.name(), attribute).Hint("%s", remedy))
 		}
-		if d.Type != nil {
-			s.Type, s.typed = t, true
-		}
-		if entity.Shape != nil {
-			b.declareShape(s.Var, entity)
-		}
-		if d.Parameter && entity.Init == nil {
-			diag.Raise(diag.Errorf(entity.Name.At, "the parameter %s has no value", s.Name).Hint("write %s = VALUE", s.Name))
-		}
-		if s.Parameter = d.Parameter; entity.Init != nil && s.Type.Base != 0 {
-			if s.Init = b.initialValues(s.Var, entity.Init); len(s.Init) > 1 {
-				s.Written = entity.Init
+	}
+	if sym.has("namelist") {
+		refuse(diag.Errorf(sym.Name.At, "distsim does not run namelist input or output").Hint("remove the statement, and give the values with --set"))
+	}
+	if sym.typ = b.declaredType(sym); sym.Shape != nil {
+		requireRank(len(sym.Shape), sym.Name.At)
+	}
+	switch {
+	case sym.actual != nil:
+		b.associate(sym)
+	case sym.has("parameter"):
+		b.declareConstant(sym)
+	case sym.has("allocatable"):
+		b.declareAllocatable(sym)
+	case sym.common != nil:
+		b.declareCommon(sym)
+	default:
+		if sym.typ.Len == fortran.AnyLength {
+			if _, assumed := sym.lengthWritten().(*parser.Star); !assumed && sym.Shape == nil {
+				b.declareVaryingString(sym)
+				return
+			}
+			sym.typ = fortran.String(b.lengthOfSetting(sym))
+			if sym.Shape != nil && b.standingOf(sym) != ofEntry {
+				sym.typ = fortran.String(int(b.integerConstant(sym.lengthWritten())))
 			}
 		}
-		if s.Parameter || s.Type.Base == 0 && entity.Init != nil {
-			b.use(s.Name, entity.Name.At)
-		}
+		lows, highs := b.bounds(sym.Shape)
+		sym.value = b.storageFor(sym, lows, highs)
+		b.initialise(sym)
 	}
 }
 
-func (b *builder) declareShape(v *Var, entity parser.Entity) {
-	requireRank(len(entity.Shape), entity.Name.At)
-	for _, dim := range entity.Shape {
-		v.Dims = append(v.Dims, b.dimension(dim))
+// declareVaryingString makes a string whose length differs from call to call. It is a substring of itself, so that assignments keep the length.
+func (b *builder) declareVaryingString(sym *symbol) {
+	at, stored := sym.Name.At, whole(b.variable(sym, nil))
+	length := b.frozen(nonNegative(b.size(sym.lengthWritten())))
+	b.set(stored.at(nil), intrinsicCall("repeat", at, stringLiteral(" ", at), length))
+	sym.value = narrowed(stored, integerLiteral(1, at), length)
+}
+
+// bounds lowers the dimensions of a declaration. What it leaves open is nil.
+func (b *builder) bounds(shape []parser.Expr) (lows, highs []Expr) {
+	for _, dim := range shape {
+		var low, high Expr = integerLiteral(1, dim.Pos()), nil
+		if r, ok := dim.(*parser.Range); ok {
+			if dim = r.High; r.Low != nil {
+				low = b.size(r.Low)
+			}
+		}
+		if _, open := dim.(*parser.Star); dim != nil && !open {
+			high = b.size(dim)
+		}
+		lows, highs = append(lows, low), append(highs, high)
 	}
-	v.RequireCountable()
+	return lows, highs
+}
+
+func (b *builder) size(e parser.Expr) (size Expr) {
+	b.within(func(c *context) { c.folding = true }, func() { size = b.integer(e, "a size or a kind") })
+	if n, known := b.evaluate(size); known {
+		return integerLiteral(n.Int(), e.Pos())
+	}
+	return size
+}
+
+// storageFor gives a symbol a variable with those bounds. --shape fills in the
+// open ones, and makes room for those that vary.
+func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
+	given := b.shapeOf(sym)
+	if given != nil && len(given.Shape) != len(lows) {
+		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), diag.Count(len(lows), "dimension"), len(given.Shape)).
+			Hint("give an extent for each")})
+	}
+	dims, lacksShape, varies := make([]formula.Interval, len(lows)), false, false
+	for dim, high := range highs {
+		low, lowKnown := ValueOf(lows[dim])
+		top, highKnown := ValueOf(high)
+		switch {
+		case given != nil:
+			dims[dim] = b.dimension(given.Shape[dim])
+			if _, ranged := given.Shape[dim].(*parser.Range); !ranged && lowKnown {
+				dims[dim] = formula.Interval{Low: low.Int(), High: low.Int() + dims[dim].High - 1}
+			}
+			if highKnown && top.Int() != dims[dim].High && (dim < len(lows)-1 || top.Int() != 1) && !sym.has("allocatable") {
+				diag.Raise(fatal{diag.Errorf(given.Shape[dim].Pos(), "the declaration of %s ends this dimension at %d", sym.name(), top.Int()).Hint("make the two agree")})
+			}
+			varies = varies || high != nil && !highKnown || sym.has("allocatable")
+		case high == nil:
+			dims[dim], lacksShape = formula.Interval{Low: 1, High: 1}, true
+		default:
+			remedy := fmt.Sprintf("give its largest bounds with --shape '%s(...)'", b.labelOf(sym))
+			dims[dim] = formula.Interval{Low: b.demand(lows[dim], "the size of "+sym.name(), remedy).Int(), High: b.demand(high, "the size of "+sym.name(), remedy).Int()}
+		}
+	}
+	v := b.variable(sym, dims)
+	if lacksShape {
+		b.missing.shapes = append(b.missing.shapes, v)
+	}
+	stored := whole(v)
+	for dim, high := range highs {
+		if varies && high != nil {
+			stored.whole, stored.run = nil, nil
+			stored.lows[dim] = b.frozen(lows[dim])
+			stored.shape[dim] = shifted(subtracted(b.frozen(high), stored.lows[dim]), 1)
+		}
+	}
+	return stored
+}
+
+func (b *builder) labelOf(sym *symbol) string {
+	if b.standingOf(sym) == local {
+		return sym.qualified()
+	}
+	return sym.name()
+}
+
+func (b *builder) standingOf(sym *symbol) standing {
+	switch {
+	case sym.scope.routine() == b.entry:
+		return ofEntry
+	case sym.common != nil || sym.scope.unit.Kind == parser.Module:
+		return global
+	}
+	return local
+}
+
+// variable returns the symbol's variable of that shape, and makes it the first time.
+func (b *builder) variable(sym *symbol, dims []formula.Interval) *Var {
+	key := sym.static(fmt.Sprint(sym.typ, dims))
+	if b.statics[key] == nil {
+		v := b.newVar(sym.name(), sym.Name.At, sym.typ, b.standingOf(sym))
+		v.Dims, v.Label = dims, b.labelOf(sym)
+		v.RequireCountable()
+		b.statics[key] = v
+		b.label(sym, v)
+	}
+	return b.statics[key]
+}
+
+func (b *builder) label(sym *symbol, v *Var) {
+	if label := sym.qualified(); !slices.Contains(b.labels[label], v) {
+		b.labels[label] = append(b.labels[label], v)
+	}
+}
+
+func (b *builder) initialise(sym *symbol) {
+	v := sym.value.whole
+	if v != nil && sym.Init != nil && v.Init == nil {
+		v.Init = b.initialValues(v, sym.Init)
+	}
+	b.applySettings(sym, v)
+}
+
+func (b *builder) declareConstant(sym *symbol) {
+	if sym.Init == nil {
+		diag.Raise(diag.Errorf(sym.Name.At, "the parameter %s has no value", sym.name()).Hint("write %s = VALUE", sym.name()))
+	}
+	lows, highs := b.bounds(sym.Shape)
+	if slices.Contains(highs, nil) || sym.typ.Len == fortran.AnyLength {
+		given := b.folded(sym.Init)
+		if sym.typ.Len == fortran.AnyLength {
+			sym.typ = fortran.String(max(len(b.constants(given, given.typ, sym.Init.Pos())[0].Text()), b.lengthOfSetting(sym)))
+		}
+		for dim := range min(len(highs), given.rank()) {
+			highs[dim] = shifted(added(lows[dim], given.shape[dim]), -1)
+		}
+	}
+	sym.value = b.storageFor(sym, lows, highs)
+	sym.value.whole.Parameter = true
+	b.initialise(sym)
+}
+
+// initialValues evaluates one value for all of v, or one for each element.
+func (b *builder) initialValues(v *Var, e parser.Expr) []fortran.Value {
+	given := b.folded(e)
+	values := b.constants(given, v.Type, e.Pos())
+	if given.rank() > 0 && (given.rank() != v.Rank() || v.Size() != int64(len(values))) {
+		diag.Raise(diag.Errorf(e.Pos(), "a list of %s does not fit %s", diag.Count(len(values), "value"), v.Declared()).
+			Hint("give one value, or one for each element of a vector"))
+	}
+	return values
 }
 
 func requireRank(rank int, at diag.Pos) {
@@ -117,71 +294,16 @@ func (b *builder) dimension(dim parser.Expr) formula.Interval {
 	return formula.Interval{Low: b.integerConstant(bounds.Low), High: b.integerConstant(bounds.High)}
 }
 
-// initialValues evaluates one value for all of v, or a list for a vector.
-func (b *builder) initialValues(v *Var, e parser.Expr) []fortran.Value {
-	list, ok := e.(*parser.Constructor)
-	if !ok {
-		return []fortran.Value{b.constantOf(v.Type, e)}
+// inferArray enters an undeclared array. It has no elements until the loops
+// have been surveyed.
+func (b *builder) inferArray(e *parser.Apply) {
+	sym := b.enter(&parser.Name{Node: e.Node, Text: e.Name})
+	if sym.complete || sym.Shape != nil || sym.actual != nil || sym.procedure != nil {
+		return
 	}
-	values := b.listValues(v.Type, list.Items, nil)
-	if v.Rank() != 1 || v.Size() != int64(len(values)) {
-		diag.Raise(diag.Errorf(e.Pos(), "a list of %s does not fit %s", diag.Count(len(values), "value"), v.Declared()).
-			Hint("give one value, or one for each element of a vector"))
-	}
-	return values
-}
-
-func (b *builder) listValues(t fortran.Type, items []parser.Expr, values []fortran.Value) []fortran.Value {
-	for _, item := range items {
-		loop, ok := item.(*parser.ImpliedDo)
-		if !ok {
-			values = append(values, b.constantOf(t, item))
-			continue
-		}
-		index, step := b.integerConstant(loop.First), int64(1)
-		if loop.Step != nil {
-			step = b.integerConstant(loop.Step)
-		}
-		requireStep(step, item.Pos())
-		trips := formula.Trips(index, b.integerConstant(loop.Last), step)
-		if space.Add(trips, int64(len(values))) > maxListed {
-			diag.Raise(diag.Errorf(item.Pos(), "this list has more than %d values", maxListed).Hint("set the array in a loop"))
-		}
-		outer := b.context.directive
-		for ; trips > 0; trips, index = trips-1, index+step {
-			inner := b.context
-			inner.directive = outer.with(loop.Index.Text, formula.Const(index))
-			b.within(inner, func() { values = b.listValues(t, loop.Items, values) })
-		}
-	}
-	return values
-}
-
-var environmentConstants = map[string]int64{"int8": 1, "int16": 2, "int32": 4, "int64": 8, "real32": 4, "real64": 8, "input_unit": 5, "output_unit": 6}
-
-func (b *builder) useModule(s *parser.Use) {
-	if s.Module.Text != "iso_fortran_env" {
-		diag.Raise(diag.Errorf(s.Module.At, "distsim knows no module %s", s.Module.Text).Hint("copy its declarations into the program"))
-	}
-	define := func(local, remote string, at diag.Pos) {
-		kind, ok := environmentConstants[remote]
-		if !ok {
-			diag.Raise(diag.Errorf(at, "distsim does not know %s of iso_fortran_env", remote).Hint("use only its kinds and standard units"))
-		}
-		constant := b.symbol(local, at)
-		constant.Type, constant.Parameter, constant.Init = fortran.DefaultInteger, true, []fortran.Value{fortran.Value(kind)}
-		b.use(local, at)
-	}
-	for _, item := range s.Items {
-		if rename, ok := item.(*parser.Keyword); ok {
-			define(rename.Name, baseName(rename.Value), item.Pos())
-		} else {
-			define(baseName(item), baseName(item), item.Pos())
-		}
-	}
-	if !s.Only {
-		for _, name := range slices.Sorted(maps.Keys(environmentConstants)) {
-			define(name, name, s.At)
-		}
-	}
+	requireRank(len(e.Args), e.At)
+	sym.typ = b.declaredType(sym)
+	v := b.variable(sym, slices.Repeat([]formula.Interval{{Low: 1, High: 0}}, len(e.Args)))
+	v.Inferred, sym.complete, sym.value = true, true, whole(v)
+	b.initialise(sym)
 }

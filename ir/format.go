@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"fmt"
 	"strings"
 
 	"distsim/internal/fortran"
@@ -50,7 +51,53 @@ func (s Style) name(name string) string {
 	return s.Name(name)
 }
 
-// Items writes the list of a print statement. An item that may be skipped
+// Assignment writes an assignment.
+func (s Style) Assignment(a *Assign) string {
+	op, _ := a.Value.(*Op)
+	switch {
+	case op != nil && op.Form == Splice:
+		return s.target(a) + " = " + s.Format(op.Args[3])
+	case op != nil && op.Form == Edit:
+		var items []string
+		for _, item := range op.Args[1:] {
+			items = append(items, s.Format(item))
+		}
+		return fmt.Sprintf("write (%s, %s) %s", s.target(a), s.OrStar(op.Args[0]), strings.Join(items, ", "))
+	}
+	return s.target(a) + " = " + s.Format(a.Value)
+}
+
+func (s Style) target(a *Assign) string {
+	if op, ok := a.Value.(*Op); ok && op.Form == Splice {
+		return fmt.Sprintf("%s(%s:%s)", s.Format(a.Target), s.Subscript(op.Args[1]), s.Subscript(op.Args[2]))
+	}
+	return s.Format(a.Target)
+}
+
+// OrStar writes a unit or a format, which is an asterisk if it is nil or the empty string.
+func (s Style) OrStar(e Expr) string {
+	if e == nil || e.Type() == fortran.String(0) {
+		return "*"
+	}
+	return s.Format(e)
+}
+
+// Output writes a statement on an output unit, with the given items.
+func (s Style) Output(p *Print, items []string) string {
+	if p.Keyword == "write" && p.Unit == nil && p.Specs == nil && !p.Unformatted {
+		return "print " + strings.Join(append([]string{s.OrStar(p.Format)}, items...), ", ")
+	}
+	control := []string{s.OrStar(p.Unit)}
+	if p.Keyword == "write" && !p.Unformatted {
+		control = append(control, s.OrStar(p.Format))
+	}
+	for _, spec := range p.Specs {
+		control = append(control, spec.Name+"="+s.Format(spec.Value))
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", p.Keyword, strings.Join(control, ", "), strings.Join(items, ", ")))
+}
+
+// Items writes the list of an input or output statement. An item that may be skipped
 // stands in an implied loop of one trip or none, over the variable spare.
 func (s Style) Items(items []Stmt, spare func(depth int) string) []string {
 	return s.items(items, spare, 1)
@@ -61,13 +108,14 @@ func (s Style) items(items []Stmt, spare func(int) string, depth int) (texts []s
 		return "(" + strings.Join(append(s.items(body, spare, depth+1), control), ", ") + ")"
 	}
 	for _, item := range items {
+		if !IsItem(item) {
+			continue
+		}
 		switch item := item.(type) {
 		case *Put:
-			if item.Value == nil {
-				texts = append(texts, item.Text)
-			} else {
-				texts = append(texts, s.Format(item.Value))
-			}
+			texts = append(texts, s.Format(item.Value))
+		case *Assign:
+			texts = append(texts, s.target(item))
 		case *Do:
 			texts = append(texts, implied(item.Body, s.Header(item)))
 		case *If:
@@ -104,18 +152,36 @@ type formatter struct {
 func (f *formatter) write(e Expr) {
 	switch e := e.(type) {
 	case *Const:
-		text := f.name(e.Text)
-		if text == "" {
-			if text = e.typ.Literal(e.Value); text[0] == '-' {
-				text = "(" + text + ")"
-			}
-		}
-		f.WriteString(text)
+		f.WriteString(f.constant(e))
 	case *Ref:
 		f.ref(e)
 	case *Op:
 		f.op(e)
 	}
+}
+
+func (f *formatter) constant(c *Const) string {
+	switch {
+	case c.Var != nil:
+		return f.name(c.Var.Name)
+	case c.Text != "":
+		return c.Text
+	}
+	text := c.typ.Literal(c.Value)
+	if text[0] == '-' {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+// substring takes a function's help where Fortran has no syntax for it.
+func (f *formatter) substring(op *Op) {
+	if ref, ok := op.Args[0].(*Ref); ok {
+		f.ref(ref)
+		fmt.Fprintf(f, "(%s:%s)", f.Subscript(op.Args[1]), f.Subscript(op.Args[2]))
+		return
+	}
+	fmt.Fprintf(f, "ds_part(%s, int(%s), int(%s))", f.Format(op.Args[0]), f.Subscript(op.Args[1]), f.Subscript(op.Args[2]))
 }
 
 func (f *formatter) ref(ref *Ref) {
@@ -155,14 +221,15 @@ func (f *formatter) blank() {
 func (f *formatter) op(op *Op) {
 	switch {
 	case op.Form == Named && !f.Expand:
-		f.WriteString(f.name(op.Name))
-	case op.Form == Conversion:
+		f.WriteString(f.name(op.Var.Name))
+	case op.Form == Conversion || op.Form == Named && op.folded && isLeaf(op.Args[0]):
 		f.write(op.Args[0])
+	case op.Form == Substring:
+		f.substring(op)
 	case op.Form == Parentheses || op.Form == Named:
 		f.list(op.Args)
-	case op.Form == Call:
-		f.WriteString(op.Name)
-		f.list(append(op.Args[:len(op.Args):len(op.Args)], present(op.Kind)...))
+	case op.Form != Operator:
+		f.call(op)
 	case len(op.Args) == 1:
 		f.WriteString(op.Name)
 		if op.typ.Base == fortran.Logical {
@@ -180,4 +247,18 @@ func (f *formatter) op(op *Op) {
 		}
 		f.write(op.Args[1])
 	}
+}
+
+func isLeaf(e Expr) bool {
+	_, inner := e.(*Op)
+	return !inner
+}
+
+func (f *formatter) call(op *Op) {
+	f.WriteString(op.Name)
+	if op.Kind == nil || op.Name != "cmplx" || len(op.Args) == 2 {
+		f.list(append(op.Args[:len(op.Args):len(op.Args)], present(op.Kind)...))
+		return
+	}
+	fmt.Fprintf(f, "(%s, kind=%s)", f.Format(op.Args[0]), f.Format(op.Kind))
 }

@@ -45,7 +45,7 @@ func (f *formulator) statement(s Stmt) {
 	}
 	switch s := s.(type) {
 	case *If:
-		if !s.Taped {
+		if !s.Taped && !s.Moot() {
 			s.Test = f.of(s.Condition)
 		}
 	case *Do:
@@ -94,7 +94,7 @@ func (f *formulator) of(e Expr) formula.Expr {
 // wrap, which shows only once such a value is divided or compared; that
 // operation is then left to the interpreter.
 func (f *formulator) translate(e Expr) (value formula.Expr, risky bool) {
-	if e.Type().Base == fortran.Real {
+	if !e.Type().Discrete() {
 		return formula.Expr{}, true
 	}
 	if constant, ok := ValueOf(e); ok {
@@ -128,6 +128,8 @@ func (f *formulator) operation(op *Op) (value formula.Expr, risky, ok bool) {
 	switch {
 	case op.Form == Parentheses || op.Form == Named:
 		return args[0], risky, true
+	case !op.Args[0].Type().Discrete():
+		return value, false, false
 	case op.Form == Conversion || op.Name == "int":
 		return args[0], false, !risky && (op.typ.Kind >= op.Args[0].Type().Kind || fits(args[0], op.typ))
 	case op.Name == "+" || op.Name == "-":

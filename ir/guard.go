@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
-	"distsim/parser"
 )
 
 // guardBlock makes --skip-out-of-bounds part of the program: a statement that
@@ -64,7 +63,8 @@ func guardOf(ref *Ref, s Stmt) *If {
 	if limits == nil || ref.Var.Inferred {
 		return nil
 	}
-	guard := &If{Node: parser.Node{At: s.Pos()}, Guards: ref, Static: true}
+	guard := &If{Common: placed(s.Pos()), Guards: ref, Static: true}
+	guard.Untimed = true
 	for _, l := range limits {
 		condition, test := operator(l.symbol, ref.At, ref.Subscripts[l.dim], integerLiteral(l.bound, ref.At)), l.test
 		if guard.Condition != nil {

@@ -1,212 +1,216 @@
 package ir
 
 import (
-	"maps"
+	"errors"
+	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/parser"
 )
 
-// block lowers statements. A faulty one is reported and left out.
-func (b *builder) block(source []parser.Stmt) []Stmt {
-	var body []Stmt
+// block lowers statements, as far as the run can get. A faulty one is reported and left out.
+func (b *builder) block(source []parser.Stmt) {
 	for _, s := range source {
-		b.errors.Try(func() {
-			if lowered := b.statement(s); lowered != nil {
-				body = append(body, lowered)
+		if b.dead {
+			return
+		}
+		outer := b.context
+		b.inRegion = b.inRegion || b.Region.Lines.hold(s.Pos())
+		inRegion := b.inRegion
+		err := b.deferred(func() { b.statement(s) })
+		b.context = outer
+		var lazy unsupported
+		if errors.As(err, &lazy) {
+			b.within(func(c *context) { c.inRegion = inRegion }, func() { b.emit(&Refusal{placed(s.Pos()), lazy.error}) })
+			b.dead = true
+			continue
+		}
+		for _, fault := range located(err) {
+			if !slices.ContainsFunc(b.errors, func(e *diag.Error) bool { return e.Pos == fault.Pos }) {
+				b.errors = append(slices.Clip(b.errors), fault)
 			}
-		})
-		if _, declares := s.(*parser.Declaration); declares && len(b.errors) > 0 {
-			break // every use of its names would seem faulty
 		}
 	}
-	return body
 }
 
-func (b *builder) statement(s parser.Stmt) Stmt {
+func (b *builder) statement(s parser.Stmt) {
 	switch s := s.(type) {
-	case *parser.Declaration:
-		b.declare(s)
-	case *parser.Implicit:
-		b.declareImplicit(s)
-	case *parser.Use:
-		b.useModule(s)
 	case *parser.Assign:
-		return b.assign(s)
+		b.assign(s)
+	case *parser.Call:
+		b.subroutine(s.Apply)
+	case *parser.Allocate:
+		b.allocation(s)
 	case *parser.Do:
-		return b.do(s)
+		b.do(s)
 	case *parser.If:
-		return b.branch(s)
+		b.choose(s.At, b.condition(s.Condition), func() { b.block(s.Then) }, func() { b.block(s.Else) })
+	case *parser.Select:
+		b.selectCase(s)
+	case *parser.Where, *parser.Forall:
+		b.masked([]parser.Stmt{s}, nil)
+	case *parser.Block:
+		b.construct(s)
 	case *parser.Jump:
-		return b.jump(s)
+		b.jump(s)
+	case *parser.Region:
+		b.region(s)
+	case *parser.Goto:
+		b.goTo(s)
 	case *parser.Transfer:
-		if b.forget(s); !s.Input {
-			return b.print(s)
+		b.silently(func() { b.transfer(s) })
+	case *parser.Unread:
+		refuseUnread(s)
+	}
+}
+
+// construct lowers a block or an associate.
+func (b *builder) construct(s *parser.Block) {
+	if b.outlines[s.At] == nil {
+		b.outlines[s.At] = newOutline(s.Specification)
+	}
+	inner := b.innerScope(b.outlines[s.At])
+	for _, association := range s.Associations {
+		v := b.lasting(association.Value, true)
+		if e := association.Value; v.base == nil && v.rank() > 0 {
+			v = b.stored(v, e.Pos())
+		} else if v.base == nil {
+			v = scalar(b.kept(v.at(nil)))
 		}
-		b.read(s)
+		inner.bind(&parser.Name{Node: association.Node, Text: association.Name}, v)
 	}
-	return nil
+	b.scope = inner
+	b.openScope(inner)
+	b.block(s.Body)
+	b.closeScope(inner)
 }
 
-func (b *builder) unconditional() bool { return b.loop == nil && b.conditions == 0 }
-
-// counted lowers an expression, and counts its operations.
-func (b *builder) counted(e parser.Expr) (Expr, int64) {
-	b.flops = 0
-	lowered := b.expr(e)
-	return lowered, b.flops
+// kept evaluates a scalar expression once.
+func (b *builder) kept(e Expr) Expr {
+	known, isKnown := b.evaluate(e)
+	switch t := e.Type(); {
+	case isKnown && t.Finite(known):
+		fixed := constant(t, known, e.Pos())
+		fixed.variable = true // so that a test of it costs what it would of a variable
+		return fixed
+	case t.Base == fortran.Integer && definable(e):
+		return grouped(b.frozen(e))
+	}
+	return b.held(e, flopsOf(e))
 }
 
-func (b *builder) assign(s *parser.Assign) Stmt {
-	if v, subscripts, ok := b.sectionOf(s.Target); ok {
-		return b.arrayAssign(s, v, subscripts)
+func (b *builder) condition(e parser.Expr) Expr {
+	condition := b.expr(e)
+	if t := condition.Type(); t.Base != fortran.Logical {
+		diag.Raise(diag.Errorf(e.Pos(), "a condition must be logical, and this is %s", t).Hint("compare it with something, as in x /= 0"))
 	}
-	a := &Assign{Node: s.Node, Target: b.target(s.Target)}
-	a.Value, a.Flops = b.counted(s.Value)
-	a.Value = convert(a.Value, a.Target.typ)
-	b.overrule(a)
-	b.define(a)
-	target := b.scope[a.Target.Var.Name]
-	if value, constant := ValueOf(a.Value); constant && target.Rank() == 0 && b.unconditional() && b.assignments[target.Name] == 1 {
-		target.known = &value
-	}
-	return a
+	return condition
 }
 
-func (b *builder) target(e parser.Expr) *Ref {
-	var ref *Ref
-	if element, ok := e.(*parser.Apply); ok {
-		ref = b.element(element)
-	} else {
-		ref = reference(b.scalar(baseName(e), e.Pos()).Var, e.Pos(), nil)
+// choose writes a branch. If the outcome is known, only the cost of the test and one arm remain.
+func (b *builder) choose(at diag.Pos, condition Expr, then, otherwise func()) {
+	branch := &If{Common: placed(at), Condition: convert(condition, fortran.Type{Base: fortran.Logical, Kind: condition.Type().Kind})}
+	if branch.Static = !mentions(condition, func(ref *Ref) bool { return ref.Loop == nil }); condition.varies() {
+		branch.Flops = flopsOf(condition)
 	}
-	switch s := b.scope[ref.Var.Name]; {
-	case s.Parameter:
-		diag.Raise(unchangeable(s.Var, e.Pos()))
-	case s.indexes != nil:
-		diag.Raise(diag.Errorf(e.Pos(), "%s is the index of the loop on line %d, and cannot change inside it", s.Name, s.indexes.At.Line()).
-			Hint("use another variable"))
-	}
-	ref.Var.Assigned = true
-	return ref
-}
-
-func unchangeable(v *Var, at diag.Pos) *diag.Error {
-	return diag.Errorf(at, "%s is a named constant, and cannot change", v.Name).Hint("assign to a variable")
-}
-
-func (b *builder) do(s *parser.Do) Stmt {
-	loop := &Do{Node: s.Node, Name: s.Name}
-	if s.Control != nil {
-		b.control(loop, s.Control)
-	}
-	b.forget(s)
-	defer b.forget(s)
-	if s.Name != "" {
-		b.loopNames[s.Name] = loop
-		defer delete(b.loopNames, s.Name)
-	}
-	b.inside(loop, func() {
-		if s.While != nil {
-			loop.While = b.test(s.Node, s.While)
-			loop.While.Else = []Stmt{&Jump{Node: s.Node, Kind: Exit, Loop: loop}}
-			loop.Body, loop.Left = []Stmt{loop.While}, true
+	if holds, known := b.truth(condition); known {
+		if branch.Flops > 0 || mentions(condition, isElement) {
+			b.emit(branch)
 		}
-		loop.Body = append(loop.Body, b.block(s.Body)...)
-	})
-	return loop
-}
-
-func (b *builder) control(loop *Do, control *parser.LoopControl) {
-	loop.First, loop.Last = b.integer(control.First, "a loop bound"), b.integer(control.Last, "a loop bound")
-	if control.Step != nil {
-		loop.Step = b.integer(control.Step, "a loop's step")
-		if step, constant := ValueOf(loop.Step); constant && b.unconditional() {
-			requireStep(step.Int(), control.Step.Pos())
+		if holds {
+			then()
+		} else {
+			otherwise()
 		}
+		return
 	}
-	index := b.target(control.Index)
-	b.requireUnset(index)
-	loop.Index = index.Var
-	if loop.Index.Type.Base != fortran.Integer {
-		diag.Raise(diag.Errorf(control.Index.At, "the loop index %s is %s, not an integer", loop.Index.Name, loop.Index.Type).
-			Hint("declare it: integer %s", loop.Index.Name))
+	before := b.flow
+	arm := func(lower func()) (block []Stmt, after flow) {
+		b.flow = before
+		b.within(func(c *context) { c.conditions++ }, func() { block = b.nested(lower) })
+		return block, b.flow
 	}
-}
-
-func requireStep(step int64, at diag.Pos) {
-	if step == 0 {
-		diag.Raise(ZeroStep(at))
-	}
-}
-
-// ZeroStep reports a loop that would never advance.
-func ZeroStep(at diag.Pos) *diag.Error {
-	return diag.Errorf(at, "the step of this loop is zero").Hint("use a positive or a negative step")
-}
-
-// inside lowers the body of a loop.
-func (b *builder) inside(loop *Do, lower func()) {
-	loop.Outer, loop.Depth = b.loop, 1
-	if b.loop != nil {
-		loop.Depth += b.loop.Depth
-	}
-	b.loop = loop
-	defer func() { b.loop = loop.Outer }()
-	if loop.Index != nil && b.scope[loop.Index.Name] != nil {
-		index := b.scope[loop.Index.Name]
-		index.indexes = loop
-		defer func() { index.indexes = nil }()
-	}
-	lower()
-}
-
-func (b *builder) test(at parser.Node, condition parser.Expr) *If {
-	branch := &If{Node: at, Static: true}
-	branch.Condition, branch.Flops = b.counted(condition)
-	if t := branch.Condition.Type(); t.Base != fortran.Logical {
-		diag.Raise(diag.Errorf(condition.Pos(), "a condition must be logical, and this is %s", t).Hint("compare it with something, as in x /= 0"))
-	}
-	EachRef(branch.Condition, func(ref *Ref, _ int) { branch.Static = branch.Static && ref.Loop != nil })
-	if !branch.Condition.varies() {
-		branch.Flops = 0
-	}
-	return branch
-}
-
-func (b *builder) branch(s *parser.If) Stmt {
-	branch := b.test(s.Node, s.Condition)
-	b.conditions++
-	before := maps.Clone(b.definitions)
-	branch.Then = b.block(s.Then)
-	then := b.definitions
-	b.definitions = before
-	branch.Else = b.block(s.Else)
-	b.join(branch, then)
-	b.conditions--
-	return branch
-}
-
-func (b *builder) jump(s *parser.Jump) Stmt {
-	jump := &Jump{Node: s.Node, Kind: Stop, Text: s.Keyword}
-	if s.Keyword == "exit" || s.Keyword == "cycle" {
-		jump.Kind, jump.Loop = map[string]JumpKind{"exit": Exit, "cycle": Cycle}[s.Keyword], b.loop
-		if s.Operand != nil {
-			jump.Loop = b.loopNames[baseName(s.Operand)]
+	var afterThen, afterElse flow
+	branch.Then, afterThen = arm(then)
+	branch.Else, afterElse = arm(otherwise)
+	b.flow = joined(afterThen, afterElse, b.choosing(branch))
+	b.emit(branch)
+	if afterThen.spared || afterElse.spared {
+		// It is an exit test that --trips overrules.
+		stays := branch.Else
+		if b.flow = afterElse; !afterThen.spared {
+			stays, b.flow = branch.Then, afterThen
 		}
-		if jump.Loop == nil {
-			diag.Raise(diag.Errorf(s.At, "this %s is not inside the loop that it means", s.Keyword).Hint("move it into a do loop"))
-		}
-	} else if code, ok := s.Operand.(*parser.Literal); ok {
-		jump.Text += " " + code.Text
-	} else if s.Operand != nil {
-		jump.Text += " " + fortran.DefaultInteger.Literal(b.constantOf(fortran.DefaultInteger, s.Operand))
+		*b.out, branch.Then, branch.Else = append(*b.out, stays...), nil, nil
 	}
-	for loop := b.loop; loop != nil; loop = loop.Outer {
-		if loop.Left = true; loop == jump.Loop {
-			break
+}
+
+// truth decides a condition if the known parts of it are enough.
+func (b *builder) truth(condition Expr) (holds, known bool) {
+	op, ok := bare(condition).(*Op)
+	if !ok || op.Name != ".and." && op.Name != ".or." && op.Name != ".not." {
+		result, known := b.evaluate(condition)
+		return result.Bool(), known
+	}
+	left, leftKnown := b.truth(op.Args[0])
+	if op.Name == ".not." {
+		return !left, leftKnown
+	}
+	right, rightKnown := b.truth(op.Args[1])
+	if decides := op.Name == ".or."; leftKnown && left == decides || rightKnown && right == decides {
+		return decides, true
+	}
+	return left, leftKnown && rightKnown
+}
+
+func (b *builder) selectCase(s *parser.Select) {
+	selector := b.expr(s.Selector)
+	if flopsOf(selector) > 0 || mentions(selector, isElement) {
+		selector = b.kept(selector)
+	}
+	var fallback []parser.Stmt
+	var cases []*parser.Case
+	for _, c := range s.Cases {
+		if c.Values == nil {
+			fallback = c.Body
+		} else {
+			cases = append(cases, c)
 		}
 	}
-	return jump
+	var try func(cases []*parser.Case)
+	try = func(cases []*parser.Case) {
+		if len(cases) == 0 {
+			b.block(fallback)
+			return
+		}
+		b.choose(cases[0].At, b.matches(grouped(selector), cases[0].Values), func() { b.block(cases[0].Body) }, func() { try(cases[1:]) })
+	}
+	try(cases)
+}
+
+func (b *builder) matches(selector Expr, values []parser.Expr) (test Expr) {
+	compare := func(symbol string, written parser.Expr) Expr {
+		if written == nil {
+			return nil
+		}
+		if selector.Type().Base == fortran.Logical {
+			return grouped(operator(".eqv.", written.Pos(), selector, b.kept(b.expr(written))))
+		}
+		return operator(symbol, written.Pos(), selector, b.kept(b.expr(written)))
+	}
+	join := func(symbol string, x, y Expr) Expr {
+		if both := present(x, y); len(both) < 2 {
+			return append(both, logicalLiteral(true, selector.Pos()))[0]
+		}
+		return operator(symbol, y.Pos(), x, y)
+	}
+	for _, written := range values {
+		if r, ok := written.(*parser.Range); ok {
+			test = join(".or.", test, join(".and.", compare(">=", r.Low), compare("<=", r.High)))
+		} else {
+			test = join(".or.", test, compare("==", written))
+		}
+	}
+	return test
 }

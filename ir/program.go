@@ -1,14 +1,17 @@
 // Package ir is the checked program in a single address space, built once for
 // all layouts.
 //
-// [Build] binds names, checks types and folds constants. It then finds the
-// slice of the program that steers control (see slice.go), and gives every
-// subscript, loop bound and condition a formula, which is all that timing
-// looks at.
+// [Build] is a partial evaluator. It starts at the entry, inlines each call,
+// follows the values that it can (facts.go), and turns array statements into
+// loops, so that only scalar assignments, loops, branches, jumps and transfers
+// remain. It then finds the slice of the program that steers control
+// (slice.go), and gives every subscript, loop bound and condition a formula,
+// which is all that timing looks at.
 package ir
 
 import (
 	"distsim/internal/formula"
+	"distsim/internal/fortran"
 	"distsim/parser"
 )
 
@@ -19,30 +22,42 @@ type Program struct {
 	Vars       []*Var // by ID
 	Body       []Stmt
 	Directives []parser.Directive
+	Dummies    []Dummy
+	Files      []*File
 	Opaque     []Expr // what each opaque atom of a formula stands for
+	Notes      []string
+	Ticks      *Var // counts the looks at a timer; nil if there are none
 	// CountsProcessors means that a statement asks for number_of_processors().
 	CountsProcessors bool
 
-	scope map[string]*symbol
+	names map[string][]*Var // several if an array is made in several shapes
 }
 
-// Lookup finds a variable or named constant, or returns nil.
+// Dummy is a dummy argument that a directive maps. Its shape is no variable of the program.
+type Dummy struct{ Shape, Actual *Var }
+
+// Lookup finds a variable or named constant by its label or its name, or returns nil.
 func (p *Program) Lookup(name string) *Var {
-	if s := p.scope[name]; s != nil {
-		return s.Var
+	if vars := p.names[name]; vars != nil {
+		return vars[0]
 	}
 	return nil
 }
 
-// Arrays lists the array variables in order of declaration.
+// Arrays lists the arrays that a layout can map, in order of declaration.
 func (p *Program) Arrays() []*Var {
 	var arrays []*Var
 	for _, v := range p.Vars {
-		if v.Rank() > 0 && !v.Parameter {
+		if v.Mappable() {
 			arrays = append(arrays, v)
 		}
 	}
 	return arrays
+}
+
+// Mappable reports whether v is an array of the user's that a layout can map.
+func (v *Var) Mappable() bool {
+	return v.Rank() > 0 && !v.Parameter && !v.Hidden() && v.Type.Base != fortran.Character
 }
 
 // Inputs lists the variables that a formula reads, other than loop indices.

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"slices"
+	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
@@ -12,45 +13,97 @@ const wholeVariable = -1
 
 // setting is one value from --set.
 type setting struct {
-	*parser.Assign
+	*parser.Setting
 	name     string
+	targets  []*Var
 	offset   int64 // of the element, or wholeVariable
 	value    fortran.Value
 	replaces diag.Pos // the constant assignment that it took the place of
 	read     bool     // the program has had a chance to read it
 }
 
-func (b *builder) addSettings(assigns []*parser.Assign) {
-	for _, assign := range assigns {
-		b.settings = append(b.settings, &setting{Assign: assign, name: baseName(assign.Target), offset: wholeVariable})
+// means reports whether a name from the command line is this symbol's.
+func (b *builder) means(written string, sym *symbol) bool {
+	if strings.Contains(written, ":") {
+		return written == sym.qualified()
 	}
+	theirs := b.own(b.entry, written)
+	switch {
+	case theirs == sym:
+		return true
+	case written != sym.name() || sym.actual != nil:
+		return false
+	case theirs == nil:
+		return b.standingOf(sym) != local && (sym.scope.routine() == b.entry || !b.entry.unit.Words[written] || sym.scope == b.entry.host)
+	}
+	// An included file declares one constant for all its units.
+	return sym.has("parameter") && theirs.Name.At.Offset == sym.Name.At.Offset && theirs.Name.At.File.Name == sym.Name.At.File.Name
+}
+
+func (b *builder) lengthOfSetting(sym *symbol) (length int) {
+	for _, set := range b.settings {
+		if b.means(set.name, sym) {
+			length = len(b.settingText(set).Text())
+		}
+	}
+	if sym.has("parameter") {
+		return length
+	}
+	return max(length, 1)
+}
+
+// settingText takes a string with quotes or without.
+func (b *builder) settingText(set *setting) fortran.Value {
+	if literal, ok := set.Value.(*parser.Literal); ok && literal.Kind == parser.StringLiteral {
+		return b.literal(literal).Value
+	}
+	return fortran.Text(set.Text)
 }
 
 // applySettings puts a variable's settings in place of its initial value.
-func (b *builder) applySettings(s *symbol) {
+func (b *builder) applySettings(sym *symbol, v *Var) {
 	for _, set := range b.settings {
-		if set.name != s.Name {
+		if v == nil || slices.Contains(set.targets, v) || !b.means(set.name, sym) {
 			continue
 		}
-		b.within(context{constant: true, widen: s.Type == fortran.Double}, func() {
-			if _, isList := set.Value.(*parser.Constructor); !isList && s.Type.Base == fortran.Integer &&
-				b.expr(set.Value).Type().Base != fortran.Integer {
-				diag.Raise(diag.Errorf(set.Value.Pos(), "%s is an integer, and this value is not", s.Name).Hint("give a whole number"))
-			}
-			element, isElement := set.Target.(*parser.Apply)
-			if !isElement {
-				if s.Init, s.Written = b.initialValues(s.Var, set.Value), nil; len(s.Init) > 0 {
-					set.value = s.Init[0]
-				}
-				return
-			}
-			set.offset, set.value = b.settingOffset(s.Var, element), b.constantOf(s.Type, set.Value)
-			if s.Patches == nil {
-				s.Patches = map[int64]fortran.Value{}
-			}
-			s.Patches[set.offset] = set.value
+		set.targets = append(set.targets, v)
+		err := diag.Catch(func() {
+			b.within(func(c *context) { c.widen = v.Type.Numeric() && v.Type.Kind == 8 }, func() { b.applySetting(set, v) })
 		})
+		if faults := located(err); faults != nil {
+			diag.Raise(fatal{faults[0]})
+		}
 	}
+}
+
+func (b *builder) applySetting(set *setting, v *Var) {
+	element, isElement := set.Target.(*parser.Apply)
+	values := []fortran.Value{fortran.Text(fortran.Fit(b.settingText(set).Text(), int(v.Type.Bytes())))}
+	if _, isList := set.Value.(*parser.Constructor); v.Type.Base != fortran.Character || isList {
+		if set.Fault != nil {
+			diag.Raise(set.Fault)
+		}
+		if v.Type.Base == fortran.Integer && b.folded(set.Value).typ.Base != fortran.Integer {
+			diag.Raise(diag.Errorf(set.Value.Pos(), "%s is an integer, and this value is not", set.name).Hint("give a whole number"))
+		}
+		shape := v
+		if isElement {
+			shape = &Var{Name: v.Name, Type: v.Type}
+		}
+		values = b.initialValues(shape, set.Value)
+	}
+	if len(values) > 0 {
+		set.value = values[0]
+	}
+	if !isElement {
+		v.Init = values
+		return
+	}
+	if v.Patches == nil {
+		v.Patches = map[int64]fortran.Value{}
+	}
+	set.offset = b.settingOffset(v, element)
+	v.Patches[set.offset] = set.value
 }
 
 func (b *builder) settingOffset(v *Var, element *parser.Apply) int64 {
@@ -72,93 +125,113 @@ func (b *builder) settingOffset(v *Var, element *parser.Apply) int64 {
 
 // settingOf finds the last setting of exactly what ref names, or nil.
 func (b *builder) settingOf(ref *Ref) *setting {
-	offset := int64(wholeVariable)
-	if ref.Subscripts != nil {
-		var known bool
-		if offset, known = constantOffset(ref); !known {
-			return nil
-		}
-	}
 	for _, set := range slices.Backward(b.settings) {
-		if set.name == ref.Var.Name && set.offset == offset {
+		if !slices.Contains(set.targets, ref.Var) {
+			continue
+		}
+		if offset, known := b.constantOffset(&Ref{Var: ref.Var, Subscripts: ref.Subscripts}); known && ref.Subscripts != nil && set.offset == offset {
+			return set
+		}
+		if ref.Subscripts == nil && set.offset == wholeVariable {
 			return set
 		}
 	}
 	return nil
 }
 
-func constantOffset(ref *Ref) (int64, bool) {
-	index := make([]int64, len(ref.Subscripts))
-	for dim, subscript := range ref.Subscripts {
-		value, known := ValueOf(subscript)
-		if !known {
-			return 0, false
+func (b *builder) wholeSetting(v *Var) *setting {
+	for _, set := range slices.Backward(b.settings) {
+		if set.offset == wholeVariable && slices.Contains(set.targets, v) {
+			return set
 		}
-		index[dim] = value.Int()
 	}
-	return ref.Var.Offset(index)
+	return nil
 }
 
-func (b *builder) noteRead(name string) {
+func (b *builder) noteRead(v *Var) {
 	for _, set := range b.settings {
-		set.read = set.read || set.name == name
+		set.read = set.read || slices.Contains(set.targets, v)
 	}
 }
 
-// overrule puts a setting in place of a constant assignment.
-func (b *builder) overrule(a *Assign) {
-	set := b.settingOf(a.Target)
+// overrule puts a setting in place of a constant that is assigned to its variable.
+func (b *builder) overrule(target *Ref, e Expr) Expr {
+	set := b.settingOf(target)
 	if set == nil {
-		return
+		return e
 	}
-	_, constant := ValueOf(a.Value)
-	switch {
-	case constant && set.replaces.File != nil:
-		diag.Raise(diag.Errorf(a.At, "--set cannot tell which assignment to %s to replace: this one, or that on line %d",
-			Format(a.Target), set.replaces.Line()).Hint("edit the source instead"))
-	case constant:
-		set.replaces = a.At
-		a.Value = &Const{typed: a.Target.typed, Value: set.value}
-	default:
-		b.requireUnset(a.Target)
+	if _, known := ValueOf(e); !known || e.varies() && set.read {
+		b.requireUnset(set, target)
+		return e
 	}
+	if set.replaces.File != nil && set.replaces != target.At {
+		diag.Raise(diag.Errorf(target.At, "--set cannot tell which assignment to %s to replace: this one, or that on line %d",
+			Format(target), set.replaces.Line()).Hint("edit the source instead"))
+	}
+	set.replaces = target.At
+	return constant(target.typ, set.value, e.Pos())
 }
 
 // requireUnset refuses a setting that the program overwrites before any use.
-func (b *builder) requireUnset(target *Ref) {
-	if set := b.settingOf(target); set != nil && !set.read && b.conditions == 0 {
-		diag.Raise(diag.Errorf(target.At, "%s is computed here, so --set %[1]s would have no effect", Format(target)).
+func (b *builder) requireUnset(set *setting, target *Ref) {
+	if set != nil && !set.read && b.undecided() == 0 {
+		diag.Raise(diag.Errorf(target.At, "%s is computed here, so --set %s would have no effect", Format(target), set.name).
 			Hint("set the values that it is computed from"))
 	}
 }
 
-// read checks that --set stands in for each item of a read statement.
-func (b *builder) read(s *parser.Transfer) {
-	for _, item := range s.Items {
-		if baseName(item) == "" {
-			diag.Raise(diag.Errorf(item.Pos(), "distsim reads only variables and elements").Hint("name each item"))
+// undecided counts the branches around here that may go either way.
+func (b *builder) undecided() int { return b.conditions - len(b.running) }
+
+// settle applies a setting that no statement has called for, or refuses it.
+func (b *builder) settle(set *setting) {
+	unitName, name, qualified := strings.Cut(set.name, ":")
+	if !qualified {
+		name = set.name
+	}
+	written := &parser.Name{Node: set.Node, Text: name}
+	if !qualified && (b.entry.unit.Words[name] || b.source.DirectiveWords[name] || b.find(name) != nil) {
+		sym := b.find(name)
+		if sym == nil {
+			if sym = b.entry.add(written); len(b.entry.implicit) > 0 && b.entry.implicit[0].Rules == nil {
+				sym.declaration.typ = &parser.TypeSpec{Base: "integer"}
+			}
 		}
-		v := b.use(baseName(item), item.Pos())
-		if !slices.ContainsFunc(b.settings, func(set *setting) bool { return set.name == v.Name }) {
-			b.missing = append(b.missing, reference(v.Var, item.Pos(), nil))
+		b.prepare(sym)
+		return
+	}
+	var names []string
+	mentioned := false
+	eachUnit(b.source.Units, func(unit *parser.Unit) {
+		if unit.Words[name] {
+			mentioned = mentioned || unit.Name == unitName || !qualified && unit.Kind == parser.Module
+			names = append(names, unit.Name+":"+name)
 		}
+	})
+	switch {
+	case mentioned:
+		b.note("the run never uses %s, so --set changes nothing", set.name)
+	case names != nil:
+		diag.Raise(diag.Errorf(set.At, "%s has no variable called %s", b.unitCalled(unitName, qualified), name).Hint("write %s", diag.Clip(strings.Join(names, " or "), 200)))
+	default:
+		diag.Raise(diag.Errorf(set.At, "the source never mentions %s", set.name).
+			Hint("%s", diag.Suggest(set.name, b.visibleNames(set.name), "set a name that the program uses")))
 	}
 }
 
-func (b *builder) finishSettings(directiveWords map[string]bool) {
-	for _, set := range b.settings {
-		if b.scope[set.name] == nil && !directiveWords[set.name] {
-			diag.Raise(diag.Errorf(set.At, "the source never mentions %s", set.name).
-				Hint("%s", diag.Suggest(set.name, b.namesBut(set.name), "set a name that the program uses")))
-		}
-		if s := b.symbol(set.name, set.At); s.Type.Base == 0 {
-			s.Type = fortran.DefaultInteger
-		}
+func (b *builder) unitCalled(name string, qualified bool) string {
+	switch {
+	case qualified:
+		return name
+	case b.entry.unit.Kind == parser.Main:
+		return "the main program"
 	}
-	// Directives may use names that no statement has.
-	for _, v := range b.Vars {
-		if b.scope[v.Name] != nil {
-			b.use(v.Name, v.Pos)
-		}
+	return b.entry.unit.Name
+}
+
+func eachUnit(units []*parser.Unit, visit func(*parser.Unit)) {
+	for _, unit := range units {
+		visit(unit)
+		eachUnit(unit.Contains, visit)
 	}
 }

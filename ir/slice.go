@@ -31,7 +31,9 @@ func eachSteering(s Stmt, visit func(*Ref)) {
 	switch s := s.(type) {
 	case *Assign:
 		whole = s.Steers
-	case *Put:
+	case *If:
+		whole = !s.Moot()
+	case *Put, *Print:
 		whole = false
 	}
 	EachRead(s, func(ref *Ref, level int) {
@@ -59,7 +61,7 @@ func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
 		case *Assign:
 			target := s.Target.Var
 			s.Steers = s.Steers || !l.anyUse && live.Bit(target.ID) == 1
-			if target.Rank() == 0 {
+			if _, read := s.Value.(*Incoming); target.Rank() == 0 && (!read || !l.anyUse) {
 				live.SetBit(live, target.ID, 0)
 			}
 		case *If:
@@ -69,6 +71,10 @@ func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
 			l.loop(s, live)
 		case *Print:
 			l.block(s.Items, live)
+		case *Read:
+			l.block(s.Items, live)
+		case *Refusal:
+			live.SetInt64(0)
 		case *Jump:
 			l.jump(s, live)
 		}
@@ -175,7 +181,8 @@ func markState(body []Stmt) (stateful bool) {
 		eachSteering(s, func(ref *Ref) { taped = taped || !ref.Var.Kept })
 		switch s := s.(type) {
 		case *Assign:
-			s.Taped, inside = taped && s.Replayed(), s.Replayed()
+			_, read := s.Value.(*Incoming)
+			s.Taped, inside = (taped || read) && s.Replayed(), s.Replayed()
 		case *If:
 			s.Taped, inside = taped, inside || taped
 		case *Do:
@@ -211,7 +218,7 @@ func (u *unsetScalars) block(body []Stmt, conditional bool) {
 			u.assigned[s.Target.Var] = true
 		case *Do:
 			u.assigned[s.Index] = true
-			inner = inner || s.Left && s.While == nil
+			inner = inner || s.Left && s.While == nil && !s.Once
 		case *If:
 			inner = true
 		}

@@ -12,14 +12,36 @@ type Stmt interface {
 	Pos() diag.Pos
 	// Exprs lists the expressions of the statement itself, a target first.
 	Exprs() []Expr
+	// Timed reports whether the statement itself takes time.
+	Timed() bool
+	operands() []*Expr
+	stopClock()
 }
+
+// Common is what all statements have.
+type Common struct {
+	parser.Node
+	// Untimed means that it serves input or output, lies outside the region,
+	// or does what the source gets for nothing.
+	Untimed bool
+}
+
+func placed(at diag.Pos) Common { return Common{Node: parser.Node{At: at}} }
+
+// Timed implements Stmt.
+func (c *Common) Timed() bool { return !c.Untimed }
+
+func (c *Common) stopClock() { c.Untimed = true }
+
+func (*Common) operands() []*Expr { return nil }
 
 // Assign is target = value.
 type Assign struct {
-	parser.Node
+	Common
 	Target *Ref
 	Value  Expr
 	Flops  int64 // operators and intrinsic calls as written, outside subscripts
+	Free   bool  // it only holds a value for a moment, so the store costs nothing
 
 	Steers bool // the value can reach a bound, a condition or a subscript
 	Taped  bool // a simulation needs the value, and cannot compute it
@@ -31,10 +53,11 @@ func (a *Assign) Replayed() bool { return a.Steers && a.Target.Var.Kept }
 // Do is a loop. One without an index runs until a jump leaves it; a do while
 // is such a loop that opens with its test.
 type Do struct {
-	parser.Node
+	Common
 	Name              string // of the construct, or ""
 	Index             *Var
 	First, Last, Step Expr // the step may be nil
+	Once              bool // it has no index, and only gives jumps a way out
 	Range             space.Loop
 	While             *If
 	Outer             *Do
@@ -62,9 +85,9 @@ func (d *Do) Beyond(jump *Jump) *Jump {
 	return jump
 }
 
-// If is a two-way branch.
+// If is a two-way branch. One with no statements only costs its condition.
 type If struct {
-	parser.Node
+	Common
 	Condition  Expr
 	Test       formula.Expr // the condition as a formula, unless Taped
 	Then, Else []Stmt
@@ -87,26 +110,20 @@ const (
 
 // Jump leaves a loop, an iteration or the program.
 type Jump struct {
-	parser.Node
+	Common
 	Kind JumpKind
 	Loop *Do    // nil for Stop
 	Text string // a stop statement as written
 }
 
-// Print writes one record. Its items are Put statements, and loops of them.
-type Print struct {
-	parser.Node
-	Format  string // as written
-	Advance string // as written, or ""
-	Items   []Stmt
+// Refusal is what distsim cannot run. It is an error if the run comes to it.
+type Refusal struct {
+	Common
+	Err *diag.Error
 }
 
-// Put is one item of a Print: a value, or else a string as written.
-type Put struct {
-	parser.Node
-	Value Expr
-	Text  string
-}
+// Moot reports whether nothing depends on the outcome.
+func (i *If) Moot() bool { return len(i.Then)+len(i.Else) == 0 }
 
 // Exprs implements Stmt.
 func (a *Assign) Exprs() []Expr { return []Expr{a.Target, a.Value} }
@@ -121,10 +138,11 @@ func (i *If) Exprs() []Expr { return []Expr{i.Condition} }
 func (*Jump) Exprs() []Expr { return nil }
 
 // Exprs implements Stmt.
-func (*Print) Exprs() []Expr { return nil }
+func (*Refusal) Exprs() []Expr { return nil }
 
-// Exprs implements Stmt.
-func (p *Put) Exprs() []Expr { return present(p.Value) }
+func (a *Assign) operands() []*Expr { return []*Expr{&a.Value} }
+func (d *Do) operands() []*Expr     { return []*Expr{&d.First, &d.Last, &d.Step} }
+func (i *If) operands() []*Expr     { return []*Expr{&i.Condition} }
 
 func present(exprs ...Expr) []Expr {
 	var kept []Expr
@@ -144,6 +162,8 @@ func Blocks(s Stmt) []*[]Stmt {
 	case *If:
 		return []*[]Stmt{&s.Then, &s.Else}
 	case *Print:
+		return []*[]Stmt{&s.Items}
+	case *Read:
 		return []*[]Stmt{&s.Items}
 	}
 	return nil

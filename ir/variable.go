@@ -7,31 +7,48 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/space"
-	"distsim/parser"
 )
 
 // Var is a variable or a named constant.
 type Var struct {
 	ID        int
-	Name      string
+	Name      string // unique in the program
+	Label     string // as --set and --layout spell it; "" if the source has no name for it
 	Pos       diag.Pos
 	Type      fortran.Type
 	Dims      []formula.Interval
 	Parameter bool
 	Inferred  bool // its bounds are those that the loops touch
 	Assigned  bool
+	// Like is the array that this one is a working copy of, and is laid out as.
+	Like *Var
 
 	// Init is empty, one value for all elements, or a value for each.
 	Init []fortran.Value
-	// Written is the constructor that gave Init, if the source has one.
-	Written parser.Expr
 	// Patches override Init at some offsets.
 	Patches map[int64]fortran.Value
 
 	ReadUnset bool // a scalar that may be read before any assignment
 	Steers    bool // its value can reach a bound, a condition or a subscript
 	Kept      bool // a simulation tracks its value
+
+	standing standing
+	unfed    bool           // it stands for input that is not there
+	constant *fortran.Value // the only value that the program gives it
 }
+
+// standing orders the variables that want the same name.
+type standing uint8
+
+const (
+	ofEntry standing = iota
+	global
+	local
+	hidden
+)
+
+// Hidden reports whether distsim made the variable for its own ends.
+func (v *Var) Hidden() bool { return v.standing == hidden }
 
 // Rank is 0 for a scalar.
 func (v *Var) Rank() int { return len(v.Dims) }
@@ -100,7 +117,7 @@ func (v *Var) InitialValue(offset int64) (fortran.Value, bool) {
 		return value, true
 	}
 	if len(v.Init) == 0 {
-		return 0, false
+		return fortran.Value{}, false
 	}
 	return v.Init[min(offset, int64(len(v.Init)-1))], true
 }

@@ -1,6 +1,7 @@
 package optimal
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,14 +46,15 @@ type demands struct {
 	broadcast []Reference
 
 	byOperand map[*ir.Ref]*pair
+	models    map[*ir.Ref]*ir.Ref
 	point     []int64
 }
 
 func observe(ctx context.Context, c *course.Course) (*demands, error) {
-	d := &demands{arrays: c.Program.Arrays(), works: map[*ir.Var]*work{}, byOperand: map[*ir.Ref]*pair{}}
+	d := &demands{arrays: c.Program.Arrays(), works: map[*ir.Var]*work{}, byOperand: map[*ir.Ref]*pair{}, models: map[*ir.Ref]*ir.Ref{}}
 	seen := map[ir.Stmt]bool{}
 	return d, c.Survey(ctx, func(instance *course.Instance) {
-		if branch, ok := instance.Stmt.(*ir.If); instance.Output || ok && branch.Guards != nil {
+		if !instance.Stmt.Timed() {
 			return
 		}
 		if d.broadcast == nil && !seen[instance.Stmt] {
@@ -66,7 +68,7 @@ func observe(ctx context.Context, c *course.Course) (*demands, error) {
 
 // targetOf is the place of the assigned element in an instance, or -1.
 func targetOf(instance *course.Instance) int {
-	if assign, ok := instance.Stmt.(*ir.Assign); ok {
+	if assign, ok := instance.Stmt.(*ir.Assign); ok && placed(assign.Target) {
 		return slices.Index(instance.Elements, assign.Target)
 	}
 	return -1
@@ -74,12 +76,12 @@ func targetOf(instance *course.Instance) int {
 
 func broadcastIn(s ir.Stmt) (conflict []Reference) {
 	ir.EachRead(s, func(ref *ir.Ref, level int) {
-		if conflict != nil || ref.Var.Rank() == 0 || ref.Var.Parameter {
+		if conflict != nil || !placed(ref) {
 			return
 		}
 		switch s := s.(type) {
 		case *ir.Assign:
-			if level > 0 || s.Target.Var.Rank() == 0 {
+			if level > 0 || !placed(s.Target) {
 				conflict = []Reference{referenceTo(s.Target), referenceTo(ref)}
 			}
 		case *ir.If:
@@ -91,17 +93,33 @@ func broadcastIn(s ir.Stmt) (conflict []Reference) {
 	return conflict
 }
 
+// placed reports whether a layout decides where the element lies.
+func placed(ref *ir.Ref) bool { return cmp.Or(ref.Var.Like, ref.Var).Mappable() }
+
+// modelOf turns an element of a working copy into that of the array it lies with.
+func (d *demands) modelOf(ref *ir.Ref) *ir.Ref {
+	if ref.Var.Like == nil {
+		return ref
+	}
+	if d.models[ref] == nil {
+		d.models[ref] = new(*ref)
+		d.models[ref].Var = ref.Var.Like
+	}
+	return d.models[ref]
+}
+
 func (d *demands) add(instance *course.Instance, place int) {
-	target := instance.Elements[place]
+	target := d.modelOf(instance.Elements[place])
 	d.point = append(append(d.point[:0], instance.Indices[place]...), -1)
 	if d.works[target.Var] == nil {
 		d.works[target.Var] = &work{first: target, sample: slices.Clone(d.point)}
 	}
 	d.works[target.Var].points.AddSmall(d.point)
 	for i, operand := range instance.Elements {
-		if i == place || operand.Var.Parameter {
+		if i == place || !placed(operand) {
 			continue
 		}
+		operand = d.modelOf(operand)
 		d.point = append(d.point[:target.Var.Rank()+1], instance.Indices[i]...)
 		p := d.byOperand[operand]
 		if p == nil {

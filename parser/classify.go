@@ -21,17 +21,17 @@ type statement struct {
 // Keywords of two words are written with or without the blank.
 var keywords = func() map[string]string {
 	spellings := map[string]string{}
-	for keyword := range strings.SplitSeq("program,end program,end,use,implicit,integer,real,logical,double precision,"+
-		"dimension,parameter,do,end do,if,else if,else,end if,exit,cycle,stop,error stop,continue,"+
-		"print,write,read,save,intrinsic,decompose,distribute", ",") {
+	for _, keyword := range slices.Concat(unitKeywords, typeKeywords, attributeKeywords, transferKeywords, strings.Split(
+		"use,implicit,parameter,common,data,equivalence,namelist,import,entry,enum,"+
+			"do,end do,if,else if,else,end if,select case,select type,case,case default,end select,where,else where,end where,"+
+			"forall,end forall,block,end block,associate,end associate,"+
+			"exit,cycle,stop,error stop,return,go to,assign,continue,pause,call,allocate,deallocate,nullify,decompose,distribute", ",")) {
 		spellings[strings.ReplaceAll(keyword, " ", "")] = keyword
 	}
 	return spellings
 }()
 
-var unreadKeywords = strings.Fields(`allocatable allocate associate backspace block call case character close common
-	complex contains data deallocate entry equivalence external forall format function go goto include inquire
-	interface module namelist nullify open pointer pure recursive return rewind select subroutine type where`)
+var constructKeywords = []string{"do", "if", "select case", "where", "forall", "block", "associate"}
 
 func (r *reader) classify(tokens []lexer.Token) statement {
 	s := statement{Node: r.node(tokens[0]), rest: tokens}
@@ -49,8 +49,8 @@ func (r *reader) classify(tokens []lexer.Token) statement {
 	if s.keyword == "" {
 		r.unknownStatement(tokens)
 	}
-	if s.name != nil && s.keyword != "do" && s.keyword != "if" {
-		diag.Raise(diag.Errorf(s.At, "only a do or an if construct can have a name").Hint("remove %s:", s.name.Text))
+	if s.name != nil && !slices.Contains(constructKeywords, s.keyword) {
+		diag.Raise(diag.Errorf(s.At, "only a construct, such as a do or an if, can have a name").Hint("remove %s:", s.name.Text))
 	}
 	return s
 }
@@ -64,10 +64,6 @@ func splitKeyword(tokens []lexer.Token) (keyword string, rest []lexer.Token) {
 
 func (r *reader) unknownStatement(tokens []lexer.Token) {
 	word := tokens[0].Value
-	if slices.Contains(unreadKeywords, word) {
-		diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "distsim does not read statements that start with %s", word).
-			Hint("it reads one main program of declarations, loops, conditions, assignments and print"))
-	}
 	if next := tokens[1].Value; next == "(" || next == "[" {
 		parse[assignSyntax](r, assignForm, tokens) // says what is wrong with it
 	}
@@ -75,9 +71,18 @@ func (r *reader) unknownStatement(tokens []lexer.Token) {
 		Hint("%s", diag.Suggest(word, slices.Sorted(maps.Values(keywords)), "an assignment needs a variable, then =")))
 }
 
-// assigns reports whether the tokens start with a variable and "=".
+// assigns reports whether the tokens start with a variable, then "=" or "=>".
 func assigns(tokens []lexer.Token) bool {
-	return tokens[skipBrackets(tokens, 1)].Value == "="
+	next := tokens[skipDesignator(tokens)].Value
+	return next == "=" || next == "=>"
+}
+
+func skipDesignator(tokens []lexer.Token) int {
+	i := skipBrackets(tokens, 1)
+	for tokens[i].Value == "%" && isName(&tokens[i+1]) {
+		i = skipBrackets(tokens, i+2)
+	}
+	return i
 }
 
 // skipBrackets steps over the bracketed lists that start at i.

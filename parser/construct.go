@@ -3,29 +3,70 @@ package parser
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
 )
 
 var (
-	doForm     = form{"do statement", "do i = 1, n, or do while (x > 0)"}
-	ifForm     = form{"if statement", "if (i > 1) then"}
-	elseIfForm = form{"else if statement", "else if (i > 1) then"}
+	doForm        = form{"do statement", "do i = 1, n, or do while (x > 0)"}
+	ifForm        = form{"if statement", "if (i > 1) then"}
+	elseIfForm    = form{"else if statement", "else if (i > 1) then"}
+	caseForm      = form{"case statement", "case (1, 3:5)"}
+	associateForm = form{"associate statement", "associate (x => a(i))"}
 )
 
-// construct is an open do or if.
+// construct is an open one. The keyword of a select case is "select".
 type construct struct {
 	statement
 	body    *[]Stmt
 	label   int // of the statement that ends a do, or 0
-	lastArm *If // nil once the else has been seen
+	lastArm *If // of an if or a where; nil once the else has been seen
+	choice  *Select
+	block   *Block
+	left    bool // an exit names it, and it is no loop
 }
 
-func (b *builder) push(c construct) {
+// endLabel stands for the place after the construct. No statement can have it.
+func (c *construct) endLabel() int { return -1 - c.At.Offset }
+
+func (b *builder) push(s Stmt, c construct) {
 	if len(b.open) == maxNesting {
 		diag.Raise(diag.Errorf(c.At, "loops and conditions nest more than %d deep here", maxNesting).Hint("flatten the nest"))
 	}
+	b.append(s)
 	b.open = append(b.open, c)
+}
+
+// structure handles the statements that open, divide or close a construct.
+func (b *builder) structure(s statement) bool {
+	switch s.keyword {
+	case "do":
+		b.openDo(s)
+	case "if":
+		b.openIf(s)
+	case "else if", "else":
+		b.divideIf(s)
+	case "select case":
+		choice := &Select{Node: s.Node, Selector: parse[conditionSyntax](b.reader, form{"select statement", "select case (k)"}, s.rest).Condition}
+		s.keyword = "select"
+		b.push(choice, construct{statement: s, choice: choice, body: new([]Stmt)})
+	case "case", "case default":
+		b.addCase(s)
+	case "where", "forall":
+		return b.openMasked(s)
+	case "else where":
+		b.divideWhere(s)
+	case "block", "associate":
+		b.openBlock(s)
+	case "end do", "end if", "end select", "end where", "end forall", "end block", "end associate":
+		b.close(s, strings.TrimPrefix(s.keyword, "end "))
+	default:
+		return false
+	}
+	return true
 }
 
 type doSyntax struct {
@@ -44,9 +85,9 @@ func (b *builder) openDo(s statement) {
 	if s.name != nil {
 		loop.Name = s.name.Text
 	}
-	label := 0
+	c := construct{statement: s, body: &loop.Body}
 	if first := s.rest[0]; first.Type == integerToken {
-		label, s.rest = labelOf(first.Value, b.at(first.Pos)), s.rest[1:]
+		c.label, s.rest = labelOf(first.Value, b.at(first.Pos)), s.rest[1:]
 	}
 	if s.rest[0].Value == "," {
 		s.rest = s.rest[1:]
@@ -54,33 +95,47 @@ func (b *builder) openDo(s statement) {
 	switch first := s.rest[0]; {
 	case first.Value == "while" && s.rest[1].Value == "(":
 		loop.While = parse[conditionSyntax](b.reader, doForm, s.rest[1:]).Condition
+	case first.Value == "concurrent" && s.rest[1].Value == "(":
+		b.openConcurrent(loop, c, s.rest[1:])
+		return
 	case !first.EOF():
 		syntax := parse[doSyntax](b.reader, doForm, s.rest)
 		loop.Control = &LoopControl{nameOf(syntax.Index), syntax.First, syntax.Last, syntax.Step}
 	}
-	b.append(loop)
-	b.push(construct{statement: s, body: &loop.Body, label: label})
+	b.push(loop, c)
+}
+
+// splitHead cuts a statement after the list in parentheses that opens it.
+func splitHead(tokens []lexer.Token) (head, tail []lexer.Token) {
+	return cut(tokens, skipBrackets(tokens, 0))
 }
 
 func (b *builder) openIf(s statement) {
-	head, tail := cut(s.rest, skipBrackets(s.rest, 0))
+	head, tail := splitHead(s.rest)
 	branch := &If{Node: s.Node, Condition: parse[conditionSyntax](b.reader, ifForm, head).Condition}
-	if tail[0].EOF() {
+	switch {
+	case tail[0].EOF():
 		b.unexpected(&tail[0], "then, or a statement")
+	case tail[0].Type == integerToken:
+		b.append(b.arithmeticIf(s.Node, branch.Condition, tail))
+	case tail[0].Value == "then" && tail[1].EOF():
+		b.push(branch, construct{statement: s, body: &branch.Then, lastArm: branch})
+	default:
+		branch.Then = b.trailingAction(tail)
+		b.append(branch)
 	}
-	b.append(branch)
-	if tail[0].Value == "then" && tail[1].EOF() {
-		b.push(construct{statement: s, body: &branch.Then, lastArm: branch})
-		return
-	}
-	inner := b.classify(tail)
+}
+
+func (b *builder) trailingAction(tokens []lexer.Token) []Stmt {
+	inner := b.classify(tokens)
 	action, ok := b.action(inner)
 	if !ok {
 		diag.Raise(diag.Errorf(inner.At, "a %s statement cannot follow an if on one line", inner.keyword).Hint("use if (...) then ... end if"))
 	}
-	if action != nil {
-		branch.Then = []Stmt{action}
+	if action == nil {
+		return nil
 	}
+	return []Stmt{action}
 }
 
 type elseIfSyntax struct {
@@ -88,13 +143,18 @@ type elseIfSyntax struct {
 	Name      identifier `parser:"@@?"`
 }
 
-func (b *builder) divideIf(s statement) {
-	c := b.innermost(s, "if")
+// nextArm moves on to the else part of the open if or where.
+func (b *builder) nextArm(s statement, keyword string) *construct {
+	c := b.innermost(s, keyword)
 	if c.lastArm == nil {
-		diag.Raise(diag.Errorf(s.At, "this %s follows the else of its if", s.keyword).Hint("make else the last branch"))
+		diag.Raise(diag.Errorf(s.At, "this %s follows the else of its %s", s.keyword, keyword).Hint("make else the last branch"))
 	}
-	c.body = &c.lastArm.Else
-	c.lastArm = nil
+	c.body, c.lastArm = &c.lastArm.Else, nil
+	return c
+}
+
+func (b *builder) divideIf(s statement) {
+	c := b.nextArm(s, "if")
 	if s.keyword == "else" {
 		c.requireName(b.trailingName(s))
 		return
@@ -106,9 +166,47 @@ func (b *builder) divideIf(s statement) {
 	c.body = &c.lastArm.Then
 }
 
+type caseSyntax struct {
+	Values []argument `parser:"('(' @@ (',' @@)* ')')?"`
+	Name   identifier `parser:"@@?"`
+}
+
+func (b *builder) addCase(s statement) {
+	c, syntax := b.innermost(s, "select"), parse[caseSyntax](b.reader, caseForm, s.rest)
+	if s.keyword == "case" && syntax.Values == nil {
+		b.unexpected(&s.rest[0], "(")
+	}
+	c.requireName(nameOf(syntax.Name))
+	arm := &Case{Node: s.Node, Values: expressions(syntax.Values)}
+	c.choice.Cases, c.body = append(c.choice.Cases, arm), &arm.Body
+}
+
+type associateSyntax struct {
+	Items []struct {
+		Name  identifier `parser:"@@ '=>'"`
+		Value Expr       `parser:"@@ ','?"`
+	} `parser:"'(' @@+ ')'"`
+}
+
+func (b *builder) openBlock(s statement) {
+	block := &Block{Node: s.Node}
+	if s.keyword == "associate" {
+		for _, item := range parse[associateSyntax](b.reader, associateForm, s.rest).Items {
+			name := nameOf(item.Name)
+			block.Associations = append(block.Associations, &Keyword{name.Node, name.Text, item.Value})
+		}
+	} else if name := b.trailingName(s); name != nil {
+		b.unexpected(&s.rest[0], "")
+	}
+	b.push(block, construct{statement: s, body: &block.Body, block: block})
+}
+
 func (b *builder) close(s statement, keyword string) {
-	b.innermost(s, keyword).requireName(b.trailingName(s))
-	b.open = b.open[:len(b.open)-1]
+	c := *b.innermost(s, keyword)
+	c.requireName(b.trailingName(s))
+	if b.open = b.open[:len(b.open)-1]; c.left {
+		b.append(&Label{s.Node, c.endLabel()})
+	}
 }
 
 // innermost is the open construct, which s needs to be of the given kind.

@@ -52,9 +52,9 @@ func (r *reader) directives(tokens []lexer.Token) []Directive {
 		syntax := parse[distributeMaskSyntax](r, distributeMaskForm, tokens)
 		return []Directive{&DistributeMask{at, nameOf(syntax.Mask), namesOf(syntax.Coordinates), syntax.Processor}}
 	case outsideBrackets(tokens, "::"):
-		return r.hpfCombined(tokens)
+		return r.hpfCombined(withoutAssertions(tokens))
 	case slices.Contains(mappingKeywords, keyword):
-		return r.hpfStatement(tokens)
+		return r.hpfStatement(withoutAssertions(tokens))
 	}
 	return []Directive{advice(&Name{at, keyword})}
 }

@@ -13,6 +13,7 @@ const (
 	andLevel
 	notLevel
 	comparisonLevel
+	concatenationLevel
 	sumLevel
 	productLevel
 	powerLevel
@@ -22,11 +23,12 @@ var precedence = map[string]int{
 	".eqv.": equivalenceLevel, ".neqv.": equivalenceLevel, ".or.": orLevel, ".and.": andLevel,
 	"==": comparisonLevel, "/=": comparisonLevel, "<": comparisonLevel,
 	"<=": comparisonLevel, ">": comparisonLevel, ">=": comparisonLevel,
-	"+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "**": powerLevel,
+	"//": concatenationLevel, "+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "**": powerLevel,
 }
 
 var literalKinds = map[lexer.TokenType]LiteralKind{
 	integerToken: IntegerLiteral, realToken: RealLiteral, logicalToken: LogicalLiteral, stringToken: StringLiteral,
+	bitsToken: BitsLiteral,
 }
 
 type exprParser struct {
@@ -41,7 +43,7 @@ func startsExpression(token *lexer.Token) bool {
 	case "(", "(/", "[", "+", "-", ".not.":
 		return true
 	}
-	return token.Type != symbolToken && !token.EOF()
+	return token.Type != symbolToken && !token.EOF() || isDefinedOperator(token)
 }
 
 func startsArgument(token *lexer.Token) bool {
@@ -81,7 +83,15 @@ func (p *exprParser) nested(parse func() Expr) Expr {
 	return inner
 }
 
-func (p *exprParser) expression() Expr { return p.climb(equivalenceLevel) }
+// expression reads a defined operator as the call that it is.
+func (p *exprParser) expression() Expr {
+	x := p.climb(equivalenceLevel)
+	for isDefinedOperator(p.tokens.Peek()) {
+		call := &Apply{Node: p.here(), Name: p.tokens.Next().Value}
+		call.Args, x = []Expr{x, p.climb(equivalenceLevel)}, call
+	}
+	return x
+}
 
 // expression = operand { operator operand }
 func (p *exprParser) climb(lowest int) Expr {
@@ -103,6 +113,11 @@ func (p *exprParser) climb(lowest int) Expr {
 
 // operand = [ "+" | "-" | ".not." ] operand | primary
 func (p *exprParser) operand(lowest int) Expr {
+	if isDefinedOperator(p.tokens.Peek()) {
+		call := &Apply{Node: p.here(), Name: p.tokens.Next().Value}
+		call.Args = []Expr{p.nested(func() Expr { return p.operand(powerLevel) })}
+		return call
+	}
 	level := max(lowest, productLevel)
 	switch p.tokens.Peek().Value {
 	case ".not.":
@@ -124,26 +139,61 @@ func (p *exprParser) operand(lowest int) Expr {
 func (p *exprParser) primary() Expr {
 	at, token := p.here(), p.tokens.Peek()
 	if kind, ok := literalKinds[token.Type]; ok {
-		return &Literal{at, kind, p.tokens.Next().Value}
+		literal := &Literal{at, kind, p.tokens.Next().Value}
+		if kind == StringLiteral {
+			return p.parts(literal)
+		}
+		return literal
 	}
 	switch {
 	case isName(token):
 		name := p.name()
 		if p.accept("(") {
-			return &Apply{at, name.Text, p.list(p.argument, ")"), false}
+			return p.parts(&Apply{at, name.Text, p.list(p.argument, ")"), false})
 		}
 		if p.accept("[") {
 			return &Apply{at, name.Text, p.list(p.argument, "]"), true}
 		}
-		return name
+		return p.parts(name)
 	case p.accept("("):
 		return p.nested(func() Expr { return p.group(at) })
 	case p.accept("["):
-		return &Constructor{at, p.list(p.expression, "]")}
+		return &Constructor{at, p.typePrefix(), p.list(p.expression, "]")}
 	case p.accept("(/"):
-		return &Constructor{at, p.list(p.expression, "/)")}
+		return &Constructor{at, p.typePrefix(), p.list(p.expression, "/)")}
 	}
 	p.unexpected(token, "a value")
+	return nil
+}
+
+// parts = [ "(" range ")" ] { "%" primary }
+func (p *exprParser) parts(whole Expr) Expr {
+	if p.accept("(") {
+		characters, ok := p.nested(p.subscript).(*Range)
+		if !ok {
+			p.unexpected(p.tokens.Peek(), "a range of characters")
+		}
+		p.expect(")")
+		whole = &Substring{Node{whole.Pos()}, whole, characters}
+	}
+	if !p.accept("%") {
+		return whole
+	}
+	p.nested(p.primary)
+	return derivedType(Node{whole.Pos()})
+}
+
+func derivedType(at Node) *Unread {
+	return &Unread{at, "derived types", "keep each component in an array of its own, or start past this with --entry"}
+}
+
+// typePrefix = [ type "::" ]
+func (p *exprParser) typePrefix() *TypeSpec {
+	start := p.tokens.MakeCheckpoint()
+	if spec := p.typeSpec(); spec != nil && p.accept("::") {
+		return spec
+	}
+	p.tokens.LoadCheckpoint(start)
 	return nil
 }
 

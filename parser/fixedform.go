@@ -2,6 +2,7 @@ package parser
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,7 +99,7 @@ func (f *lineCutter) addCard(l cpp.Line, c card) {
 
 // respace drops the blanks of a fixed-form statement, which mean nothing, and
 // puts one after each keyword, so that it reads as free form.
-func (l *line) respace() {
+func (l *line) respace(betweenUnits bool) {
 	if word, _, _ := strings.Cut(lowerASCII(string(l.text)), " "); l.directive || word == "decompose" || word == "distribute" {
 		return
 	}
@@ -116,28 +117,29 @@ func (l *line) respace() {
 		}
 	}
 	l.text, l.origin = l.text[:kept], l.origin[:kept]
-	for _, at := range slices.Backward(gaps(lowerASCII(string(l.text)), 0)) {
+	for _, at := range slices.Backward(gaps(lowerASCII(string(l.text)), 0, betweenUnits)) {
 		if at < kept {
 			l.text, l.origin = slices.Insert(l.text, at, ' '), slices.Insert(l.origin, at, l.origin[at])
 		}
 	}
 }
 
-// gaps lists where blanks belong in the statement that starts at from.
-func gaps(text string, from int) []int {
+// gaps lists where blanks belong in the statement that starts at from. Only
+// its place tells real function f(x) from an array called functionf.
+func gaps(text string, from int, betweenUnits bool) []int {
 	nameEnd := span(text, from, isNamePart)
 	after := skipGroups(text, nameEnd)
 	switch {
 	case text[from:nameEnd] == "if" && after > nameEnd && after < len(text) && isLetter(text[after]):
-		return gaps(text, after)
-	case after < len(text) && text[after] == '=' && !hasComma(text, after):
+		return gaps(text, after, false)
+	case after < len(text) && (text[after] == '%' || text[after] == '=' && !hasComma(text, after)):
 		return nil // do10i=1.5 assigns
 	case nameEnd > from && strings.HasPrefix(text[nameEnd:], ":") && !strings.HasPrefix(text[nameEnd:], "::"):
-		return gaps(text, nameEnd+1)
+		return gaps(text, nameEnd+1, false)
 	}
 	end := from
-	for k := from + 1; k <= min(nameEnd, from+len("doubleprecision")); k++ {
-		if keywords[text[from:k]] != "" || slices.Contains(unreadKeywords, text[from:k]) {
+	for k := from + 1; k <= min(nameEnd, from+len("abstractinterface")); k++ {
+		if keywords[text[from:k]] != "" {
 			end = k
 		}
 	}
@@ -146,8 +148,14 @@ func gaps(text string, from int) []int {
 	if strings.HasPrefix(text[end:], "*") {
 		digits++
 	}
-	return slices.Compact([]int{end, span(text, digits, isDigit)})
+	found := []int{end, span(text, digits, isDigit)}
+	if rest := skipGroups(text, found[1]); betweenUnits && isPrefix(keywords[text[from:end]]) && procedureHeading.MatchString(text[rest:]) {
+		found = append(append(found, rest), gaps(text, rest, true)...)
+	}
+	return slices.Compact(found)
 }
+
+var procedureHeading = regexp.MustCompile(`^(subroutine[a-z]|.*function[a-z]\w*\([a-z)])`)
 
 // skipGroups steps over the parenthesised lists that start at i.
 func skipGroups(text string, i int) int {

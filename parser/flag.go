@@ -11,7 +11,6 @@ import (
 
 var (
 	shorthandForm = form{"layout", "a(block,*) b(*,cyclic(4)), or a(1,8)=j b(8,1)=i"}
-	settingForm   = form{"setting", "--set n=1024"}
 )
 
 // ParseLayout reads layout text: directives, with or without a sentinel, and
@@ -20,7 +19,7 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 	r := newReader()
 	err = diag.Catch(func() {
 		for l := range freeFormLines(cpp.Lines(file)) {
-			tokens := r.tokenize(l)
+			tokens := qualifyNames(r.tokenize(l))
 			if l.directive || isName(&tokens[0]) && isName(&tokens[1]) || outsideBrackets(tokens, "::") {
 				directives = append(directives, r.directives(tokens)...)
 			} else {
@@ -29,6 +28,17 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 		}
 	})
 	return directives, err
+}
+
+// qualifyNames makes one token of each unit:name outside brackets.
+func qualifyNames(tokens []lexer.Token) []lexer.Token {
+	for i := 0; i+2 < len(tokens); i = skipBrackets(tokens, i+1) {
+		if isName(&tokens[i]) && tokens[i+1].Value == ":" && isName(&tokens[i+2]) {
+			tokens[i].Value += ":" + tokens[i+2].Value
+			tokens = slices.Delete(tokens, i+1, i+3)
+		}
+	}
+	return tokens
 }
 
 type shorthandsSyntax struct {
@@ -69,24 +79,4 @@ func nextWildcard(tokens []lexer.Token) int {
 		}
 	}
 	return 0
-}
-
-type settingsSyntax struct {
-	Items []assignSyntax `parser:"@@ (',' @@)*"`
-}
-
-// ParseSettings reads the value of --set: assignments, with commas between them.
-func ParseSettings(file *diag.File) (settings []*Assign, err error) {
-	r := newReader()
-	err = diag.Catch(func() {
-		for l := range freeFormLines(cpp.Lines(file)) {
-			for _, item := range parse[settingsSyntax](r, settingForm, r.tokenize(l)).Items {
-				settings = append(settings, &Assign{Node{item.Target.Pos()}, item.Target, item.Value})
-			}
-		}
-		if settings == nil {
-			diag.Raise(diag.Errorf(file.At(0), "this setting is empty").Hint("write it like this: %s", settingForm.example))
-		}
-	})
-	return settings, err
 }

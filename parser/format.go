@@ -21,6 +21,8 @@ func Format(e Expr, renamed map[string]string) string {
 		return cmp.Or(renamed[e.Text], e.Text)
 	case *Apply:
 		return e.Name + "(" + list(e.Args) + ")"
+	case *Substring:
+		return Format(e.Of, renamed) + "(" + Format(e.Range, renamed) + ")"
 	case *Unary:
 		return e.Op + Format(e.X, renamed)
 	case *Binary:

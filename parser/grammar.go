@@ -43,6 +43,12 @@ type designator interface{ Expr }
 // identifier is a name alone.
 type identifier interface{ Expr }
 
+// size is what follows the star of real*8 or character*(*).
+type size interface{ Expr }
+
+// datum is a value of a data statement, which a slash does not divide.
+type datum interface{ Expr }
+
 // parse reads all the tokens by the grammar in G's field tags.
 func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
 	built, ok := r.grammars[reflect.TypeFor[G]()].(*participle.Parser[G])
@@ -54,6 +60,8 @@ func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
 			participle.ParseTypeWith(custom[argument](r, startsArgument, (*exprParser).argument)),
 			participle.ParseTypeWith(custom[designator](r, isName, (*exprParser).primary)),
 			participle.ParseTypeWith(custom[identifier](r, isName, func(p *exprParser) Expr { return p.name() })),
+			participle.ParseTypeWith(custom[size](r, startsExpression, (*exprParser).size)),
+			participle.ParseTypeWith(custom[datum](r, startsExpression, (*exprParser).datum)),
 		)
 		r.grammars[reflect.TypeFor[G]()] = built
 	}
@@ -63,6 +71,14 @@ func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
 		r.unexpected(offender(err, tokens), "")
 	}
 	return result
+}
+
+// lead has a hand-written parser read the first tokens, and returns the others.
+func (r *reader) lead(f form, tokens []lexer.Token, read func(*exprParser)) []lexer.Token {
+	r.form, r.depth = f, 0
+	p := &exprParser{r, stream(tokens)}
+	read(p)
+	return tokens[p.tokens.Cursor():]
 }
 
 // custom lets a grammar use a hand-written parser for fields of type T.

@@ -44,6 +44,18 @@ type combinedSyntax struct {
 	Entities   []shapedSyntax    `parser:"'::' @@ (',' @@)*"`
 }
 
+// withoutAssertions drops the stars of "distribute a *(block) onto *p" and "with *t".
+// They assert what distsim finds out for itself.
+func withoutAssertions(tokens []lexer.Token) []lexer.Token {
+	for i := 1; i+1 < len(tokens); i = skipBrackets(tokens, i+1) {
+		if tokens[i].Value == "*" && (tokens[i+1].Value == "(" || isName(&tokens[i+1]) && tokens[i+1].Value != "onto") {
+			tokens = slices.Delete(tokens, i, i+1)
+			i--
+		}
+	}
+	return tokens
+}
+
 // hpfStatement parses the statement form of a mapping directive.
 func (r *reader) hpfStatement(tokens []lexer.Token) (directives []Directive) {
 	switch keyword := tokens[0].Value; keyword {

@@ -42,13 +42,16 @@ func formatText(l line) (quoted string, ok bool) {
 	return "'" + strings.ReplaceAll(text[open:], "'", "''") + "'", true
 }
 
-// closeLabelled closes the loops that end at a label.
-func (b *builder) closeLabelled(label int) {
-	for len(b.open) > 0 && b.open[len(b.open)-1].label == label {
-		b.open = b.open[:len(b.open)-1]
+// closeLabelled closes the loops that end at a label. A jump to it from an
+// outer one of them means that loop's next iteration.
+func (b *builder) closeLabelled(label *Label) {
+	for ends := func() bool { return len(b.open) > 0 && b.open[len(b.open)-1].label == label.Number }; ends(); {
+		if b.open = b.open[:len(b.open)-1]; ends() {
+			b.append(label)
+		}
 	}
 	for _, c := range b.open {
-		if c.label == label {
+		if c.label == label.Number {
 			b.derailed = true
 			b.requireClosed()
 		}
@@ -56,18 +59,18 @@ func (b *builder) closeLabelled(label int) {
 }
 
 // resolveFormats puts each format statement's text in place of its label.
-func (b *builder) resolveFormats() {
-	Inspect(b.program.Body, func(s Stmt) {
+func (u *openUnit) resolveFormats() {
+	Inspect(u.Body, func(s Stmt) {
 		t, _ := s.(*Transfer)
 		if t == nil {
 			return
 		}
-		if label, ok := t.Format.(*Literal); ok && label.Kind == IntegerLiteral {
-			text := b.formats[labelOf(label.Text, label.At)]
+		if label, ok := t.Spec("fmt").(*Literal); ok && label.Kind == IntegerLiteral {
+			text := u.formats[labelOf(label.Text, label.At)]
 			if text == "" {
 				diag.Raise(diag.Errorf(label.At, "no format statement has the label %s", label.Text).Hint("add one, or write *"))
 			}
-			t.Format = &Literal{label.Node, StringLiteral, text}
+			label.Kind, label.Text = StringLiteral, text
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -15,13 +16,14 @@ const (
 	realToken
 	logicalToken
 	stringToken
+	bitsToken
 	symbolToken
 )
 
 // Longer spellings stand before their prefixes.
 var symbols = []struct{ written, meant string }{
 	{"**", "**"}, {"==", "=="}, {"/=", "/="}, {"<=", "<="}, {">=", ">="}, {"=>", "=>"}, {"::", "::"},
-	{"(/", "(/"}, {"/)", "/)"}, {"←", "="},
+	{"//", "//"}, {"(/", "(/"}, {"/)", "/)"}, {"←", "="},
 }
 
 var dottedWords = map[string]string{
@@ -36,7 +38,7 @@ func (r *reader) tokenize(l *line) []lexer.Token {
 	text := lowerASCII(written)
 	last := l.origin[len(text)-1]
 	r.origin = append(append(r.origin[:0], l.origin[:len(text)]...), last.File.At(last.Offset+1))
-	var tokens []lexer.Token
+	tokens := make([]lexer.Token, 0, len(text)/2+2)
 	for i := 0; i < len(text); {
 		if isBlank(text[i]) {
 			i++
@@ -64,6 +66,9 @@ func (r *reader) tokenize(l *line) []lexer.Token {
 func scan(text string) (token lexer.Token, length int) {
 	c := text[0]
 	switch {
+	case (c == 'b' || c == 'o' || c == 'z') && len(text) > 1 && (text[1] == '\'' || text[1] == '"') && stringLength(text[1:]) > 0:
+		length = 1 + stringLength(text[1:])
+		return lexer.Token{Type: bitsToken, Value: text[:length]}, length
 	case isLetter(c):
 		length = span(text, 0, isNamePart)
 		return lexer.Token{Type: nameToken, Value: text[:length]}, length
@@ -77,7 +82,7 @@ func scan(text string) (token lexer.Token, length int) {
 			length = kindSuffix(text, len(word))
 			return lexer.Token{Type: logicalToken, Value: text[:length]}, length
 		}
-		return lexer.Token{Type: symbolToken, Value: dottedWords[word]}, len(word)
+		return lexer.Token{Type: symbolToken, Value: cmp.Or(dottedWords[word], word)}, len(word)
 	}
 	for _, symbol := range symbols {
 		if c == symbol.written[0] && strings.HasPrefix(text, symbol.written) {
@@ -119,10 +124,15 @@ func kindSuffix(text string, end int) int {
 // dottedWord returns the operator or constant that text starts with, or "".
 func dottedWord(text string) string {
 	word := text[:min(span(text, 1, isLetter)+1, len(text))]
-	if _, known := dottedWords[word]; known {
+	if len(word) > 2 && word[len(word)-1] == '.' {
 		return word
 	}
 	return ""
+}
+
+// isDefinedOperator reports whether a token is an operator of the program's own, such as .cross.
+func isDefinedOperator(token *lexer.Token) bool {
+	return token.Type == symbolToken && len(token.Value) > 2 && token.Value[0] == '.' && dottedWords[token.Value] == ""
 }
 
 func stringLength(text string) int {
@@ -158,4 +168,4 @@ func lowerASCII(text string) string {
 func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool   { return 'a' <= c && c <= 'z' }
-func isNamePart(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
+func isNamePart(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '$' }

@@ -8,17 +8,18 @@ import (
 	"distsim/internal/diag"
 )
 
-// ParseProgram reads a main program. The program statement and the
-// final end are optional. Only one file may hold statements.
+// ParseProgram reads the units of some files. The program statement and a
+// file's final end are optional. A syntax error stays with its unit, so that an
+// unused routine stops nothing.
 func ParseProgram(options Options, files ...*diag.File) (*Program, error) {
-	program := &Program{DirectiveWords: map[string]bool{}}
+	program, r := &Program{DirectiveWords: map[string]bool{}}, newReader()
 	for _, file := range files {
-		b := &builder{reader: newReader(), program: program, formats: map[int]string{}, ended: len(program.Body) > 0}
-		if b.errors.Try(func() { b.addLines(options.statements(file)) }); len(b.errors) > 0 {
-			return nil, b.errors.Err()
+		b := &builder{reader: r, program: program}
+		if err := diag.Catch(func() { b.addLines(options.statements(file)) }); err != nil {
+			return nil, err
 		}
 	}
-	if len(program.Body) == 0 {
+	if len(program.Units) == 0 {
 		at := diag.Pos{}
 		if len(files) > 0 {
 			at = files[0].At(0)
@@ -28,35 +29,36 @@ func ParseProgram(options Options, files ...*diag.File) (*Program, error) {
 	return program, nil
 }
 
-func (b *builder) addLines(lines iter.Seq[*line]) {
-	for l := range lines {
-		// After a faulty statement of a construct, all else would seem faulty.
-		if !b.errors.Try(func() { b.add(l) }) && b.derailed || len(b.errors) >= maxErrors {
-			return
-		}
-	}
-	if len(b.errors) == 0 {
-		b.requireClosed()
-		b.resolveFormats()
-	}
-}
-
 const maxErrors = 20
 
-// builder nests statements into constructs.
+// builder nests statements into constructs, and those into units.
 type builder struct {
 	*reader
-	program  *Program
-	open     []construct
-	formats  map[int]string // by label
-	ended    bool
+	program *Program
+	unit    *openUnit // the innermost, or nil
+	open    []construct
+	// derailed means that a fault in this statement would make all after it seem faulty.
 	derailed bool
-	errors   diag.List
+}
+
+func (b *builder) addLines(lines iter.Seq[*line]) {
+	for l := range lines {
+		var faults diag.List
+		if at := l.origin[0]; !faults.Try(func() { b.add(l) }) {
+			if b.unit == nil && l.directive {
+				diag.Raise(faults[0])
+			}
+			b.within(at).fault(faults[0], b.derailed)
+		}
+	}
+	for b.unit != nil {
+		b.closeUnit()
+	}
 }
 
 func (b *builder) body() *[]Stmt {
 	if len(b.open) == 0 {
-		return &b.program.Body
+		return &b.unit.Body
 	}
 	return b.open[len(b.open)-1].body
 }
@@ -65,105 +67,85 @@ func (b *builder) append(s Stmt) { *b.body() = append(*b.body(), s) }
 
 func (b *builder) add(labelled *line) {
 	b.derailed = true
-	l, label := takeLabel(*labelled)
-	if format, ok := formatText(l); ok && label != 0 {
-		b.formats[label] = format
+	l, number := takeLabel(*labelled)
+	if format, ok := formatText(l); ok && number != 0 {
+		b.within(l.origin[0]).formats[number] = format
 		return
 	}
 	if l.fixed {
-		l.respace()
+		l.respace(b.betweenUnits())
 	}
-	if b.addStatement(&l); label != 0 {
-		b.closeLabelled(label)
-	}
-}
-
-func (b *builder) addStatement(l *line) {
-	tokens := b.tokenize(l)
+	tokens := b.tokenize(&l)
 	if l.directive {
 		b.addDirective(tokens)
 		return
 	}
+	if b.unit != nil && b.unit.inType {
+		keyword, _ := splitKeyword(tokens)
+		b.unit.inType = keyword != "end type"
+		return
+	}
+	var label *Label
+	if number != 0 {
+		label = &Label{Node{labelled.origin[0]}, number}
+		b.within(label.At).labels[number] = true
+		b.append(label)
+	}
+	b.addStatement(tokens, label)
+}
+
+func (b *builder) addStatement(tokens []lexer.Token, label *Label) {
 	s := b.classify(tokens)
-	switch {
-	case s.keyword == "decompose" || s.keyword == "distribute":
+	if s.keyword == "decompose" || s.keyword == "distribute" {
 		b.addDirective(tokens)
-	case b.ended:
-		diag.Raise(diag.Errorf(s.At, "this statement stands after the end of the program").Hint("distsim reads one main program, from one file"))
-	case !b.structure(s):
-		b.derailed = false
-		if simple := b.simple(s); simple != nil {
-			b.append(simple)
+		return
+	}
+	if b.unitStatement(s, tokens) || b.within(s.At).derailed {
+		return
+	}
+	for i := range tokens {
+		if isName(&tokens[i]) {
+			b.unit.Words[tokens[i].Value] = true
 		}
+	}
+	if !b.structure(s) {
+		b.derailed = false
+		b.simple(s, tokens)
+	}
+	if label != nil {
+		if s.keyword == "end if" || s.keyword == "end select" {
+			b.append(label) // any arm may go to it
+		}
+		b.closeLabelled(label)
 	}
 }
 
 func (b *builder) addDirective(tokens []lexer.Token) {
 	b.derailed = false
-	b.program.Directives = append(b.program.Directives, b.directives(tokens)...)
+	list := &b.program.Directives
+	if b.unit != nil {
+		list = &b.unit.Directives
+	}
 	for _, token := range tokens {
 		b.program.DirectiveWords[token.Value] = true
 	}
+	*list = append(*list, b.directives(tokens)...)
 }
 
-func (b *builder) simple(s statement) Stmt {
+func (b *builder) simple(s statement, tokens []lexer.Token) {
 	if action, ok := b.action(s); ok {
-		return action
-	}
-	if len(b.open) > 0 {
-		diag.Raise(diag.Errorf(s.At, "a declaration cannot stand inside a loop or a condition").Hint("move it to the top of the program"))
-	}
-	switch s.keyword {
-	case "save", "intrinsic": // these change nothing in a main program
-		return nil
-	case "use":
-		return b.use(s)
-	case "implicit":
-		return b.implicit(s)
-	case "dimension":
-		return b.dimension(s)
-	case "parameter":
-		return b.parameter(s)
-	}
-	return b.declaration(s)
-}
-
-type nameSyntax struct {
-	Name identifier `parser:"@@?"`
-}
-
-// trailingName parses the optional name that ends a statement.
-func (b *builder) trailingName(s statement) *Name {
-	return nameOf(parse[nameSyntax](b.reader, form{s.keyword + " statement", s.keyword}, s.rest).Name)
-}
-
-// structure handles the statements that open, divide or close something.
-func (b *builder) structure(s statement) bool {
-	switch s.keyword {
-	case "program":
-		name := b.trailingName(s)
-		if name == nil || b.program.Name != "" || len(b.program.Body) > 0 {
-			diag.Raise(diag.Errorf(s.At, "a program statement needs a name, and must come first").Hint("start the file with: program main"))
+		if action != nil {
+			b.append(action)
 		}
-		b.program.Name = name.Text
-	case "end", "end program":
-		if name := b.trailingName(s); name != nil && name.Text != b.program.Name {
-			diag.Raise(diag.Errorf(name.At, "no %s is open here", name.Text).Hint("write end do, end if or end program"))
-		}
-		b.requireClosed()
-		b.ended = true
-	case "do":
-		b.openDo(s)
-	case "if":
-		b.openIf(s)
-	case "else if", "else":
-		b.divideIf(s)
-	case "end do":
-		b.close(s, "do")
-	case "end if":
-		b.close(s, "if")
-	default:
-		return false
+		return
 	}
-	return true
+	list := &b.unit.Specification
+	if len(b.open) > 0 && s.keyword != "data" {
+		block := b.open[len(b.open)-1].block
+		if block == nil {
+			diag.Raise(diag.Errorf(s.At, "a declaration cannot stand inside a loop or a condition").Hint("move it to the top of its unit"))
+		}
+		list = &block.Specification
+	}
+	*list = append(*list, b.specification(s, tokens)...)
 }

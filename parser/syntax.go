@@ -34,6 +34,7 @@ const (
 	RealLiteral
 	LogicalLiteral
 	StringLiteral
+	BitsLiteral // z'ff'
 )
 
 type (
@@ -55,6 +56,13 @@ type (
 		Args   []Expr
 		Square bool // written a[i,j]
 	}
+	// Substring is a range of the characters of an element or a literal. That
+	// of a scalar variable reads as an Apply.
+	Substring struct {
+		Node
+		Of    Expr
+		Range *Range
+	}
 	// Unary is a sign or .not.
 	Unary struct {
 		Node
@@ -75,6 +83,7 @@ type (
 	// Constructor is [1, 2] or (/ 1, 2 /).
 	Constructor struct {
 		Node
+		Type  *TypeSpec // may be nil
 		Items []Expr
 	}
 	// ImpliedDo is (items, i = first, last, step).
@@ -96,11 +105,19 @@ type (
 		Name  string
 		Value Expr
 	}
+	// Unread is an expression or a statement that distsim cannot run. It is an
+	// error only if the run comes to it.
+	Unread struct {
+		Node
+		What, Remedy string
+	}
 )
 
 func (*Literal) expr()     {}
 func (*Name) expr()        {}
 func (*Apply) expr()       {}
+func (*Substring) expr()   {}
+func (*Unread) expr()      {}
 func (*Unary) expr()       {}
 func (*Binary) expr()      {}
 func (*Group) expr()       {}
@@ -115,165 +132,3 @@ type LoopControl struct {
 	Index             *Name
 	First, Last, Step Expr
 }
-
-// Stmt is a statement or a whole construct.
-type Stmt interface {
-	Pos() diag.Pos
-	stmt()
-}
-
-// TypeSpec is a base type, and its kind or nil.
-type TypeSpec struct {
-	Node
-	Base string // integer, real, logical or double precision
-	Kind Expr
-}
-
-// Entity is one declared name. Shape and Init may be nil.
-type Entity struct {
-	Name  *Name
-	Shape []Expr
-	Init  Expr
-}
-
-// ImplicitRule types the names that start with the letters From to To.
-type ImplicitRule struct {
-	Type     *TypeSpec
-	From, To byte
-}
-
-type (
-	// Declaration is a type, dimension or parameter statement. Only the first has a Type.
-	Declaration struct {
-		Node
-		Type      *TypeSpec
-		Parameter bool
-		Entities  []Entity
-	}
-	// Implicit has no rules for "implicit none".
-	Implicit struct {
-		Node
-		Rules []ImplicitRule
-	}
-	// Use imports a module. An item is a Name, or a Keyword that renames one.
-	Use struct {
-		Node
-		Module *Name
-		Only   bool
-		Items  []Expr
-	}
-	// Assign is target = value.
-	Assign struct {
-		Node
-		Target, Value Expr
-	}
-	// Do is a counted loop, a do while, or an endless loop.
-	Do struct {
-		Node
-		Name    string
-		Control *LoopControl
-		While   Expr
-		Body    []Stmt
-	}
-	// If holds an else-if as the only statement of Else.
-	If struct {
-		Node
-		Condition  Expr
-		Then, Else []Stmt
-	}
-	// Jump is exit, cycle or stop.
-	Jump struct {
-		Node
-		Keyword string
-		Operand Expr // the construct's name or the stop code; may be nil
-	}
-	// Transfer is print, write or read, on the standard units.
-	Transfer struct {
-		Node
-		Input   bool
-		Format  Expr
-		Advance Expr // may be nil
-		Items   []Expr
-	}
-)
-
-func (*Declaration) stmt() {}
-func (*Implicit) stmt()    {}
-func (*Use) stmt()         {}
-func (*Assign) stmt()      {}
-func (*Do) stmt()          {}
-func (*If) stmt()          {}
-func (*Jump) stmt()        {}
-func (*Transfer) stmt()    {}
-
-// Program is a main program.
-type Program struct {
-	Name       string
-	Body       []Stmt
-	Directives []Directive
-	// DirectiveWords holds every name that a directive mentions.
-	DirectiveWords map[string]bool
-}
-
-// Directive is a statement about the layout.
-type Directive interface {
-	Pos() diag.Pos
-	directive()
-}
-
-type (
-	// Decompose lays a mask over arrays.
-	Decompose struct {
-		Node
-		Arrays []Entity
-		Mask   Entity
-	}
-	// DistributeMask gives each cell of a mask its processor.
-	DistributeMask struct {
-		Node
-		Mask        *Name
-		Coordinates []*Name
-		Processor   Expr // a Group of several items for grid coordinates
-	}
-	// MaskShorthand is a(1,8)=j: both of the above, for one array.
-	MaskShorthand struct {
-		Node
-		Array     *Name
-		Extents   []Expr
-		Processor Expr
-	}
-	// Declare is HPF's processors or template.
-	Declare struct {
-		Node
-		Entity   Entity
-		Template bool
-	}
-	// Distribute is HPF's distribute, or its shorthand.
-	Distribute struct {
-		Node
-		Distributee *Name  // nil for every array of that rank
-		Formats     []Expr // may be nil
-		Onto        *Name  // may be nil
-	}
-	// Align is HPF's align. Either list may be nil.
-	Align struct {
-		Node
-		Alignee    *Name
-		Sources    []Expr
-		Target     *Name
-		Subscripts []Expr
-	}
-	// Advice is a directive that changes no mapping, such as independent.
-	Advice struct {
-		Node
-		Keyword string
-	}
-)
-
-func (*Decompose) directive()      {}
-func (*DistributeMask) directive() {}
-func (*MaskShorthand) directive()  {}
-func (*Declare) directive()        {}
-func (*Distribute) directive()     {}
-func (*Align) directive()          {}
-func (*Advice) directive()         {}

@@ -23,7 +23,9 @@ func (p *planner) silent(body []codegen.Node) bool {
 			return p.fetches(&n.Action) || !p.silent(n.Then) || !p.silent(n.Else)
 		case *codegen.Loop:
 			return p.fetches(&n.Action) || !p.silentLoop(n)
-		case *codegen.Output:
+		case *codegen.Exchange:
+			return !n.Untimed
+		case *codegen.Output, *codegen.Input, *codegen.Seek, *codegen.Refusal:
 			return false
 		}
 		return true

@@ -87,7 +87,9 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 			return otherwise()
 		}
 	case *codegen.Exchange:
-		return p.exchange(n, around).plan
+		if !n.Untimed {
+			return p.exchange(n, around).plan
+		}
 	case *codegen.Loop:
 		if p.silentLoop(n) {
 			return p.silentStep(n, around)
@@ -98,6 +100,8 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 	case *codegen.Jump:
 		return func() *ir.Jump { return n.Jump }
 	case *codegen.Output:
+		return p.block(n.Items, around)
+	case *codegen.Input:
 		return p.block(n.Items, around)
 	}
 	return func() *ir.Jump { return nil }

@@ -201,10 +201,4 @@ real a(8), b(8,1)
 a = b !! 5 this has 2 dimensions, and the target has 1
 ---
 real a(8)
-a(2:) = a(:7) !! 9 distsim reads no array assignment that reads other elements
----
-real a(8)
-a = a / a(1) !! 9 distsim reads no array assignment that reads other elements
----
-real a(8)
 x = a !! 5 a is an array

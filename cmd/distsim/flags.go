@@ -1,10 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"distsim"
 	"distsim/codegen"
@@ -19,6 +23,12 @@ type programFlags struct {
 	Machine         string        `default:"paper" placeholder:"NAME|FILE" help:"The preset paper (default), or a TOML file."`
 	Comm            string        `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
 	Set             []string      `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
+	Entry           string        `placeholder:"NAME" help:"Start at this subroutine instead of the main program."`
+	Shape           []string      `sep:"none" placeholder:"'a(64,64)'" help:"Give an array the extents that its declaration leaves open."`
+	Args            words         `placeholder:"'10 1024'" help:"The simulated program's command arguments."`
+	Stdin           string        `placeholder:"FILE" help:"The simulated program's standard input."`
+	Region          string        `placeholder:"NAME|FILE:FROM-TO" help:"Time only this subroutine or these lines, and end after them."`
+	Trips           []string      `sep:"none" placeholder:"[FILE:]LINE=N" help:"Run the loop that opens on this line exactly N times."`
 	Include         []string      `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files here too."`
 	Define          []string      `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the preprocessor."`
 	Form            parser.Form   `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
@@ -59,6 +69,23 @@ func (g *grid) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// words is a command line.
+type words []string
+
+var wordPattern = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+// Decode splits it at blanks that are outside quotes. It may start with a hyphen.
+func (w *words) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("expected the program's arguments, in quotes")
+	}
+	for _, word := range wordPattern.FindAllStringSubmatch(fmt.Sprint(token.Value), -1) {
+		*w = append(*w, word[1]+word[2]+word[3])
+	}
+	return nil
+}
+
 // load reads the program and the machine, and makes a setup for each layout and grid.
 func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*distsim.Program, []distsim.Setup, error) {
 	machine, err := distsim.LoadMachine(f.Machine)
@@ -76,7 +103,8 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 	}
 	program, err := distsim.Load(c.ctx, distsim.Source{
 		Files: f.Files, Stdin: c.stdin, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
-		Set: f.Set, SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs,
+		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
+		SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs,
 	})
 	return program, setups, err
 }

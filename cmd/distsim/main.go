@@ -61,13 +61,15 @@ func main() {
 		}
 	})
 	c := &console{ctx, os.Stdin, os.Stdout, os.Stderr, func() {}}
+	lineStart := "" // wipes out the progress, if that is shown
 	// A program that is being typed in must not be drawn over.
 	typing := slices.Contains(os.Args, "-") && term.IsTerminal(int(os.Stdin.Fd()))
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !typing {
 		var meter *progress.Meter
 		c.ctx, meter = progress.With(ctx)
-		c.endProgress = showProgress(os.Stderr, meter)
+		c.endProgress, lineStart = showProgress(os.Stderr, meter), "\r\x1b[K"
 	}
+	c.ctx = progress.WithAdvice(c.ctx, func(advice string) { fmt.Fprintf(os.Stderr, "%snote: %s\n", lineStart, advice) })
 	os.Exit(execute(c, os.Args[1:]))
 }
 

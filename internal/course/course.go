@@ -55,6 +55,8 @@ func needsTape(program *ir.Program) (needed bool) {
 			needed = needed || s.Taped
 		case *ir.If:
 			needed = needed || s.Taped
+		case *ir.Read:
+			needed = true // to check the input
 		}
 	})
 	return needed
@@ -65,12 +67,12 @@ func (c *Course) Seeded(v *ir.Var) bool { return slices.Contains(c.seeded, v) }
 
 // Notes lists what was assumed.
 func (c *Course) Notes() []string {
-	var notes, seeded []string
+	notes, seeded := slices.Clone(c.Program.Notes), []string(nil)
 	for _, v := range c.Program.Vars {
 		if v.Inferred {
 			notes = append(notes, fmt.Sprintf("%s is not declared; the loops touch %s", v.Name, v.Declared()))
 		}
-		if c.Seeded(v) {
+		if c.Seeded(v) && !v.Hidden() {
 			seeded = append(seeded, v.Name)
 		}
 	}
@@ -134,7 +136,7 @@ func (c *Cursor) Replay(a *ir.Assign) func() {
 
 // SetIndex gives a loop's index a value.
 func (c *Cursor) SetIndex(loop *ir.Do, value int64) {
-	c.Memory.Store(loop.Index, 0, fortran.Value(value))
+	c.Memory.Store(loop.Index, 0, fortran.Int(value))
 }
 
 // Sweeps are those of the loops around a statement, outermost first.

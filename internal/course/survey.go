@@ -13,7 +13,6 @@ type Instance struct {
 	Stmt     ir.Stmt
 	Elements []*ir.Ref // as by [ir.Elements]
 	Indices  [][]int64 // of each element; reused for the next instance
-	Output   bool      // it is part of a print statement
 }
 
 // Survey visits a sample of the statement instances, in program order. Every
@@ -29,7 +28,6 @@ type surveyor struct {
 	*Cursor
 	visit   func(*Instance)
 	skipped func(guard *ir.If)
-	output  bool
 	moving  map[*formula.Sweep]bool // the index is in a subscript
 }
 
@@ -67,7 +65,7 @@ func (s *surveyor) block(body []ir.Stmt, around Sweeps) probe {
 }
 
 func (s *surveyor) instance(stmt ir.Stmt, around Sweeps) *Instance {
-	instance := &Instance{Stmt: stmt, Elements: ir.Elements(stmt), Output: s.output}
+	instance := &Instance{Stmt: stmt, Elements: ir.Elements(stmt)}
 	if instance.Elements == nil {
 		return nil
 	}
@@ -108,9 +106,11 @@ func (s *surveyor) statement(stmt ir.Stmt, around Sweeps) probe {
 	case *ir.Jump:
 		return func() *ir.Jump { return stmt }
 	case *ir.Print:
-		s.output = true
-		defer func() { s.output = false }()
 		return s.block(stmt.Items, around)
+	case *ir.Read:
+		return s.block(stmt.Items, around)
+	case *ir.Refusal:
+		return func() *ir.Jump { diag.Raise(stmt.Err); return nil }
 	}
 	return func() *ir.Jump { return nil }
 }
@@ -155,7 +155,7 @@ func (l *sampledLoop) runOpen() *ir.Jump {
 			return l.loop.Beyond(jump)
 		}
 		if !l.loop.Stateful {
-			diag.Raise(diag.Errorf(l.loop.At, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or give it bounds"))
+			diag.Raise(diag.Errorf(l.loop.At, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or fix its count with --trips %d=N", l.loop.At.Line()))
 		}
 		l.Memory.OpenStep(l.loop)
 	}

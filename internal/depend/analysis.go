@@ -94,6 +94,8 @@ func (a *Analysis) index(body []ir.Stmt, scope *Scope, loop *ir.Do) {
 			a.index(s.Body, scope.inner(s, nil, false), s)
 		case *ir.Print:
 			a.index(s.Items, scope, loop)
+		case *ir.Read:
+			a.index(s.Items, scope, loop)
 		case *ir.If:
 			then, otherwise := scope.inner(nil, s, true), scope.inner(nil, s, false)
 			a.index(s.Then, then, loop)

@@ -4,13 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
+	"strings"
 )
 
 // Intrinsic is an elemental intrinsic function.
 type Intrinsic struct {
-	Name     string // the generic name
-	Arity    int    // not counting a kind argument
-	Variadic bool   // more arguments may follow
+	Name     string   // the generic name
+	Arity    int      // not counting a kind argument
+	Optional int      // how many more it may have
+	Keywords []string // the names of its arguments, where people use them
+	Variadic bool     // more arguments may follow
 	// Gives is the default result of a conversion, which may also take a
 	// kind. Its zero kind means that of the argument.
 	Gives Type
@@ -40,13 +44,14 @@ func (in Intrinsic) Resolve(args []Type, kind uint8) (Operation, error) {
 	result := in.Gives
 	if kind != 0 {
 		result.Kind = kind
-	} else if result.Kind == 0 {
+	} else if result.Kind == 0 || in.Name == "real" && args[0].Base == Complex {
 		result.Kind = args[0].Kind
 	}
 	convert, _ := Conversion(op.Result, result)
-	prepare := op.Unary
-	op.Result, op.Unary = result, func(a Value) Value { return convert.Unary(prepare(a)) }
-	return op, nil
+	if op.Unary == nil {
+		return Operation{Params: op.Params, Result: result, Many: func(args []Value) Value { return convert.Unary(op.Apply(args)) }}, nil
+	}
+	return Operation{Params: op.Params, Result: result, Unary: func(a Value) Value { return convert.Unary(op.Unary(a)) }}, nil
 }
 
 var specificNames = map[string]string{
@@ -57,10 +62,13 @@ var specificNames = map[string]string{
 	"dsqrt": "sqrt", "dexp": "exp", "alog": "log", "dlog": "log", "alog10": "log10", "dlog10": "log10",
 	"dsin": "sin", "dcos": "cos", "dtan": "tan", "dasin": "asin", "dacos": "acos", "datan": "atan",
 	"datan2": "atan2", "dsinh": "sinh", "dcosh": "cosh", "dtanh": "tanh", "derf": "erf", "derfc": "erfc",
+	"cabs": "abs", "cdabs": "abs", "zabs": "abs", "csqrt": "sqrt", "cdsqrt": "sqrt", "zsqrt": "sqrt", "cexp": "exp", "cdexp": "exp", "zexp": "exp",
+	"clog": "log", "cdlog": "log", "zlog": "log", "csin": "sin", "ccos": "cos", "dconjg": "conjg", "dimag": "aimag", "imag": "aimag", "dreal": "dble",
+	"and": "iand", "or": "ior", "xor": "ieor", "lshift": "shiftl", "lnblnk": "len_trim", "dgamma": "gamma", "lgamma": "log_gamma",
 }
 
 var intrinsics = map[string]Intrinsic{
-	"abs":    {Arity: 1, rule: unary(func(a int64) int64 { return max(a, -a) }, math.Abs)},
+	"abs":    {Arity: 1, rule: unary(func(a int64) int64 { return max(a, -a) }, math.Abs).orPart(cmplx.Abs)},
 	"mod":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a % divisor(b) }, math.Mod)},
 	"modulo": {Arity: 2, rule: binary(Modulo, realModulo)},
 	"sign":   {Arity: 2, rule: binary(integerSign, math.Copysign)},
@@ -78,11 +86,15 @@ var intrinsics = map[string]Intrinsic{
 	"aint":    {Arity: 1, Gives: Type{Base: Real}, rule: unary(nil, math.Trunc)},
 	"anint":   {Arity: 1, Gives: Type{Base: Real}, rule: unary(nil, math.Round)},
 
-	"sqrt": elementary(math.Sqrt), "exp": elementary(math.Exp),
-	"log": elementary(math.Log), "log10": elementary(math.Log10),
-	"sin": elementary(math.Sin), "cos": elementary(math.Cos), "tan": elementary(math.Tan),
+	"cmplx": {Arity: 1, Optional: 1, Keywords: []string{"x", "y"}, Gives: DefaultComplex, rule: makeComplex},
+	"aimag": {Arity: 1, rule: rule(needsComplex).orPart(func(z complex128) float64 { return imag(z) })},
+	"conjg": {Arity: 1, rule: rule(needsComplex).orComplex(cmplx.Conj)},
+
+	"sqrt": analytic(math.Sqrt, cmplx.Sqrt), "exp": analytic(math.Exp, cmplx.Exp),
+	"log": analytic(math.Log, cmplx.Log), "log10": elementary(math.Log10),
+	"sin": analytic(math.Sin, cmplx.Sin), "cos": analytic(math.Cos, cmplx.Cos), "tan": analytic(math.Tan, cmplx.Tan),
 	"asin": elementary(math.Asin), "acos": elementary(math.Acos), "atan": elementary(math.Atan),
-	"sinh": elementary(math.Sinh), "cosh": elementary(math.Cosh), "tanh": elementary(math.Tanh),
+	"sinh": analytic(math.Sinh, cmplx.Sinh), "cosh": analytic(math.Cosh, cmplx.Cosh), "tanh": analytic(math.Tanh, cmplx.Tanh),
 	"asinh": elementary(math.Asinh), "acosh": elementary(math.Acosh), "atanh": elementary(math.Atanh),
 	"erf": elementary(math.Erf), "erfc": elementary(math.Erfc), "gamma": elementary(math.Gamma),
 	"log_gamma": elementary(func(x float64) float64 { y, _ := math.Lgamma(x); return y }),
@@ -95,15 +107,29 @@ var intrinsics = map[string]Intrinsic{
 	"hypot":    {Arity: 2, rule: binary(nil, math.Hypot)},
 	"dprod":    {Arity: 2, rule: doubleProduct},
 
-	"iand":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a & b }, nil)},
-	"ior":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a | b }, nil)},
-	"ieor":   {Arity: 2, rule: binary(func(a, b int64) int64 { return a ^ b }, nil)},
-	"not":    {Arity: 1, rule: unary(func(a int64) int64 { return ^a }, nil)},
-	"ishft":  {Arity: 2, rule: shift(1)},
-	"shiftl": {Arity: 2, rule: shift(1)},
-	"shiftr": {Arity: 2, rule: shift(-1)},
-	"btest":  {Arity: 2, rule: bitTest},
-	"merge":  {Arity: 3, rule: merge},
+	"iand":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a & b }, nil)},
+	"ior":     {Arity: 2, rule: binary(func(a, b int64) int64 { return a | b }, nil)},
+	"ieor":    {Arity: 2, rule: binary(func(a, b int64) int64 { return a ^ b }, nil)},
+	"not":     {Arity: 1, rule: unary(func(a int64) int64 { return ^a }, nil)},
+	"ishft":   {Arity: 2, rule: shift(1)},
+	"shiftl":  {Arity: 2, rule: shift(1)},
+	"shiftr":  {Arity: 2, rule: shift(-1)},
+	"btest":   {Arity: 2, rule: bitTest},
+	"ibset":   {Arity: 2, rule: bitOperation(func(a, bit int64) int64 { return a | bit })},
+	"ibclr":   {Arity: 2, rule: bitOperation(func(a, bit int64) int64 { return a &^ bit })},
+	"merge":   {Arity: 3, Keywords: []string{"tsource", "fsource", "mask"}, rule: merge},
+	"logical": {Arity: 1, Gives: DefaultLogical, rule: sameLogical},
+
+	"trim": reshaping(trimBlanks, AnyLength), "adjustl": reshaping(adjustLeft, 0), "adjustr": reshaping(adjustRight, 0),
+	"len": measuring(func(s string) int { return len(s) }), "len_trim": measuring(func(s string) int { return len(trimBlanks(s)) }),
+	"ichar": measuring(firstCode), "iachar": measuring(firstCode), "char": {Arity: 1, rule: character}, "achar": {Arity: 1, rule: character},
+	"index": searching(strings.Index, strings.LastIndex), "scan": searching(strings.IndexAny, strings.LastIndexAny),
+	"verify": searching(firstOutside, lastOutside), "repeat": {Arity: 2, rule: repetition},
+	"lge": {Arity: 2, rule: binaryOperators[">="]}, "lgt": {Arity: 2, rule: binaryOperators[">"]},
+	"lle": {Arity: 2, rule: binaryOperators["<="]}, "llt": {Arity: 2, rule: binaryOperators["<"]},
+
+	Random: {Arity: 1, rule: random},
+	Clock:  {Arity: 1, rule: clock},
 }
 
 func elementary(f func(float64) float64) Intrinsic {
@@ -145,15 +171,16 @@ func doubleProduct(args []Type) (Operation, error) {
 }
 
 // shift moves bits left, or with a direction of -1 right.
-func shift(direction Value) rule {
+func shift(direction int64) rule {
 	return func(args []Type) (Operation, error) {
 		t := args[0]
 		if t.Base != Integer || args[1].Base != Integer {
 			return Operation{}, errInteger
 		}
-		return Operation{Params: args, Result: t, Binary: func(a, by Value) Value {
-			bits := uint64(a) & (math.MaxUint64 >> (64 - 8*t.Kind))
-			if by *= direction; by < 0 {
+		return Operation{Params: args, Result: t, Binary: func(a, places Value) Value {
+			bits := uint64(a.Low) & (math.MaxUint64 >> (64 - 8*t.Kind))
+			by := places.Low * direction
+			if by < 0 {
 				return t.wrap(int64(bits >> uint64(-by)))
 			}
 			return t.wrap(int64(bits << uint64(by)))
@@ -166,7 +193,7 @@ func scale(args []Type) (Operation, error) {
 	if t.Base != Real || args[1].Base != Integer {
 		return Operation{}, errors.New("a real number, then an integer")
 	}
-	return Operation{Params: args, Result: t, Binary: func(x, n Value) Value { return t.round(math.Ldexp(x.Float(), int(n))) }}, nil
+	return Operation{Params: args, Result: t, Binary: func(x, n Value) Value { return t.round(math.Ldexp(x.Float(), int(n.Low))) }}, nil
 }
 
 func bitTest(args []Type) (Operation, error) {
@@ -174,18 +201,33 @@ func bitTest(args []Type) (Operation, error) {
 		return Operation{}, errInteger
 	}
 	return Operation{Params: args, Result: DefaultLogical, Binary: func(a, bit Value) Value {
-		return Value(uint64(a) >> uint64(bit) & 1)
+		return Int(a.Low >> uint64(bit.Low) & 1)
 	}}, nil
+}
+
+func bitOperation(apply func(a, bit int64) int64) rule {
+	return func(args []Type) (Operation, error) {
+		t := args[0]
+		if t.Base != Integer || args[1].Base != Integer {
+			return Operation{}, errInteger
+		}
+		return Operation{Params: args, Result: t, Binary: func(a, place Value) Value { return t.wrap(apply(a.Low, 1<<uint64(place.Low))) }}, nil
+	}
+}
+
+func sameLogical(args []Type) (Operation, error) {
+	same, ok := Conversion(args[0], DefaultLogical)
+	if !ok {
+		return same, errLogical
+	}
+	return same, nil
 }
 
 func merge(args []Type) (Operation, error) {
 	if args[0] != args[1] || args[2].Base != Logical {
 		return Operation{}, errors.New("two values of one type, then a logical value")
 	}
-	return Operation{Params: args, Result: args[0], Ternary: func(a, b, mask Value) Value {
-		if mask.Bool() {
-			return a
-		}
-		return b
+	return Operation{Params: args, Result: args[0], Many: func(args []Value) Value {
+		return args[1-args[2].Low]
 	}}, nil
 }

@@ -8,11 +8,11 @@ import (
 // Operation is an operator or intrinsic, resolved for its argument types.
 // Exactly one of the functions is set; Binary folds over further arguments.
 type Operation struct {
-	Params  []Type // the arguments must first be converted to these
-	Result  Type
-	Unary   func(a Value) Value
-	Binary  func(a, b Value) Value
-	Ternary func(a, b, c Value) Value
+	Params []Type // the arguments must first be converted to these
+	Result Type
+	Unary  func(a Value) Value
+	Binary func(a, b Value) Value
+	Many   func(args []Value) Value
 }
 
 // Apply computes the result from converted arguments.
@@ -20,8 +20,8 @@ func (o Operation) Apply(args []Value) Value {
 	switch {
 	case o.Unary != nil:
 		return o.Unary(args[0])
-	case o.Ternary != nil:
-		return o.Ternary(args[0], args[1], args[2])
+	case o.Many != nil:
+		return o.Many(args)
 	}
 	result := args[0]
 	for _, arg := range args[1:] {
@@ -37,24 +37,31 @@ var (
 	errNumeric = errors.New("numbers")
 	errInteger = errors.New("integers")
 	errReal    = errors.New("real numbers")
+	errOrdered = errors.New("integers or real numbers")
+	errString  = errors.New("strings")
 	errLogical = errors.New("logical values")
 )
 
-// Conversion converts between two numeric or two logical types.
+// Conversion converts between two types that an assignment can.
 func Conversion(from, to Type) (Operation, bool) {
 	convert := func(a Value) Value { return a }
 	switch {
-	case from.Numeric() != to.Numeric():
+	case from.Base != to.Base && (!from.Numeric() || !to.Numeric()):
 		return Operation{}, false
+	case from == to:
+	case to.Base == Character && to.Len != AnyLength:
+		convert = func(a Value) Value { return Text(Fit(a.Text(), int(to.Len))) }
+	case from.Base == Complex && to.Base == Complex:
+		convert = func(a Value) Value { return to.roundParts(a.Complex()) }
 	case from.Base == Integer && to.Base == Integer:
 		convert = func(a Value) Value { return to.wrap(a.Int()) }
-	case from.Base == Integer && to == DefaultReal:
+	case from.Base == Integer && to.Kind == 4:
 		convert = func(a Value) Value { return Float(float64(float32(a.Int()))) }
 	case from.Base == Integer:
 		convert = func(a Value) Value { return Float(float64(a.Int())) }
-	case from.Base == Real && to.Base == Integer:
+	case to.Base == Integer:
 		convert = func(a Value) Value { return to.truncate(a.Float()) }
-	case from.Base == Real:
+	case from.Numeric():
 		convert = func(a Value) Value { return to.round(a.Float()) }
 	}
 	return Operation{Params: []Type{from}, Result: to, Unary: convert}, true
@@ -64,9 +71,9 @@ func Conversion(from, to Type) (Operation, bool) {
 // every host, where Go leaves the result open.
 func (t Type) truncate(x float64) Value {
 	if math.Abs(x) < 1<<63 && t.Holds(int64(x)) {
-		return Value(int64(x))
+		return Int(int64(x))
 	}
-	return -t.Huge() - 1
+	return Int(-t.Huge().Low - 1)
 }
 
 // common is the type in which numeric arguments meet.
@@ -76,9 +83,9 @@ func common(args []Type) (Type, error) {
 		switch {
 		case !arg.Numeric():
 			return Type{}, errNumeric
-		case arg.Base == result.Base:
-			result.Kind = max(result.Kind, arg.Kind)
-		case arg.Base == Real:
+		case (arg.Base == Integer) == (result.Base == Integer):
+			result = Type{Base: max(result.Base, arg.Base), Kind: max(result.Kind, arg.Kind)}
+		case result.Base == Integer:
 			result = arg
 		}
 	}
@@ -100,12 +107,16 @@ func binary(integers func(a, b int64) int64, reals func(a, b float64) float64) r
 		op := uniform(t, len(args))
 		switch {
 		case err != nil:
+		case t.Base == Complex:
+			err = errOrdered
 		case t.Base == Integer && integers == nil:
 			err = errReal
 		case t.Base == Integer:
 			op.Binary = func(a, b Value) Value { return t.wrap(integers(a.Int(), b.Int())) }
 		case reals == nil:
 			err = errInteger
+		case t.Kind == 8:
+			op.Binary = func(a, b Value) Value { return Float(reals(a.Float(), b.Float())) }
 		default:
 			op.Binary = func(a, b Value) Value { return t.round(reals(a.Float(), b.Float())) }
 		}
@@ -120,6 +131,8 @@ func unary(integers func(int64) int64, reals func(float64) float64) rule {
 		op := uniform(t, 1)
 		switch {
 		case err != nil:
+		case t.Base == Complex:
+			err = errOrdered
 		case t.Base == Integer && integers == nil:
 			err = errReal
 		case t.Base == Integer:

@@ -3,6 +3,7 @@ package fortran
 import (
 	"fmt"
 	"math"
+	"math/cmplx"
 )
 
 // Operator resolves an operator, spelt as in Fortran 90, for one or two operands.
@@ -19,27 +20,32 @@ func Operator(symbol string, args []Type) (Operation, error) {
 }
 
 var unaryOperators = map[string]rule{
-	"+":     unary(func(a int64) int64 { return a }, func(a float64) float64 { return a }),
-	"-":     unary(func(a int64) int64 { return -a }, func(a float64) float64 { return -a }),
+	"+":     unary(func(a int64) int64 { return a }, func(a float64) float64 { return a }).orComplex(func(z complex128) complex128 { return z }),
+	"-":     unary(func(a int64) int64 { return -a }, func(a float64) float64 { return -a }).orComplex(func(z complex128) complex128 { return -z }),
 	".not.": negation,
 }
 
 var binaryOperators = map[string]rule{
-	"+":      binary(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b }),
-	"-":      binary(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b }),
-	"*":      binary(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b }),
-	"/":      binary(func(a, b int64) int64 { return a / divisor(b) }, func(a, b float64) float64 { return a / b }),
+	"+": binary(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b }).
+		orComplexPair(func(a, b complex128) complex128 { return a + b }),
+	"-": binary(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b }).
+		orComplexPair(func(a, b complex128) complex128 { return a - b }),
+	"*": binary(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b }).
+		orComplexPair(func(a, b complex128) complex128 { return a * b }),
+	"/": binary(func(a, b int64) int64 { return a / divisor(b) }, func(a, b float64) float64 { return a / b }).
+		orComplexPair(func(a, b complex128) complex128 { return a / b }),
 	"**":     power,
+	"//":     concatenation,
 	"==":     comparison(func(_, equal, _ bool) bool { return equal }),
 	"/=":     comparison(func(_, equal, _ bool) bool { return !equal }),
 	"<":      comparison(func(less, _, _ bool) bool { return less }),
 	"<=":     comparison(func(less, equal, _ bool) bool { return less || equal }),
 	">":      comparison(func(_, _, greater bool) bool { return greater }),
 	">=":     comparison(func(_, equal, greater bool) bool { return greater || equal }),
-	".and.":  connective(func(a, b Value) Value { return a & b }),
-	".or.":   connective(func(a, b Value) Value { return a | b }),
+	".and.":  connective(func(a, b Value) Value { return Int(a.Low & b.Low) }),
+	".or.":   connective(func(a, b Value) Value { return Int(a.Low | b.Low) }),
 	".eqv.":  connective(func(a, b Value) Value { return Bool(a == b) }),
-	".neqv.": connective(func(a, b Value) Value { return a ^ b }),
+	".neqv.": connective(func(a, b Value) Value { return Bool(a != b) }),
 }
 
 func divisor(b int64) int64 {
@@ -51,15 +57,26 @@ func divisor(b int64) int64 {
 
 func comparison(holds func(less, equal, greater bool) bool) rule {
 	return func(args []Type) (Operation, error) {
+		if args[0].Base == Character && args[1].Base == Character {
+			return Operation{Params: args, Result: DefaultLogical, Binary: func(a, b Value) Value {
+				order := compareText(a.Text(), b.Text())
+				return Bool(holds(order < 0, order == 0, order > 0))
+			}}, nil
+		}
 		t, err := common(args)
 		op := uniform(t, 2)
-		op.Result = DefaultLogical
-		op.Binary = func(a, b Value) Value { return Bool(holds(a < b, a == b, a > b)) }
-		if t.Base == Real {
+		switch op.Result = DefaultLogical; {
+		case t.Base == Integer:
+			op.Binary = func(a, b Value) Value { return Bool(holds(a.Low < b.Low, a.Low == b.Low, a.Low > b.Low)) }
+		case t.Base == Real:
 			op.Binary = func(a, b Value) Value {
 				x, y := a.Float(), b.Float()
 				return Bool(holds(x < y, x == y, x > y))
 			}
+		case err == nil && holds(true, false, false) != holds(false, false, true):
+			err = errOrdered
+		default:
+			op.Binary = func(a, b Value) Value { return Bool(holds(false, a.Complex() == b.Complex(), false)) }
 		}
 		return op, err
 	}
@@ -70,7 +87,7 @@ func connective(apply func(a, b Value) Value) rule {
 		if args[0].Base != Logical || args[1].Base != Logical {
 			return Operation{}, errLogical
 		}
-		return Operation{Params: args, Result: Type{Logical, max(args[0].Kind, args[1].Kind)}, Binary: apply}, nil
+		return Operation{Params: args, Result: Type{Base: Logical, Kind: max(args[0].Kind, args[1].Kind)}, Binary: apply}, nil
 	}
 }
 
@@ -78,13 +95,16 @@ func negation(args []Type) (Operation, error) {
 	if args[0].Base != Logical {
 		return Operation{}, errLogical
 	}
-	return Operation{Params: args, Result: args[0], Unary: func(a Value) Value { return a ^ 1 }}, nil
+	return Operation{Params: args, Result: args[0], Unary: func(a Value) Value { return Bool(!a.Bool()) }}, nil
 }
 
 // power keeps an integer exponent an integer, so a negative base is allowed.
 func power(args []Type) (Operation, error) {
+	if args[0].Base == Complex && args[1].Base == Integer {
+		return complexPower(args), nil
+	}
 	if args[0].Base != Real || args[1].Base != Integer {
-		return binary(integerPower, math.Pow)(args)
+		return binary(integerPower, math.Pow).orComplexPair(cmplx.Pow)(args)
 	}
 	t := args[0]
 	return Operation{Params: args, Result: t, Binary: func(a, b Value) Value {
@@ -95,7 +115,7 @@ func power(args []Type) (Operation, error) {
 			}
 			base = t.round(base * base).Float()
 		}
-		if b < 0 {
+		if b.Int() < 0 {
 			result = 1 / result
 		}
 		return t.round(result)

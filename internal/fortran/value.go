@@ -1,145 +1,93 @@
-// Package fortran is Fortran's arithmetic: types, values, operators and
-// elemental intrinsics. Constant folding and every executor use these same
-// functions, so they cannot disagree.
-//
-// Results are rounded to their kind after each operation, and integers wrap,
-// as in unoptimised gfortran code.
 package fortran
 
 import (
 	encoding "encoding/binary"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"strconv"
 	"strings"
 )
 
-// Base is a type without its kind.
-type Base uint8
+// Value is one value of a type that is known from elsewhere. Low is an integer
+// itself, a logical as 0 or 1, a real's bits, or a string's number. High is 0
+// except for the bits of an imaginary part. So equal values compare equal.
+type Value struct{ Low, High int64 }
 
-// The bases.
-const (
-	Integer Base = iota + 1
-	Real
-	Logical
-)
-
-func (b Base) String() string {
-	return [...]string{"untyped", "integer", "real", "logical"}[b]
-}
-
-// Type is a base and a kind, which is its size in bytes.
-type Type struct {
-	Base Base
-	Kind uint8
-}
-
-// The default types.
-var (
-	DefaultInteger = Type{Integer, 4}
-	LongInteger    = Type{Integer, 8}
-	DefaultReal    = Type{Real, 4}
-	Double         = Type{Real, 8}
-	DefaultLogical = Type{Logical, 4}
-)
-
-// WithKind returns the type of that base and kind, if there is one.
-func WithKind(base Base, kind int64) (Type, bool) {
-	valid := kind == 4 || kind == 8 || base != Real && (kind == 1 || kind == 2)
-	return Type{base, uint8(kind)}, valid
-}
-
-// Bytes is the size of one value.
-func (t Type) Bytes() int64 { return int64(t.Kind) }
-
-// Numeric reports whether arithmetic applies.
-func (t Type) Numeric() bool { return t.Base == Integer || t.Base == Real }
-
-func (t Type) String() string {
-	switch {
-	case t == Double:
-		return "double precision"
-	case t.Kind == 4:
-		return t.Base.String()
-	}
-	return fmt.Sprintf("%s(%d)", t.Base, t.Kind)
-}
-
-// Huge is the largest value of a numeric type.
-func (t Type) Huge() Value {
-	switch t {
-	case DefaultReal:
-		return Float(math.MaxFloat32)
-	case Double:
-		return Float(math.MaxFloat64)
-	}
-	return Value(math.MaxInt64 >> (64 - 8*t.Kind))
-}
-
-// Holds reports whether an integer type can represent n.
-func (t Type) Holds(n int64) bool { return t.wrap(n).Int() == n }
-
-func (t Type) wrap(n int64) Value {
-	unused := (64 - 8*t.Kind) & 63
-	return Value(n << unused >> unused)
-}
-
-func (t Type) round(x float64) Value {
-	if t.Kind == 4 {
-		x = float64(float32(x))
-	}
-	return Float(x)
-}
-
-// Value is one value of a type that is known from elsewhere. An integer is
-// itself, and a logical is 0 or 1.
-type Value int64
+// Int is the value of an integer.
+func Int(n int64) Value { return Value{Low: n} }
 
 // Float is the value of a real.
-func Float(x float64) Value { return Value(math.Float64bits(x)) }
+func Float(x float64) Value { return Value{Low: int64(math.Float64bits(x))} }
+
+// Pair is the value of a complex number.
+func Pair(re, im float64) Value { return Value{Float(re).Low, Float(im).Low} }
 
 // Bool is the value of a logical.
 func Bool(b bool) Value {
 	if b {
-		return 1
+		return Int(1)
 	}
-	return 0
+	return Value{}
 }
 
 // Int reads an integer.
-func (v Value) Int() int64 { return int64(v) }
+func (v Value) Int() int64 { return v.Low }
 
-// Float reads a real.
-func (v Value) Float() float64 { return math.Float64frombits(uint64(v)) }
+// Float reads a real, or a real part.
+func (v Value) Float() float64 { return math.Float64frombits(uint64(v.Low)) }
+
+// Complex reads a complex number.
+func (v Value) Complex() complex128 { return complex(v.Float(), Int(v.High).Float()) }
 
 // Bool reads a logical.
-func (v Value) Bool() bool { return v != 0 }
+func (v Value) Bool() bool { return v.Low != 0 }
+
+// Finite reports whether a Fortran constant can say v.
+func (t Type) Finite(v Value) bool {
+	z := v.Complex()
+	return t.Base != Real && t.Base != Complex || !cmplx.IsInf(z) && !cmplx.IsNaN(z)
+}
 
 // Decode reads a value of type t as this machine stores it.
 func (t Type) Decode(stored []byte) Value {
 	switch {
+	case t.Base == Character:
+		return Text(string(stored))
+	case t.Base == Complex:
+		return Value{t.Part().Decode(stored).Low, t.Part().Decode(stored[t.Kind:]).Low}
 	case t == DefaultReal:
 		return Float(float64(math.Float32frombits(encoding.NativeEndian.Uint32(stored))))
 	case t.Kind == 8:
-		return Value(encoding.NativeEndian.Uint64(stored))
+		return Int(int64(encoding.NativeEndian.Uint64(stored)))
 	case t.Kind == 4:
-		return Value(int32(encoding.NativeEndian.Uint32(stored)))
+		return Int(int64(int32(encoding.NativeEndian.Uint32(stored))))
 	case t.Kind == 2:
-		return Value(int16(encoding.NativeEndian.Uint16(stored)))
+		return Int(int64(int16(encoding.NativeEndian.Uint16(stored))))
 	}
-	return Value(int8(stored[0]))
+	return Int(int64(int8(stored[0])))
 }
 
 // Literal writes v as a Fortran constant of type t.
 func (t Type) Literal(v Value) string {
 	switch t.Base {
 	case Logical:
+		if t != DefaultLogical {
+			return fmt.Sprintf(".%t._%d", v.Bool(), t.Kind)
+		}
 		return "." + strconv.FormatBool(v.Bool()) + "."
 	case Real:
 		return realLiteral(v.Float(), t)
+	case Complex:
+		return "(" + realLiteral(v.Float(), t.Part()) + "," + realLiteral(imag(v.Complex()), t.Part()) + ")"
+	case Character:
+		return stringLiteral(v.Text())
 	case Integer:
 	}
-	if t == DefaultInteger {
+	switch {
+	case v.Low == -t.Huge().Low-1: // its digits alone would overflow
+		return t.Literal(Int(v.Low+1)) + "-" + t.Literal(Int(1))
+	case t == DefaultInteger:
 		return strconv.FormatInt(v.Int(), 10)
 	}
 	return fmt.Sprintf("%d_%d", v.Int(), t.Kind)

@@ -16,6 +16,9 @@ func Compile(e ir.Expr) Code {
 	if ref, ok := e.(*ir.Ref); ok {
 		return compileRef(ref)
 	}
+	if incoming, ok := e.(*ir.Incoming); ok {
+		return compileIncoming(incoming)
+	}
 	op, _ := e.(*ir.Op)
 	return compileOp(op)
 }
@@ -29,18 +32,18 @@ func compileRef(ref *ir.Ref) Code {
 				m.culprit = ref
 				panic(faultUnset)
 			}
-			return fortran.Value(m.Scalars[id])
+			return m.Load(v, 0)
 		}
-	case v.Rank() == 0:
-		return func(m *Memory) fortran.Value { return fortran.Value(m.Scalars[id]) }
+	case v.Rank() == 0 && v.Type.Base != fortran.Complex:
+		return func(m *Memory) fortran.Value { return fortran.Int(m.Scalars[id]) }
 	}
 	locate := CompileOffset(ref)
 	return func(m *Memory) fortran.Value {
 		offset := locate(m)
-		if unset := m.unset[id]; unset != nil && unset[offset] {
+		if unset := m.unset[id]; unset != nil && unset[offset] && v.Rank() > 0 {
 			m.Seeded, m.unset[id] = append(m.Seeded, v), nil
 		}
-		return m.Arrays[id][offset]
+		return m.Load(v, offset)
 	}
 }
 
@@ -77,14 +80,30 @@ func compileOp(op *ir.Op) Code {
 	case op.Operation.Unary != nil:
 		apply := op.Operation.Unary
 		return func(m *Memory) fortran.Value { return apply(code(m)) }
-	case op.Operation.Ternary != nil:
-		apply, second, third := op.Operation.Ternary, Compile(op.Args[1]), Compile(op.Args[2])
-		return func(m *Memory) fortran.Value { return apply(code(m), second(m), third(m)) }
+	case op.Operation.Many != nil:
+		return compileMany(op, code)
 	}
 	for _, arg := range op.Args[1:] {
 		code = compileBinary(op, code, Compile(arg))
 	}
 	return code
+}
+
+func compileMany(op *ir.Op, first Code) Code {
+	codes := []Code{first}
+	for _, arg := range op.Args[1:] {
+		codes = append(codes, Compile(arg))
+	}
+	return func(m *Memory) fortran.Value {
+		start := len(m.stack)
+		for _, code := range codes {
+			value := code(m)
+			m.stack = append(m.stack, value)
+		}
+		args := m.stack[start:]
+		m.stack, m.culprit = m.stack[:start], op
+		return op.Operation.Many(args)
+	}
 }
 
 func compileBinary(op *ir.Op, left, right Code) Code {

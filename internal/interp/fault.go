@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,11 @@ func (m *Memory) Run(step func()) error {
 			ref, _ := m.culprit.(*ir.Ref)
 			diag.Raise(ir.MissingValues(ref))
 		default:
-			diag.Raise(diag.Errorf(m.culprit.Pos(), "%s%s", fault, m.Iteration(m.culprit)).Hint("check the divisor"))
+			remedy := "check the string's length and the format"
+			if fault == fortran.DivisionByZero {
+				remedy = "check the divisor"
+			}
+			diag.Raise(diag.Errorf(m.culprit.Pos(), "%s%s", fault, m.Iteration(m.culprit)).Hint("%s", remedy))
 		}
 	})
 }
@@ -44,14 +49,19 @@ func (m *Memory) Index(ref *ir.Ref) []int64 {
 }
 
 // OutOfBounds reports that ref names an element outside its array.
-func (m *Memory) OutOfBounds(ref *ir.Ref, index []int64) *diag.Error {
-	return diag.Errorf(ref.At, "%s", m.Stray(ref, index)).
+func (m *Memory) OutOfBounds(ref *ir.Ref, index []int64) error {
+	err := diag.Errorf(ref.At, "%s", m.Stray(ref, index)).
 		Hint("correct the loop bounds or the declaration, or skip such instances with --skip-out-of-bounds")
+	if ref.Passed.File != nil {
+		return &ir.Overrun{Passed: ref.Passed, Err: err}
+	}
+	return err
 }
 
 // Stray says which element is outside its array, and when.
 func (m *Memory) Stray(ref *ir.Ref, index []int64) string {
-	return fmt.Sprintf("%s is outside %s%s", ref.Var.Element(index), ref.Var.Declared(), m.Iteration(ref))
+	array := cmp.Or(ref.Var.Like, ref.Var)
+	return fmt.Sprintf("%s is outside %s%s", array.Element(index), array.Declared(), m.Iteration(ref))
 }
 
 // Iteration writes ", when i = 2 and j = 3" for the loops around e.
@@ -59,7 +69,7 @@ func (m *Memory) Iteration(e ir.Expr) string {
 	var values []string
 	loops, _ := loopsAround(m.program.Body, e)
 	for _, loop := range loops {
-		if loop.Index != nil && m.program.Lookup(loop.Index.Name) == loop.Index {
+		if loop.Index != nil && !loop.Index.Hidden() {
 			values = append(values, fmt.Sprintf("%s = %d", loop.Index.Name, m.Scalars[loop.Index.ID]))
 		}
 	}

@@ -19,20 +19,26 @@ const (
 	MaxValues = 1 << 28
 	// maxOpenSteps bounds the iterations of loops whose end is unknown.
 	maxOpenSteps = 100_000_000
+	// longRecording is the iterations, about a second's worth, after which a recording says that it is long.
+	longRecording = 1 << 24
 )
 
 // Memory holds the values of a program's variables.
 type Memory struct {
-	Scalars []int64           // by variable ID
-	Arrays  [][]fortran.Value // by variable ID; nil where not allocated
+	Scalars []int64 // by variable ID
 	// Seeded lists the arrays of which an unset element has been read.
 	Seeded []*ir.Var
 	Meter  *progress.Meter
 
 	program   *ir.Program
+	arrays    [][]int64 // by variable ID; nil where not held
+	imaginary [][]int64 // the same, for complex scalars too
+	input     input
 	ctx       context.Context //nolint:containedctx // a memory lives for one run
 	unset     [][]bool        // by variable ID and offset; nil once nothing is to be learnt
+	stack     []fortran.Value // the arguments of operations under way
 	culprit   ir.Expr
+	advice    string // for when the run turns out long
 	pulses    int64
 	openSteps int64
 }
@@ -54,7 +60,7 @@ func RequireRoom(arrays []*ir.Var, copies int) *diag.Error {
 func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bool) *Memory {
 	count := len(program.Vars)
 	m := &Memory{
-		Scalars: make([]int64, count), Arrays: make([][]fortran.Value, count),
+		Scalars: make([]int64, count), arrays: make([][]int64, count), imaginary: make([][]int64, count),
 		Meter: progress.From(ctx), program: program, ctx: ctx, unset: make([][]bool, count),
 	}
 	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *ir.Var) bool { return v.Rank() > 0 && !wanted(v) })
@@ -68,40 +74,43 @@ func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bo
 }
 
 func (m *Memory) initialise(v *ir.Var) {
-	values, seed := make([]fortran.Value, v.Size()), SeedOf(v)
-	if v.Init == nil && v.Steers {
-		m.unset[v.ID] = make([]bool, len(values))
+	size, seed := v.Size(), SeedOf(v)
+	if m.arrays[v.ID] = m.Scalars[v.ID : v.ID+1]; v.Rank() > 0 {
+		m.arrays[v.ID] = make([]int64, size)
 	}
-	for offset := range values {
-		value, given := v.InitialValue(int64(offset))
+	if v.Type.Base == fortran.Complex {
+		m.imaginary[v.ID] = make([]int64, size)
+	}
+	var unset []bool
+	if v.Init == nil && v.Steers {
+		unset = make([]bool, size)
+	}
+	for offset := range size {
+		value, given := v.InitialValue(offset)
 		if !given {
-			if value = seed.At(int64(offset)); v.Steers {
-				m.unset[v.ID][offset] = true
+			if value = seed.At(offset); v.Steers {
+				unset[offset] = true
 			}
 		}
-		values[offset] = value
+		m.Store(v, offset, value)
 	}
-	if v.Rank() == 0 {
-		m.Scalars[v.ID] = int64(values[0])
-	} else {
-		m.Arrays[v.ID] = values
-	}
+	m.unset[v.ID] = unset
 }
 
 // Load reads a scalar, or an element by its offset.
 func (m *Memory) Load(v *ir.Var, offset int64) fortran.Value {
-	if v.Rank() == 0 {
-		return fortran.Value(m.Scalars[v.ID])
+	value := fortran.Int(m.arrays[v.ID][offset])
+	if parts := m.imaginary[v.ID]; parts != nil {
+		value.High = parts[offset]
 	}
-	return m.Arrays[v.ID][offset]
+	return value
 }
 
 // Store writes a scalar, or an element by its offset.
 func (m *Memory) Store(v *ir.Var, offset int64, value fortran.Value) {
-	if v.Rank() == 0 {
-		m.Scalars[v.ID] = int64(value)
-	} else {
-		m.Arrays[v.ID][offset] = value
+	m.arrays[v.ID][offset] = value.Low
+	if parts := m.imaginary[v.ID]; parts != nil {
+		parts[offset] = value.High
 	}
 	if unset := m.unset[v.ID]; unset != nil {
 		unset[offset] = false
@@ -110,15 +119,24 @@ func (m *Memory) Store(v *ir.Var, offset int64, value fortran.Value) {
 
 // Pulse marks progress, and raises the context's error once it has one.
 func (m *Memory) Pulse() {
-	if m.pulses++; m.pulses&0x3ff == 0 && m.ctx.Err() != nil {
+	if m.pulses++; m.pulses&0x3ff != 0 {
+		return
+	}
+	if m.ctx.Err() != nil {
 		diag.Raise(m.ctx.Err())
+	}
+	if m.pulses == longRecording && m.advice != "" {
+		progress.Advise(m.ctx, m.advice)
 	}
 }
 
 // OpenStep counts an iteration of a loop whose end is unknown.
 func (m *Memory) OpenStep(loop *ir.Do) {
+	if loop.Once {
+		return
+	}
 	if m.openSteps++; m.openSteps > maxOpenSteps {
-		diag.Raise(diag.Errorf(loop.At, "this loop has not ended after %d iterations", maxOpenSteps).Hint("check its exit test, or give it bounds"))
+		diag.Raise(diag.Errorf(loop.At, "this loop has not ended after %d iterations", maxOpenSteps).Hint("check its exit test, or fix its count with --trips %d=N", loop.At.Line()))
 	}
 	m.Pulse()
 }

@@ -14,7 +14,7 @@ import (
 // which deals out 0 to Modulus-1 in a scattered order. A real is then
 // (rank + 0.5) / Modulus, an integer rank + 1, and a logical tells whether the
 // rank is in the upper half. An integer array thus holds a permutation, and
-// can serve as an index array.
+// can serve as an index array. An imaginary part is 1 less the real one, and a string is blank.
 type Seed struct {
 	Type                       fortran.Type
 	Modulus, Multiplier, Start int64
@@ -48,9 +48,14 @@ func (s Seed) At(offset int64) fortran.Value {
 	switch s.Type.Base {
 	case fortran.Real:
 		return fortran.Float((float64(rank) + 0.5) / float64(s.Modulus))
+	case fortran.Complex:
+		part := (float64(rank) + 0.5) / float64(s.Modulus)
+		return fortran.Pair(part, 1-part)
+	case fortran.Character:
+		return fortran.Text(fortran.Fit("", int(s.Type.Bytes())))
 	case fortran.Logical:
 		return fortran.Bool(2*rank >= s.Modulus)
 	default:
-		return fortran.Value(rank + 1)
+		return fortran.Int(rank + 1)
 	}
 }

@@ -36,6 +36,9 @@ func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(
 	if err := diag.Catch(func() { m = NewMemory(ctx, program, wanted) }); err != nil {
 		return nil, err
 	}
+	if c.tape != nil {
+		m.advice = shortCut(program)
+	}
 	if body := c.block(program.Body); body != nil {
 		err = m.Run(func() { body(m) })
 	}
@@ -87,8 +90,24 @@ func (c *compiler) statement(s ir.Stmt) step {
 		return func(*Memory) *ir.Jump { return s }
 	case *ir.Print:
 		return c.block(s.Items)
+	case *ir.Read:
+		begin, items := CompileRead(s), c.block(s.Items)
+		return func(m *Memory) *ir.Jump {
+			begin(m)
+			return items(m)
+		}
+	case *ir.Seek:
+		return func(m *Memory) *ir.Jump {
+			m.Seek(s)
+			return nil
+		}
+	case *ir.Refusal:
+		return func(*Memory) *ir.Jump {
+			diag.Raise(s.Err)
+			return nil
+		}
 	case *ir.Put:
-		if s.Value != nil && c.output != nil {
+		if c.output != nil {
 			value := Compile(s.Value)
 			return func(m *Memory) *ir.Jump {
 				*c.output = append(*c.output, Printed{s, value(m)})
@@ -100,8 +119,14 @@ func (c *compiler) statement(s ir.Stmt) step {
 }
 
 func (c *compiler) assign(a *ir.Assign) step {
-	if c.tape != nil && !a.Steers {
-		return nil
+	if incoming, reads := a.Value.(*ir.Incoming); c.tape != nil && !a.Steers {
+		if !reads {
+			return nil
+		}
+		return func(m *Memory) *ir.Jump {
+			m.take(incoming)
+			return nil
+		}
 	}
 	target, locate, compute := a.Target.Var, CompileOffset(a.Target), Compile(a.Value)
 	taped := c.tape != nil && a.Taped
@@ -116,7 +141,7 @@ func (c *compiler) assign(a *ir.Assign) step {
 
 func (c *compiler) branch(s *ir.If) step {
 	then, otherwise := c.block(s.Then), c.block(s.Else)
-	if c.tape != nil && then == nil && otherwise == nil && !s.Taped {
+	if s.Moot() || c.tape != nil && then == nil && otherwise == nil && !s.Taped {
 		return nil
 	}
 	condition, taped := Compile(s.Condition), c.tape != nil && s.Taped
@@ -161,7 +186,7 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 	bounds, line := compileBounds(loop), loop.At.Line()
 	return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
 		index, step, trips := bounds(m)
-		m.Store(loop.Index, 0, fortran.Value(index))
+		m.Store(loop.Index, 0, fortran.Int(index))
 		for total := trips; trips > 0 && body != nil; trips, index = trips-1, index+step {
 			if m.Pulse(); loop.Depth == 1 {
 				m.Meter.At(line, total-trips, total)
@@ -178,7 +203,7 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 
 // compileBounds translates the bounds of a loop that has an index.
 func compileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
-	from, to, by := Compile(loop.First), Compile(loop.Last), Code(func(*Memory) fortran.Value { return 1 })
+	from, to, by := Compile(loop.First), Compile(loop.Last), Code(func(*Memory) fortran.Value { return fortran.Int(1) })
 	if loop.Step != nil {
 		by = Compile(loop.Step)
 	}

@@ -1,6 +1,11 @@
 package interp
 
-import "distsim/internal/fortran"
+import (
+	"distsim/internal/fortran"
+	"distsim/ir"
+	"fmt"
+	"slices"
+)
 
 // Tape holds, in program order, the outcome of each taped condition and the
 // value of each taped assignment.
@@ -14,7 +19,7 @@ func (t *Tape) addOutcome(holds bool) {
 	if t.count%64 == 0 {
 		t.outcomes = append(t.outcomes, 0)
 	}
-	t.outcomes[t.count/64] |= uint64(fortran.Bool(holds)) << (t.count % 64)
+	t.outcomes[t.count/64] |= uint64(fortran.Bool(holds).Int()) << (t.count % 64)
 	t.count++
 }
 
@@ -35,4 +40,35 @@ func (h *Head) Outcome() bool {
 func (h *Head) Value() fortran.Value {
 	h.value++
 	return h.Tape.values[h.value-1]
+}
+
+// shortCut says why a recording is needed, and how to do without.
+func shortCut(program *ir.Program) string {
+	var first *ir.If
+	var ended *ir.Do
+	ir.Inspect(program.Body, func(s ir.Stmt) {
+		if branch, ok := s.(*ir.If); ok && branch.Taped && first == nil {
+			first = branch
+		}
+		if loop, ok := s.(*ir.Do); ok && loop.Left && !loop.Once && ended == nil {
+			ir.Inspect(loop.Body, func(inner ir.Stmt) {
+				if branch, ok := inner.(*ir.If); ok && branch.Taped && slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), isJump) {
+					ended = loop
+				}
+			})
+		}
+	})
+	switch {
+	case ended != nil:
+		return fmt.Sprintf("%s: array data decides when this loop ends, so distsim is computing that data, which may take long; --trips %d=N fixes the count instead",
+			ended.At, ended.At.Line())
+	case first != nil:
+		return fmt.Sprintf("%s: array data decides this test, so distsim is computing that data, which may take long; --trips LINE=N shortens a loop around it", first.At)
+	}
+	return ""
+}
+
+func isJump(s ir.Stmt) bool {
+	_, jumps := s.(*ir.Jump)
+	return jumps
 }

@@ -5,27 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/ir"
 )
 
 // declare declares what the code uses, and no more, since the rest would draw warnings.
-func (e *emitter) declare(code string) {
-	used := wordsOf(withoutStrings(code))
+func (e *emitter) declare() {
 	for _, v := range e.Source.Vars {
-		if v.Parameter && len(v.Init) > 1 && used[e.names.of(v.Name)] {
-			maps.Copy(used, wordsOf(e.constructor(v)))
-		}
-	}
-	// The index of a constructor's loop must be declared before a constant uses it.
-	for _, index := range e.indices {
-		e.Line("integer :: %s", index)
-	}
-	for _, constantArrays := range []bool{false, true} {
-		for _, v := range e.Source.Vars {
-			if (v.Parameter && v.Rank() > 0) == constantArrays && used[e.names.of(v.Name)] && e.parts[v] == nil {
-				e.declareWhole(v)
-			}
+		if e.used[e.names.of(v.Name)] && e.parts[v] == nil {
+			e.declareWhole(v)
 		}
 	}
 	for _, s := range append(e.distributed(), e.buffers...) {
@@ -38,13 +27,15 @@ func (e *emitter) declare(code string) {
 	if e.plans > 0 {
 		e.Line("type(ds_plan), save :: ds_plans(%d)", e.plans)
 	}
-	for _, word := range slices.Sorted(maps.Keys(used)) {
+	for _, word := range slices.Sorted(maps.Keys(e.used)) {
 		switch {
 		case word == "ds_n":
 			e.Line("integer(8) :: ds_n")
 		case word == "ds_file":
 			e.Line("character(20) :: ds_file")
-		case word == "ds_unit" || strings.HasPrefix(word, "ds_k"):
+		case word == "ds_rank" && e.Sequential:
+			e.Line("integer, parameter :: ds_rank = 0")
+		case word == "ds_unit" || strings.HasPrefix(word, "ds_k") || strings.HasPrefix(word, "ds_input_"):
 			e.Line("integer :: %s", word)
 		}
 	}
@@ -68,19 +59,19 @@ func withoutStrings(code string) string {
 func (e *emitter) declareWhole(v *ir.Var) {
 	declared := e.names.of(v.Name) + strings.TrimPrefix(v.Declared(), v.Name)
 	switch {
-	case v.Parameter && v.Rank() > 0:
-		e.Line("%s, parameter :: %s = %s", v.Type, declared, e.constructor(v))
-	case v.Parameter:
+	case v.Parameter && v.Rank() == 0:
 		e.Line("%s, parameter :: %s = %s", v.Type, declared, v.Type.Literal(v.Init[0]))
+	case v.Type.Len == fortran.AnyLength:
+		e.Line("%s, allocatable :: %s", v.Type, declared)
 	case v.Rank() > 0:
 		e.Line("%s, save :: %s", v.Type, declared)
 	case v.Init != nil:
 		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(v.Init[0]))
-	case !v.ReadUnset:
+	case !v.ReadUnset && v.Type.Base != fortran.Character:
 		e.Line("%s :: %s", v.Type, declared)
 	case e.Seeded(v):
 		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(interp.SeedOf(v).At(0)))
 	default:
-		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(0))
+		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(fortran.Value{}))
 	}
 }

@@ -55,7 +55,7 @@ func (e *emitter) transfer(x *codegen.Exchange, plan string) {
 		for _, s := range stores {
 			e.Line("call ds_bind(%s, c_loc(%s))", s.descriptor, s.name)
 		}
-		e.Line("call ds_exchange(%s)", plan)
+		e.Line("call ds_exchange(%s, counted=.%t.)", plan, !x.Untimed)
 	})
 }
 

@@ -29,7 +29,7 @@ func narrow(e formula.Expr) bool {
 
 func (f formulaText) number(n int64) string {
 	if f.wide {
-		return fortran.LongInteger.Literal(fortran.Value(n))
+		return fortran.LongInteger.Literal(fortran.Int(n))
 	}
 	return fmt.Sprint(n)
 }

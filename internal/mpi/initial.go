@@ -9,77 +9,71 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/ir"
-	"distsim/parser"
 )
+
+// longestConstructor keeps a statement within the lines that Fortran allows it.
+const longestConstructor = 200
 
 func (e *emitter) initialise(array *ir.Var) {
 	name := e.names.of(array.Name)
 	switch {
 	case len(array.Init) == 1:
 		e.Line("%s = %s", name, array.Type.Literal(array.Init[0]))
-	case len(array.Init) > 1 && e.parts[array] == nil:
-		e.Line("%s = %s", name, e.constructor(array))
+	case len(array.Init) > 1 && len(array.Init) <= longestConstructor && array.Rank() == 1 && e.parts[array] == nil:
+		e.Line("%s = %s", name, constructor(array.Type, array.Init))
 	case len(array.Init) > 1:
-		e.Line("associate (ds_values => %s)", e.constructor(array))
-		e.Indented(func() { e.eachElement(array, "%s = ds_values(ds_n+1)") })
-		e.Line("end associate")
-	case e.Seeded(array):
+		e.initialiseFromList(array)
+	case e.Seeded(array) && array.Type.Base != fortran.Character:
 		e.eachElement(array, "%s = "+seedText(interp.SeedOf(array)))
 	default:
-		e.Line("%s = %s", name, array.Type.Literal(0))
+		e.Line("%s = %s", name, array.Type.Literal(fortran.Value{}))
 	}
 	for _, offset := range slices.Sorted(maps.Keys(array.Patches)) {
 		subscripts := strings.Split(strings.Trim(numbers(array.IndexAt(offset)), "[]"), ",")
-		e.atElement(array, subscripts, "%s = "+array.Type.Literal(array.Patches[offset]))
+		e.atElement(array, subscripts, "%s = "+strings.ReplaceAll(array.Type.Literal(array.Patches[offset]), "%", "%%"))
 	}
 }
 
-// constructor keeps the source's own, which may be much shorter than its values.
-func (e *emitter) constructor(v *ir.Var) string {
-	if list, ok := v.Written.(*parser.Constructor); ok && v.Patches == nil && e.portable(v, list) {
-		return fmt.Sprintf("[%s :: %s", v.Type, parser.Format(list, e.names.renamed)[1:])
-	}
-	if len(v.Init) == 1 && v.Patches == nil {
-		return v.Type.Literal(v.Init[0])
-	}
-	values := make([]string, v.Size())
-	for offset := range values {
-		value, _ := v.InitialValue(int64(offset))
-		values[offset] = v.Type.Literal(value)
-	}
-	return fmt.Sprintf("[%s :: %s]", v.Type, strings.Join(values, ","))
-}
-
-// portable reports whether a constructor names only scalars that never change, and
-// indices that are integers here too.
-func (e *emitter) portable(owner *ir.Var, list *parser.Constructor) bool {
-	indices := impliedIndices(list.Items)
-	for word := range wordsOf(parser.Format(list, nil)) {
-		v := e.Source.Lookup(word)
-		switch {
-		case slices.Contains(indices, word):
-			if v == nil && hides(word) || v != nil && (v.Type.Base != fortran.Integer || v.Parameter || v.Rank() > 0) {
-				return false
+func (e *emitter) initialiseFromList(array *ir.Var) {
+	e.Line("block")
+	e.Indented(func() {
+		e.Line("%s, save :: ds_values(%d)", array.Type, len(array.Init))
+		for from := 0; from < len(array.Init); {
+			rest := array.Init[from:]
+			count, text := progression(array.Type, rest)
+			if count < longestConstructor {
+				count = min(len(rest), longestConstructor)
+				text = constructor(array.Type, rest[:count])
 			}
-		case v != nil && (v.Rank() > 0 || !v.Parameter && (owner.Parameter || v.Assigned)), word == "number_of_processors":
-			return false
+			e.Line("ds_values(%d:%d) = %s", from+1, from+count, text)
+			from += count
 		}
-	}
-	for _, index := range indices {
-		if e.Source.Lookup(index) == nil && !slices.Contains(e.indices, index) {
-			e.indices = append(e.indices, index)
-		}
-	}
-	return true
+		e.eachElement(array, "%s = ds_values(ds_n+1)")
+	})
+	e.Line("end block")
 }
 
-func impliedIndices(items []parser.Expr) (indices []string) {
-	for _, item := range items {
-		if loop, ok := item.(*parser.ImpliedDo); ok {
-			indices = append(append(indices, loop.Index.Text), impliedIndices(loop.Items)...)
-		}
+// progression finds how many values at the start are equal, or integers an equal step apart, and writes them briefly.
+func progression(t fortran.Type, values []fortran.Value) (count int, text string) {
+	var step int64
+	if t == fortran.DefaultInteger && len(values) > 1 {
+		step = values[1].Int() - values[0].Int()
 	}
-	return indices
+	for count < len(values) && values[count] == (fortran.Value{Low: values[0].Low + int64(count)*step, High: values[0].High}) {
+		count++
+	}
+	if step == 0 {
+		return count, t.Literal(values[0])
+	}
+	return count, fmt.Sprintf("[(ds_k1, ds_k1 = %d, %d, %d)]", values[0].Int(), values[count-1].Int(), step)
+}
+
+func constructor(t fortran.Type, values []fortran.Value) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = t.Literal(value)
+	}
+	return fmt.Sprintf("[%s :: %s]", t, strings.Join(texts, ","))
 }
 
 // seedText is [interp.Seed.At] of the offset ds_n.
@@ -88,6 +82,8 @@ func seedText(s interp.Seed) string {
 	switch s.Type.Base {
 	case fortran.Real:
 		return fmt.Sprintf("real((real(%s,8)+0.5d0)/%d,%d)", rank, s.Modulus, s.Type.Kind)
+	case fortran.Complex:
+		return fmt.Sprintf("cmplx((real(%s,8)+0.5d0)/%d,1-(real(%[1]s,8)+0.5d0)/%[2]d,%d)", rank, s.Modulus, s.Type.Kind)
 	case fortran.Logical:
 		return fmt.Sprintf("2*%s >= %d", rank, s.Modulus)
 	default:

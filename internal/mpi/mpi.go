@@ -10,6 +10,7 @@ package mpi
 
 import (
 	"embed"
+	"slices"
 	"strconv"
 
 	"distsim/codegen"
@@ -41,11 +42,11 @@ type emitter struct {
 	*listing.Listing // the text being written
 
 	names      names
+	used       map[string]bool // the words of the main program
 	parts      map[*ir.Var]*store
 	stores     map[*codegen.Need]*store
 	shared     map[string]*store // buffers, by the identity of their needs
 	buffers    []*store
-	indices    []string // of constructors, which the source does not declare
 	scalars    []string // declarations of the temporaries
 	routines   listing.Listing
 	needs      map[*codegen.Need]string // the routine of each
@@ -66,7 +67,7 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 		Program: program, Options: options, names: newNames(program.Source),
 		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{}, shared: map[string]*store{},
 	}
-	for _, array := range program.Source.Arrays() {
+	for _, array := range e.arrays() {
 		for _, dim := range array.Dims {
 			if !fortran.DefaultInteger.Holds(2*dim.Low) || !fortran.DefaultInteger.Holds(2*dim.High) {
 				return "", diag.Errorf(array.Pos, "the bounds of %s are too large for an MPI program, whose indices stay below 2**30", array.Name).
@@ -81,7 +82,13 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 		e.Line("")
 		e.finish()
 	})
-	return wrapLines(e.heading() + e.modules() + e.mainProgram(body)), nil
+	main := e.mainProgram(body)
+	return wrapLines(e.heading() + e.modules() + main), nil
+}
+
+// arrays lists those that the program holds, distsim's own among them.
+func (e *emitter) arrays() []*ir.Var {
+	return slices.DeleteFunc(slices.Clone(e.Source.Vars), func(v *ir.Var) bool { return v.Rank() == 0 })
 }
 
 // section returns what write adds, at some depth, instead of adding it.
@@ -111,12 +118,18 @@ func (e *emitter) heading() string {
 
 // runtimeModules lists those that the program needs, by their files' names.
 func (e *emitter) runtimeModules() []string {
-	if e.Sequential {
-		return nil
+	var modules []string
+	if !e.Sequential {
+		modules = []string{"world", "arrays", "elementwise"}
 	}
-	modules := []string{"world", "arrays", "elementwise"}
 	if e.plans > 0 {
 		modules = append(modules, "exchanges")
+	}
+	if e.used["ds_put_integer"] || e.used["ds_put_real"] || e.used["ds_put_complex"] || e.used["ds_put_string"] {
+		modules = append(modules, "queue")
+	}
+	if e.used[fortran.Random] || e.used[fortran.Clock] || e.used["ds_part"] || e.used["ds_feed"] {
+		modules = append(modules, "surroundings")
 	}
 	return modules
 }
@@ -133,7 +146,9 @@ func (e *emitter) mainProgram(body string) string {
 	if routines := e.routines.String(); routines != "" {
 		body += "\ncontains\n" + routines + "\n"
 	}
+	e.used = wordsOf(withoutStrings(body))
 	body = e.section(1, e.start) + body
+	e.used = wordsOf(withoutStrings(body))
 	return e.section(0, func() {
 		e.Line("program %s", e.names.program)
 		e.Indented(func() {
@@ -147,7 +162,7 @@ func (e *emitter) mainProgram(body string) string {
 				e.Line("use ds_layout")
 			}
 			e.Line("implicit none")
-			e.declare(body)
+			e.declare()
 			e.Line("")
 		})
 		e.WriteString(body)

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"distsim/codegen"
@@ -13,19 +14,30 @@ import (
 // output prints on the first rank. If that needs other ranks' elements, the
 // values are first gathered into a queue, and the print list takes them from there.
 func (e *emitter) output(n *codegen.Output) {
-	items := e.style().Items(n.Print.Items, counter)
-	if !e.Sequential && involvesAll(n.Items) {
+	p := *n.Print
+	if e.Record { // a check leaves no file behind
+		p.Unit, p.Unformatted = nil, false
+		p.Specs = slices.DeleteFunc(slices.Clone(p.Specs), func(spec ir.Spec) bool { return spec.Name != "advance" })
+		if p.Keyword != "write" {
+			return
+		}
+	}
+	items := e.style().Items(p.Items, counter)
+	if computes(p.Items) || !e.Sequential && involvesAll(n.Items) {
 		e.gather(n.Items)
-		items = queuedItems(n.Print.Items, 1)
+		items = e.queuedItems(p.Items, 1)
 	}
-	statement := "print " + strings.Join(append([]string{n.Print.Format}, items...), ", ")
-	if n.Print.Advance != "" {
-		statement = fmt.Sprintf("write (*, %s, advance=%s) %s", n.Print.Format, n.Print.Advance, strings.Join(items, ", "))
-	}
+	statement := e.style().Output(&p, items)
 	if !e.Sequential {
 		statement = "if (ds_rank == 0) " + statement
 	}
 	e.Line("%s", statement)
+}
+
+// computes reports whether there are statements among the items, which no output list can hold.
+func computes(items []ir.Stmt) (found bool) {
+	ir.Inspect(items, func(s ir.Stmt) { found = found || !ir.IsItem(s) })
+	return found
 }
 
 // involvesAll reports whether every rank must go through the items.
@@ -52,9 +64,13 @@ func involvesAll(items []codegen.Node) bool {
 func (e *emitter) gather(items []codegen.Node) {
 	for _, item := range items {
 		e.received = map[*ir.Ref]string{}
+		if !ir.IsItem(codegen.StatementOf(item)) {
+			e.node(item)
+			continue
+		}
 		switch item := item.(type) {
 		case *codegen.Put:
-			if value := item.Put.Value; value != nil {
+			if value := item.Put.Value; !literal(value) {
 				e.action(&item.Action, item, func() { e.Line("call %s", put(value.Type(), e.text(value))) })
 			}
 		case *codegen.Loop:
@@ -92,6 +108,10 @@ func put(t fortran.Type, value string) string {
 	switch t.Base {
 	case fortran.Real:
 		return "ds_put_real(real(" + value + ", 8))"
+	case fortran.Complex:
+		return "ds_put_complex(cmplx(" + value + ", kind=8))"
+	case fortran.Character:
+		return "ds_put_string(" + value + ")"
 	case fortran.Logical:
 		return "ds_put_integer(merge(1_8, 0_8, " + value + "))"
 	default:
@@ -103,6 +123,10 @@ func take(t fortran.Type) string {
 	switch t.Base {
 	case fortran.Real:
 		return fmt.Sprintf("real(ds_real(), %d)", t.Kind)
+	case fortran.Complex:
+		return fmt.Sprintf("cmplx(ds_complex(), kind=%d)", t.Kind)
+	case fortran.Character:
+		return "ds_string()"
 	case fortran.Logical:
 		return fmt.Sprintf("logical(ds_integer() /= 0, %d)", t.Kind)
 	default:
@@ -110,15 +134,21 @@ func take(t fortran.Type) string {
 	}
 }
 
-func queuedItems(items []ir.Stmt, depth int) (texts []string) {
+func literal(e ir.Expr) bool {
+	_, is := e.(*ir.Const)
+	return is
+}
+
+func (e *emitter) queuedItems(items []ir.Stmt, depth int) (texts []string) {
 	for _, item := range items {
 		put, single := item.(*ir.Put)
 		switch {
+		case !ir.IsItem(item):
 		case !single:
 			control := counter(depth) + " = 1, " + take(fortran.DefaultInteger)
-			texts = append(texts, "("+strings.Join(append(queuedItems(*ir.Blocks(item)[0], depth+1), control), ", ")+")")
-		case put.Value == nil:
-			texts = append(texts, put.Text)
+			texts = append(texts, "("+strings.Join(append(e.queuedItems(*ir.Blocks(item)[0], depth+1), control), ", ")+")")
+		case literal(put.Value):
+			texts = append(texts, e.text(put.Value))
 		default:
 			texts = append(texts, take(put.Value.Type()))
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func (e *emitter) distributed() (parts []*store) {
-	for _, array := range e.Source.Arrays() {
+	for _, array := range e.arrays() {
 		if part := e.parts[array]; part != nil {
 			parts = append(parts, part)
 		}
@@ -79,9 +79,12 @@ func (e *emitter) start() {
 	for _, buffer := range e.buffers {
 		e.Line("call ds_buffer(%s, %s, '%s', copies_own=.%t.)", buffer.descriptor, e.parts[buffer.array].descriptor, buffer.form, buffer.copiesOwn)
 	}
-	for _, array := range e.Source.Arrays() {
-		e.initialise(array)
+	for _, array := range e.arrays() {
+		if array.Mappable() || e.used[e.names.of(array.Name)] {
+			e.initialise(array)
+		}
 	}
+	e.startSurroundings()
 	e.Line("")
 }
 

@@ -37,7 +37,7 @@ func (e *emitter) when(conditions []string, write func()) {
 func (e *emitter) node(n codegen.Node) {
 	switch n := n.(type) {
 	case *codegen.Compute:
-		e.action(&n.Action, n, func() { e.Line("%s = %s", e.text(n.Assign.Target), e.text(n.Assign.Value)) })
+		e.action(&n.Action, n, func() { e.Line("%s", e.style().Assignment(n.Assign)) })
 	case *codegen.Loop:
 		e.loop(n)
 	case *codegen.Branch:
@@ -48,12 +48,21 @@ func (e *emitter) node(n codegen.Node) {
 		e.jump(n.Jump)
 	case *codegen.Output:
 		e.output(n)
+	case *codegen.Input:
+		e.input(n.Read)
+	case *codegen.Seek:
+		e.seek(n.Seek)
+	case *codegen.Refusal:
+		e.Line("error stop 'distsim left out line %d, which this input never reaches'", n.At.Line())
 	}
 }
 
 func (e *emitter) branch(n *codegen.Branch) {
 	condition := e.text(n.If.Condition)
-	switch {
+	switch _, known := ir.ValueOf(n.If.Condition); {
+	case n.If.Moot() && known:
+	case n.If.Moot():
+		e.Line("if (%s) continue", condition)
 	case len(n.Then) == 0 && len(n.Else) > 0:
 		e.when([]string{".not. (" + condition + ")"}, func() { e.block(n.Else) })
 	case len(n.Else) == 0:

@@ -31,7 +31,7 @@ type store struct {
 }
 
 func (e *emitter) chooseStorage() {
-	for _, array := range e.Source.Arrays() {
+	for _, array := range e.arrays() {
 		if mapping := e.Layout.Of(array); mapping != e.Layout.Everywhere {
 			name := e.names.of(array.Name)
 			e.parts[array] = &store{array, name, e.names.fresh(name + "_map"), formOf(array, mapping), make([]int64, array.Rank()), false}

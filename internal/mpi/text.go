@@ -15,10 +15,6 @@ func wordsOf(text string) map[string]bool {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') }) {
-			// A literal may end in the name of its kind.
-			if _, kind, ok := strings.Cut(word, "_"); ok && (word[0] <= '9' || word[0] == '_' || word[0] == 'e' || word[0] == 'd') {
-				words[kind] = true
-			}
 			words[word] = true
 		}
 	}

@@ -64,3 +64,17 @@ func (m *Meter) String() string {
 	}
 	return strings.Join(parts, " ")
 }
+
+type adviceKey struct{}
+
+// WithAdvice has long work under the returned context tell how it could be cut short.
+func WithAdvice(ctx context.Context, tell func(advice string)) context.Context {
+	return context.WithValue(ctx, adviceKey{}, tell)
+}
+
+// Advise passes advice on, if anyone is listening.
+func Advise(ctx context.Context, advice string) {
+	if tell, ok := ctx.Value(adviceKey{}).(func(string)); ok {
+		tell(advice)
+	}
+}

@@ -19,7 +19,7 @@ type delivery struct {
 
 // exchange finds this processor's messages by visiting every instance.
 func (p *process) exchange(x *codegen.Exchange) {
-	p.at, p.untimed = x.At, false
+	p.at, p.untimed = x.At, x.Untimed
 	seen := map[delivery]bool{}
 	for _, need := range x.Delivered {
 		p.eachDelivery(need, func(d delivery, _ int) { seen[d] = true })

@@ -75,7 +75,7 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 	case *codegen.Exchange:
 		p.exchange(n)
 	case *codegen.Branch:
-		if p.perform(&n.Action, n.If.At); p.value(n.If.Condition).Bool() {
+		if p.perform(&n.Action, n.If.At); !n.If.Moot() && p.value(n.If.Condition).Bool() {
 			return p.block(n.Then)
 		}
 		return p.block(n.Else)
@@ -83,8 +83,13 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 		return n.Jump
 	case *codegen.Output:
 		return p.block(n.Items)
+	case *codegen.Input:
+		p.code.reads(n.Read)(p.memory)
+		return p.block(n.Items)
+	case *codegen.Seek:
+		p.memory.Seek(n.Seek)
 	case *codegen.Put:
-		if p.perform(&n.Action, n.Put.At) && n.Put.Value != nil {
+		if p.perform(&n.Action, n.Put.At) {
 			p.output = append(p.output, interp.Printed{Item: n.Put, Value: p.value(n.Put.Value)})
 		}
 	}
@@ -101,7 +106,9 @@ func (p *process) compute(n *codegen.Compute) {
 	if executes {
 		p.requireUncut(target)
 		p.memory.Store(target.array, target.offset, p.value(n.Assign.Value))
-		p.totals.Assignments++
+		if !n.Untimed {
+			p.totals.Assignments += n.Stores
+		}
 	}
 	p.fresh[target.array.ID][target.offset] = executes
 }

@@ -47,7 +47,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 		"a dropped send":    {[]int{0}, unfetched, "test.f90:5:3: error: deadlock: processor 2 waits for processor 1"},
 		"a dropped message": {[]int{0, 1}, unfetched, "test.f90:5:10: error: processor 2 reads b(4), when i = 5, but its copy is stale"},
 		"a wrong value": {[]int{1}, func(c *codegen.Compute) {
-			c.Assign = &ir.Assign{Node: c.Assign.Node, Target: c.Assign.Target, Value: c.Assign.Target}
+			c.Assign = &ir.Assign{Common: c.Assign.Common, Target: c.Assign.Target, Value: c.Assign.Target}
 		}, "error: a(5) ends as "},
 	} {
 		program := lower(t, shift)

@@ -76,7 +76,7 @@ func (r *run) verify(ctx context.Context) (*Outcome, error) {
 		if err := r.compareVariable(v, memory); err != nil {
 			return nil, err
 		}
-		if v.Rank() > 0 {
+		if v.Rank() > 0 && !v.Hidden() {
 			outcome.Elements += v.Size()
 		}
 	}

@@ -6,7 +6,6 @@ module ds_elementwise
   implicit none
   private
   public :: ds_all, ds_first, ds_counting, ds_prepare, ds_finish, ds_send, ds_receive
-  public :: ds_put_integer, ds_put_real, ds_integer, ds_real
 
   ! Readers that are no array: every rank, and the first alone.
   type(ds_array), target, save :: ds_all, ds_first
@@ -14,13 +13,9 @@ module ds_elementwise
 
   ! Sends go from a ring of copies. It outlasts any one statement, so waiting for
   ! the oldest never waits for a rank that waits for this one.
-  integer(int64), allocatable, target, save :: ring(:)
+  complex(real64), allocatable, target, save :: ring(:)
   integer, allocatable, save :: requests(:)
   integer, save :: slot = 0
-
-  ! The values of the next print statement, on the first rank.
-  integer(int64), allocatable, save :: queue(:)
-  integer(int64), save :: queued = 0, taken = 0
 
 contains
 
@@ -35,7 +30,7 @@ contains
     call ds_declare(ds_all, [0], [0], 1, ds_size, 1, each)
     call ds_replicate(ds_all, 1, ds_size, ds_size)
     call ds_declare(ds_first, [0], [0], 1, 1, 0, each)
-    allocate(ring(256 + operands * ds_size), requests(256 + operands * ds_size), queue(64))
+    allocate(ring(256 + operands * ds_size), requests(256 + operands * ds_size))
     requests = ds_no_request
   end subroutine
 
@@ -76,30 +71,5 @@ contains
     call ds_post(.false., transfer(value, a%address), int(a%bytes, int64), sender, ds_counting, request(1))
     call ds_wait(request)
   end subroutine
-
-  subroutine ds_put_integer(n)
-    integer(int64), intent(in) :: n
-    if (taken == queued) then
-      taken = 0
-      queued = 0
-    end if
-    if (queued == size(queue, kind=int64)) queue = [queue, queue]
-    queued = queued + 1
-    queue(queued) = n
-  end subroutine
-
-  subroutine ds_put_real(x)
-    real(real64), intent(in) :: x
-    call ds_put_integer(transfer(x, 0_int64))
-  end subroutine
-
-  integer(int64) function ds_integer()
-    taken = taken + 1
-    ds_integer = queue(taken)
-  end function
-
-  real(real64) function ds_real()
-    ds_real = transfer(ds_integer(), 0.0_real64)
-  end function
 
 end module

@@ -445,8 +445,9 @@ contains
   end subroutine
 
   ! Every receive and send is posted before any wait, so no size can deadlock.
-  subroutine ds_exchange(plan)
+  subroutine ds_exchange(plan, counted)
     type(ds_plan), intent(in) :: plan
+    logical, intent(in) :: counted
     integer :: n, posted
     posted = plan%receives%count + plan%sends%count
     if (posted + plan%unpacks%count == 0) return
@@ -455,13 +456,13 @@ contains
     if (.not. allocated(requests)) allocate(requests(2 * ds_size))
     do n = 1, plan%receives%count
       associate (m => plan%receives%item(n))
-        call ds_post(.false., m%to%address + m%to_at, m%bytes, m%peer, .true., requests(n))
+        call ds_post(.false., m%to%address + m%to_at, m%bytes, m%peer, counted, requests(n))
       end associate
     end do
     call copy_all(plan%packs)
     do n = 1, plan%sends%count
       associate (m => plan%sends%item(n))
-        call ds_post(.true., m%from%address + m%from_at, m%bytes, m%peer, .true., requests(plan%receives%count + n))
+        call ds_post(.true., m%from%address + m%from_at, m%bytes, m%peer, counted, requests(plan%receives%count + n))
       end associate
     end do
     call ds_wait(requests(:posted))

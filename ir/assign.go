@@ -1,0 +1,140 @@
+package ir
+
+import (
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// target lowers what a statement assigns.
+func (b *builder) target(e parser.Expr) *value {
+	if apply, ok := e.(*parser.Apply); ok && !apply.Square && !b.isData(apply) {
+		diag.Raise(b.neither(apply))
+	}
+	v := b.value(e)
+	switch {
+	case v.base == nil:
+		refuse(diag.Errorf(e.Pos(), "this is assigned, and here it stands for a value, not a variable").Hint("assign to a variable, or pass one"))
+	case v.base.Parameter:
+		diag.Raise(diag.Errorf(e.Pos(), "%s is a named constant, and cannot change", v.base.Name).Hint("assign to a variable"))
+	}
+	for loop := range b.running {
+		if loop.Index == v.base {
+			diag.Raise(diag.Errorf(e.Pos(), "%s is the index of the loop on line %d, and cannot change inside it", v.base.Name, loop.At.Line()).
+				Hint("use another variable"))
+		}
+	}
+	return v
+}
+
+func (b *builder) assign(s *parser.Assign) {
+	var source *value
+	if name, ok := s.Target.(*parser.Name); ok && b.use(name).allocatable != nil {
+		source = b.value(s.Value)
+		b.reallocate(b.use(name).allocatable, source, s.At)
+	}
+	target := b.target(s.Target)
+	if source == nil {
+		source = b.value(s.Value)
+	}
+	if target.rank() == 0 {
+		b.store(target.at(nil), b.single(source, s.Value))
+		return
+	}
+	if set := b.wholeSetting(target.base); set != nil {
+		b.requireUnset(set, reference(target.base, s.At, nil))
+	}
+	conform(source, target, "the target", startOf(s.Value))
+	b.copy(target, source, s.At)
+}
+
+// startOf is where an expression begins, which for an operation is not its operator.
+func startOf(e parser.Expr) diag.Pos {
+	for {
+		operation, ok := e.(*parser.Binary)
+		if !ok {
+			return e.Pos()
+		}
+		e = operation.X
+	}
+}
+
+// copy assigns an array, or a scalar to all its elements.
+func (b *builder) copy(target, source *value, at diag.Pos) {
+	var table []fortran.Value
+	if v := target.whole; v != nil && v.Type.Base == fortran.Integer && v.Size() <= largestTable && source.typ.Numeric() {
+		if values, known := b.fewConstants(source, v.Type, largestTable, at); known {
+			table = values
+		}
+	}
+	b.simultaneous(at, func() *Assign { return b.elements(target, source, at, func(_ []Expr, assign func()) { assign() }) })
+	if table != nil {
+		known := map[int64]int64{}
+		for offset := range target.whole.Size() {
+			known[offset] = table[min(offset, int64(len(table)-1))].Int()
+		}
+		b.know(target.whole, &fact{table: known})
+	}
+}
+
+// elements writes the loops of an array assignment, and returns the assignment in them, if any.
+func (b *builder) elements(target, source *value, at diag.Pos, guard func(position []Expr, assign func())) (made *Assign) {
+	if source.rank() == 0 {
+		source = scalar(b.load(source, nil))
+	}
+	b.sweep(target, at, func(position []Expr) {
+		guard(position, func() {
+			place := target.at(target.index(position))
+			b.within(func(c *context) { c.home, _ = place.(*Ref) }, func() { made = b.store(place, b.nth(source, position)) })
+		})
+	})
+	return made
+}
+
+// store writes an assignment that costs what it says.
+func (b *builder) store(place, e Expr) *Assign {
+	a := b.assignment(place, e)
+	// A reduction accumulates straight into its target, so this copy is not the user's.
+	if total, ok := e.(*Ref); ok && total.Var == b.lastTotal {
+		a.Untimed = true
+	}
+	a.Value = b.overrule(a.Target, a.Value)
+	b.put(a)
+	return a
+}
+
+// hold writes an assignment whose store is free.
+func (b *builder) hold(place, e Expr) {
+	a := b.assignment(place, e)
+	a.Free = true
+	b.put(a)
+}
+
+// set writes an assignment that takes no time.
+func (b *builder) set(place, e Expr) {
+	a := b.assignment(place, e)
+	a.Untimed = true
+	b.put(a)
+}
+
+func (b *builder) assignment(place, e Expr) *Assign {
+	a := &Assign{Common: placed(place.Pos()), Flops: flopsOf(e)}
+	if part, ok := place.(*Op); ok {
+		if e.Type().Base != fortran.Character {
+			convert(e, part.typ) // to report it
+		}
+		args := []Expr{b.read(part.Args[0]), part.Args[1], part.Args[2], e}
+		place, e = part.Args[0], newOp(Splice, "splice", part.At, fortran.Splice(typesOf(args)), args)
+	}
+	a.Target, _ = place.(*Ref)
+	a.Value = convert(e, a.Target.typ)
+	return a
+}
+
+func (b *builder) put(a *Assign) {
+	if op, ok := a.Value.(*Op); ok && op.folded && op.Form == Edit {
+		a.Value = constant(op.typ, op.value, op.At)
+	}
+	b.learn(a.Target, a.Value)
+	b.emit(a)
+}

@@ -1,0 +1,97 @@
+package ir
+
+import (
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// data gives variables their initial values. What --set has given stays.
+func (b *builder) data(s *parser.Data) {
+	var values []Expr
+	var counts []int64
+	for _, datum := range s.Values {
+		count := int64(1)
+		if datum.Count != nil {
+			count = b.integerConstant(datum.Count)
+		}
+		if count > 0 {
+			values, counts = append(values, b.single(b.folded(datum.Value), datum.Value)), append(counts, count)
+		}
+	}
+	take := func(t fortran.Type, count int64) fortran.Value {
+		if len(values) == 0 {
+			diag.Raise(diag.Errorf(s.At, "this data statement has too few values").Hint("give one for each element"))
+		}
+		taken := b.demand(convert(values[0], t), "an initial value", "use constants")
+		if counts[0] -= count; counts[0] == 0 {
+			values, counts = values[1:], counts[1:]
+		}
+		return taken
+	}
+	b.eachListed(s.Objects, false, func(object parser.Expr) {
+		target := b.target(object)
+		if v := target.whole; v != nil && len(counts) > 0 && counts[0] >= v.Size() && v.Size() > 0 {
+			if all := take(v.Type, v.Size()); v.Init == nil {
+				v.Init = []fortran.Value{all}
+			}
+			return
+		}
+		b.eachIndex(target, object.Pos(), func(index []Expr) { b.initialiseElement(target.at(index), take(target.typ, 1)) })
+	})
+}
+
+func (b *builder) initialiseElement(place Expr, given fortran.Value) {
+	ref, ok := place.(*Ref)
+	if !ok {
+		refuse(diag.Errorf(place.Pos(), "distsim gives no initial value to a part of a string").Hint("give the whole string one"))
+	}
+	v := ref.Var
+	offset, inside := b.constantOffset(ref)
+	if !inside {
+		diag.Raise(diag.Errorf(ref.At, "%s is outside %s", Format(ref), v.Declared()).Hint("correct the data statement"))
+	}
+	if _, set := v.InitialValue(offset); set {
+		return
+	}
+	if v.Patches == nil {
+		v.Patches = map[int64]fortran.Value{}
+	}
+	if v.Patches[offset] = given; int64(len(v.Patches)) == v.Size() {
+		v.Init = slices.Grow(v.Init, len(v.Patches))
+		for offset := range v.Size() {
+			v.Init = append(v.Init, v.Patches[offset])
+		}
+		v.Patches = nil
+	}
+}
+
+// eachListed visits the items of a list, with its implied loops unrolled. Their
+// indices are the program's own variables if those are to be set.
+func (b *builder) eachListed(items []parser.Expr, setsIndices bool, visit func(parser.Expr)) {
+	for _, item := range items {
+		loop, ok := item.(*parser.ImpliedDo)
+		if !ok {
+			visit(item)
+			continue
+		}
+		first, step, trips := b.constantRange(&loop.LoopControl)
+		if trips > maxListed {
+			diag.Raise(diag.Errorf(item.Pos(), "this list has more than %d values", maxListed).Hint("set the array in a loop"))
+		}
+		for trip := range trips + 1 {
+			index, inner := integerLiteral(first+trip*step, loop.Index.At), b.scope
+			if setsIndices {
+				b.set(b.loopIndex(loop.Index), index)
+			} else {
+				inner = b.innerScope(nil)
+				inner.bind(loop.Index, scalar(index))
+			}
+			if trip < trips {
+				b.within(func(c *context) { c.scope = inner }, func() { b.eachListed(loop.Items, setsIndices, visit) })
+			}
+		}
+	}
+}

@@ -1,0 +1,310 @@
+package ir
+
+import (
+	"slices"
+
+	"distsim/internal/fortran"
+)
+
+// After ip = i + 1, a use of ip stands for i + 1 until either changes. Seeing
+// through variables gives allocations their sizes, decides the branches that a
+// library routine takes on its arguments, and keeps subscripts affine, so that
+// loops keep closed forms. The assignments themselves stay.
+
+const (
+	// largestDefinition bounds the operations in one, since chains of them can double.
+	largestDefinition = 48
+	// largestTable bounds the integer arrays whose elements are followed.
+	largestTable = 64
+)
+
+// fact is what is known of a variable at some point. With none, the variable
+// is as the program started.
+type fact struct {
+	is      Expr            // made of constants and loop indices
+	table   map[int64]int64 // the known elements of an array, by offset
+	storage *value          // of an allocatable
+	lacks   []*Ref          // the unset variables that the value comes from
+	status  bool            // it is the status of an allocation
+}
+
+var unknown = &fact{}
+
+// facts is a binary trie on variable IDs. It never changes, so branches share it.
+type facts struct {
+	of       *Var
+	fact     *fact
+	children [2]*facts
+}
+
+func (f *facts) get(v *Var) *fact {
+	for path := v.ID + 1; path > 1 && f != nil; path /= 2 {
+		f = f.children[path%2]
+	}
+	if f == nil {
+		return nil
+	}
+	return f.fact
+}
+
+func (f *facts) with(v *Var, known *fact) *facts { return f.set(v.ID+1, v, known) }
+
+func (f *facts) set(path int, v *Var, known *fact) *facts {
+	twin := f.copied()
+	if path == 1 {
+		twin.of, twin.fact = v, known
+	} else {
+		twin.children[path%2] = twin.children[path%2].set(path/2, v, known)
+	}
+	return twin
+}
+
+func (f *facts) copied() *facts {
+	if f == nil {
+		return &facts{}
+	}
+	twin := *f
+	return &twin
+}
+
+// merged combines the facts that differ.
+func merged(a, b *facts, combine func(v *Var, a, b *fact) *fact) *facts {
+	if a == b {
+		return a
+	}
+	both, other := a.copied(), b.copied()
+	if both.fact != other.fact {
+		if both.of == nil {
+			both.of = other.of
+		}
+		both.fact = combine(both.of, both.fact, other.fact)
+	}
+	for side := range both.children {
+		both.children[side] = merged(both.children[side], other.children[side], combine)
+	}
+	return both
+}
+
+// initial spells out what the lack of a fact means.
+func initial(v *Var, f *fact) *fact {
+	if f == nil && v.Rank() == 0 && len(v.Init) == 1 {
+		return &fact{is: constant(v.Type, v.Init[0], v.Pos)}
+	}
+	return f
+}
+
+// meet is what holds whichever of two facts does. It is the first if that says no more.
+func meet(v *Var, a, b *fact) *fact {
+	x, y := initial(v, a), initial(v, b)
+	switch {
+	case x == nil && y != nil && y.storage != nil:
+		return b // using an array that is not allocated is no Fortran
+	case y == nil && x != nil && x.storage != nil:
+		return a
+	case x == nil || y == nil:
+		if x != nil && x.blank() {
+			return a
+		}
+		return unknown
+	case x.blank(), x.is != nil && same(x.is, y.is), x.storage != nil && y.storage != nil && x.storage.sameStorage(y.storage),
+		x.table != nil && within(x.table, y.table):
+		return a
+	}
+	return unknown
+}
+
+func (f *fact) blank() bool { return f.is == nil && f.table == nil && f.storage == nil }
+
+func within(part, whole map[int64]int64) bool {
+	for offset, n := range part {
+		if m, known := whole[offset]; !known || m != n {
+			return false
+		}
+	}
+	return true
+}
+
+// flow is the state of lowering along one path.
+type flow struct {
+	facts *facts
+	dead  bool // nothing gets here
+	// spared means that it is dead only by a jump that --trips overrules.
+	spared bool
+}
+
+func joined(a, b flow, combine func(v *Var, a, b *fact) *fact) flow {
+	switch {
+	case a.dead:
+		return b
+	case b.dead:
+		return a
+	}
+	return flow{facts: merged(a.facts, b.facts, combine)}
+}
+
+// choosing keeps an integer that a branch on loop indices sets either way.
+func (b *builder) choosing(branch *If) func(v *Var, then, otherwise *fact) *fact {
+	return func(v *Var, then, otherwise *fact) *fact {
+		both := meet(v, then, otherwise)
+		if then, otherwise = initial(v, then), initial(v, otherwise); both != unknown || v.Type.Base != fortran.Integer ||
+			then == nil || otherwise == nil || then.is == nil || otherwise.is == nil {
+			return both
+		}
+		if either := intrinsicCall("merge", branch.At, then.is, otherwise.is, branch.Condition); definable(either) {
+			return &fact{is: either}
+		}
+		return both
+	}
+}
+
+// definable reports whether e is small, and has only loop indices and constants.
+func definable(e Expr) bool {
+	budget := largestDefinition
+	var fits func(e Expr) bool
+	fits = func(e Expr) bool {
+		if budget--; budget < 0 {
+			return false
+		}
+		switch e := e.(type) {
+		case *Ref:
+			return e.Loop != nil
+		case *Op:
+			return !slices.ContainsFunc(e.Args, func(arg Expr) bool { return !fits(arg) })
+		}
+		_, literal := e.(*Const)
+		return literal
+	}
+	return fits(e) && !MayFault(e)
+}
+
+func (b *builder) know(v *Var, f *fact) {
+	if b.facts.get(v) != f {
+		b.facts = b.facts.with(v, f)
+	}
+}
+
+// learn records what an assignment makes of its target.
+func (b *builder) learn(target *Ref, e Expr) {
+	v := target.Var
+	known, isKnown := b.evaluate(e)
+	switch {
+	case v.Rank() > 0:
+		b.learnElement(target, known, isKnown)
+	case isKnown && v.Type.Finite(known):
+		b.know(v, &fact{is: constant(v.Type, known, e.Pos())})
+	case v.Type.Base == fortran.Integer && definable(e):
+		b.know(v, &fact{is: explicit(e)})
+	case b.lacking(e) != nil:
+		b.know(v, &fact{lacks: b.lacking(e)})
+	default:
+		b.know(v, unknown)
+	}
+}
+
+func (b *builder) learnElement(target *Ref, known fortran.Value, isKnown bool) {
+	v := target.Var
+	offset, placed := b.constantOffset(target)
+	if !placed || !isKnown || v.Type.Base != fortran.Integer || v.Size() > largestTable {
+		b.know(v, unknown)
+		return
+	}
+	table := map[int64]int64{}
+	for other := range v.Size() {
+		if n, given := b.elementValue(v, other); given {
+			table[other] = n.Int()
+		}
+	}
+	table[offset] = known.Int()
+	b.know(v, &fact{table: table})
+}
+
+func (b *builder) elementValue(v *Var, offset int64) (fortran.Value, bool) {
+	f := b.facts.get(v)
+	if f == nil {
+		return v.InitialValue(offset)
+	}
+	n, known := f.table[offset]
+	return fortran.Int(n), known
+}
+
+// read replaces a scalar variable with what it is known to stand for.
+func (b *builder) read(e Expr) Expr {
+	ref, ok := e.(*Ref)
+	if op, isOp := e.(*Op); isOp && op.Form == Substring {
+		return substring(b.read(op.Args[0]), op.Args[1], op.Args[2])
+	}
+	if !ok || ref.Loop != nil {
+		return e
+	}
+	v := ref.Var
+	if b.noteRead(v); v.Rank() > 0 {
+		return e
+	}
+	if v.Parameter {
+		return &Const{typed: ref.typed, Value: v.Init[0], Var: v}
+	}
+	f := initial(v, b.facts.get(v))
+	if f == nil || f.is == nil || mentions(f.is, func(index *Ref) bool { return !b.running[index.Loop] }) {
+		return e
+	}
+	if index, ok := f.is.(*Ref); ok && index.Var == v {
+		return indexOf(index.Loop, ref.At)
+	}
+	use := identity(Named, ref.At, f.is)
+	use.Var, use.variable = v, true
+	return use
+}
+
+// evaluate is [ValueOf], and also looks into arrays whose elements are known.
+func (b *builder) evaluate(e Expr) (fortran.Value, bool) {
+	if known, ok := ValueOf(e); ok {
+		return known, true
+	}
+	switch e := e.(type) {
+	case *Ref:
+		if offset, placed := b.constantOffset(e); placed && isElement(e) {
+			return b.elementValue(e.Var, offset)
+		}
+	case *Op:
+		twin := *e
+		twin.Args, twin.variable = make([]Expr, len(e.Args)), true
+		for i, arg := range e.Args {
+			known, ok := b.evaluate(arg)
+			if !ok {
+				return known, false
+			}
+			twin.Args[i] = constant(arg.Type(), known, e.At)
+		}
+		twin.fold()
+		return twin.value, twin.folded
+	}
+	return fortran.Value{}, false
+}
+
+func (b *builder) constantOffset(ref *Ref) (int64, bool) {
+	index := make([]int64, len(ref.Subscripts))
+	for dim, subscript := range ref.Subscripts {
+		n, known := b.evaluate(subscript)
+		if !known {
+			return 0, false
+		}
+		index[dim] = n.Int()
+	}
+	return ref.Var.Offset(index)
+}
+
+// lacking lists the unset scalars that e comes from.
+func (b *builder) lacking(e Expr) (unset []*Ref) {
+	EachRef(e, func(ref *Ref, _ int) {
+		sources := []*Ref{ref}
+		if f := initial(ref.Var, b.facts.get(ref.Var)); f != nil {
+			sources = f.lacks
+		}
+		for _, source := range sources {
+			if !isElement(source) && source.Loop == nil && !slices.ContainsFunc(unset, func(r *Ref) bool { return r.Var == source.Var }) {
+				unset = append(unset, source)
+			}
+		}
+	})
+	return unset
+}

@@ -1,0 +1,203 @@
+package ir
+
+import (
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/internal/edit"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// A read is done while lowering if its text and its items are known and few, so
+// that what it reads can size arrays. Otherwise it becomes a [Read].
+
+// mostReadEarly bounds the items of a read that is done while lowering.
+const mostReadEarly = 64
+
+func (b *builder) readStatement(s *parser.Transfer) {
+	r := &Read{Common: placed(s.At), Format: b.formatOf(s), Checked: s.Spec("iostat") != nil || s.OnEnd != nil || s.OnError != nil}
+	switch unit := b.unitOf(s); {
+	case unit == nil:
+		r.File = b.fileOn(standardInput, s.At)
+	case unit.typ.Base == fortran.Character:
+		b.eachIndex(unit, s.At, func(index []Expr) {
+			if record := b.load(unit, index); r.Text == nil {
+				r.Text = record
+			} else {
+				r.Text = operator("//", s.At, operator("//", s.At, r.Text, stringLiteral("\n", s.At)), record)
+			}
+		})
+		r.Text, r.Records = b.steady(r.Text), unit.rank() > 0
+	default:
+		r.File = b.fileOn(b.unitNumber(b.load(unit, nil)), s.At)
+	}
+	var status Expr
+	if b.unfed(r, s) {
+		b.listed(s.Items, b.leaveUnread)
+		status = integerLiteral(0, s.At)
+	} else if status = b.readEarly(r, s); status == nil {
+		status = b.readLate(r, s)
+	}
+	b.give(s.Spec("iostat"), status)
+	for symbol, handler := range [][]parser.Stmt{s.OnEnd, s.OnError} {
+		if handler != nil && !b.dead {
+			b.choose(s.At, operator([]string{"<", ">"}[symbol], s.At, status, integerLiteral(0, s.At)), func() { b.block(handler) }, func() {})
+		}
+	}
+}
+
+// unfed reports whether a read has no text, as when --stdin or --args is not given.
+func (b *builder) unfed(r *Read, s *parser.Transfer) bool {
+	if r.File == nil {
+		text, known := b.evaluate(r.Text)
+		return known && !r.Checked && strings.TrimSpace(text.Text()) == "" || !known && b.lacking(r.Text) != nil
+	}
+	if r.File.Written {
+		refuse(diag.Errorf(s.At, "this reads %s, which the program itself writes, and a simulation writes no file", r.File.Name).Hint("keep the data in an array"))
+	}
+	if r.File.Fed && (s.Spec("fmt") == nil || s.Spec("rec") != nil || s.Spec("pos") != nil || b.word(s, "advance") == "no") {
+		refuse(diag.Errorf(s.At, "distsim reads only whole records of text, in order").Hint("move the file away, and its data will be seeded"))
+	}
+	return !r.File.Fed
+}
+
+// leaveUnread has --set stand in for an item. Failing that, it gets a value that must not steer.
+func (b *builder) leaveUnread(item parser.Expr) {
+	target := b.target(item)
+	place, plain := target.at(target.lows).(*Ref)
+	if set := b.wholeSetting(target.base); set != nil && plain && target.base.Rank() == 0 {
+		b.set(place, constant(place.typ, set.value, place.At))
+		return
+	}
+	if v := target.base; v.Rank() == 0 && plain {
+		absent := b.newVar(v.Name+"_input", place.At, v.Type, hidden)
+		absent.Label, absent.unfed = v.Label, true
+		b.set(place, reference(absent, place.At, nil))
+	} else if v.Init == nil && v.Patches == nil {
+		b.note("the read at %s has no input, so %s keeps seeded values", item.Pos(), v.Name)
+	}
+}
+
+// readEarly returns the status, or nil if the read has to wait for the run.
+func (b *builder) readEarly(r *Read, s *parser.Transfer) Expr {
+	var stream edit.Stream
+	var format fortran.Value
+	known := true
+	if r.Format != nil {
+		format, known = b.evaluate(r.Format)
+	}
+	if r.File == nil {
+		text, textKnown := b.evaluate(r.Text)
+		stream.Text, known = text.Text()+"\n", known && textKnown
+	} else {
+		offset, placed := ValueOf(b.read(reference(r.File.position, s.At, nil)))
+		stream, known = edit.Stream{Text: r.File.Text, Offset: int(offset.Int())}, known && placed
+	}
+	if !known {
+		return nil
+	}
+	reader, undo := edit.NewReader(&stream, format.Text()), b.checkpoint()
+	if lacked := len(b.missing.values); diag.Catch(func() { b.takeItems(reader, s) }) != nil || len(b.missing.values) > lacked {
+		undo()
+		return nil
+	}
+	err := reader.Close()
+	if err != nil && !r.Checked {
+		refuse(FailedRead(s.At, err))
+	}
+	if r.File != nil {
+		b.seek(r.File, stream.Offset, s.At)
+	}
+	return integerLiteral(fortran.Status(err), s.At)
+}
+
+// FailedRead reports input that does not suit a read statement.
+func FailedRead(at diag.Pos, cause error) *diag.Error {
+	return diag.Errorf(at, "this read fails: %v", cause).Hint("check the program's input, from --args, --stdin or its file")
+}
+
+func (b *builder) takeItems(reader *edit.Reader, s *parser.Transfer) {
+	count := 0
+	b.eachListed(s.Items, true, func(item parser.Expr) {
+		target := b.target(item)
+		b.eachIndex(target, item.Pos(), func(index []Expr) {
+			if count++; count > mostReadEarly || target.typ.Len == fortran.AnyLength {
+				diag.Raise(notConstant(item.Pos(), "this"))
+			}
+			place := target.at(index)
+			got, given := target.typ.Read(reader)
+			if ref, plain := place.(*Ref); plain && b.settingOf(ref) != nil {
+				got, given = b.settingOf(ref).value, true
+			}
+			if given {
+				b.set(place, constant(target.typ, got, item.Pos()))
+			}
+		})
+	})
+}
+
+// readLate writes a Read, and returns its status. Every processor reads it
+// all, so an array that may be distributed is read into a copy that is not.
+func (b *builder) readLate(r *Read, s *parser.Transfer) Expr {
+	buffers, status := map[*Var]*Var{}, reference(b.temporary("status", fortran.DefaultInteger, s.At), s.At, nil)
+	each := func(visit func(place, buffered *Ref)) {
+		b.listed(s.Items, func(item parser.Expr) {
+			target := b.target(item)
+			b.sweep(target, item.Pos(), func(position []Expr) {
+				place, plain := target.at(target.index(position)).(*Ref)
+				if !plain || place.Var.Inferred {
+					refuse(diag.Errorf(item.Pos(), "distsim reads here only into whole strings and declared arrays").Hint("read into a variable of its own"))
+				}
+				visit(place, b.buffered(place, buffers))
+			})
+		})
+	}
+	r.Items = b.nested(func() {
+		each(func(_, buffered *Ref) {
+			b.put(&Assign{Common: placed(buffered.At), Target: buffered, Value: &Incoming{buffered.typed, buffered}})
+		})
+		b.put(&Assign{Common: placed(s.At), Target: status, Value: &Incoming{typed: status.typed}})
+	})
+	b.requirePlainItems(r)
+	if b.emit(r); r.File != nil {
+		b.know(r.File.position, unknown)
+	}
+	copies := func() {
+		each(func(place, buffered *Ref) {
+			if set := b.settingOf(place); set != nil {
+				b.set(place, constant(place.typ, set.value, place.At))
+			} else if place.Var != buffered.Var {
+				b.set(place, buffered)
+			}
+		})
+	}
+	if len(buffers) > 0 || len(b.settings) > 0 {
+		b.choose(s.At, operator("==", s.At, status, integerLiteral(0, s.At)), copies, func() {})
+	}
+	return status
+}
+
+func (b *builder) buffered(place *Ref, buffers map[*Var]*Var) *Ref {
+	v := place.Var
+	if !v.Mappable() {
+		return place
+	}
+	if buffers[v] == nil {
+		buffers[v] = b.temporary(v.Name+"_input", v.Type, place.At)
+		buffers[v].Dims = v.Dims
+	}
+	twin := *place
+	twin.Var = buffers[v]
+	return &twin
+}
+
+func (b *builder) requirePlainItems(r *Read) {
+	Inspect(r.Items[:len(r.Items)-1], func(s Stmt) {
+		plain := IsItem(s)
+		EachRead(s, func(ref *Ref, _ int) { plain = plain && !ref.Var.Mappable() })
+		if !plain {
+			refuse(diag.Errorf(s.Pos(), "distsim takes no call or array element in the subscripts of this read").Hint("assign it to a scalar first"))
+		}
+	})
+}

@@ -1,0 +1,147 @@
+package ir
+
+import (
+	"math"
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// inquiry answers an intrinsic that asks about a type, a shape or an argument.
+func (b *builder) inquiry(e *parser.Apply) *value {
+	number := func(n int64) *value { return scalar(integerLiteral(n, e.At)) }
+	switch e.Name {
+	case "number_of_processors":
+		return scalar(b.numberOfProcessors(e))
+	case "kind":
+		return number(int64(b.typeOfArgument(e).Kind))
+	case "digits", "precision", "range", "bit_size", "radix", "minexponent", "maxexponent":
+		return number(numericModel(e, b.typeOfArgument(e)))
+	case "huge", "tiny", "epsilon":
+		return scalar(numericLimit(e, b.typeOfArgument(e)))
+	case "len":
+		return scalar(b.lengthOf(b.value(arguments(e, 1, "string", "kind")[0]), e.At))
+	case "new_line":
+		return scalar(stringLiteral("\n", e.At))
+	case "size", "lbound", "ubound", "shape":
+		return b.shapeInquiry(e)
+	case "present":
+		return scalar(logicalLiteral(!b.enter(namedArgument(e)).absent, e.At))
+	case "allocated":
+		return scalar(b.read(reference(b.allocatableNamed(namedArgument(e)).flag, e.At, nil)))
+	case "selected_int_kind":
+		digits := b.integerConstant(arguments(e, 1, "r")[0])
+		return number(firstKind(digits <= 2, digits <= 4, digits <= 9, digits <= 18))
+	case "selected_real_kind":
+		var asked [2]int64
+		for i, arg := range arguments(e, 0, "p", "r") {
+			if arg != nil {
+				asked[i] = b.integerConstant(arg)
+			}
+		}
+		return number(firstKind(false, false, asked[0] <= 6 && asked[1] <= 37, asked[0] <= 15 && asked[1] <= 307))
+	}
+	return nil
+}
+
+func namedArgument(e *parser.Apply) *parser.Name {
+	name, ok := arguments(e, 1, "")[0].(*parser.Name)
+	if !ok {
+		diag.Raise(diag.Errorf(e.At, "%s needs a plain name", e.Name).Hint("write it like this: %s(a)", e.Name))
+	}
+	return name
+}
+
+// firstKind is the first of the kinds 1, 2, 4 and 8 that suffices, else 16.
+func firstKind(suffices ...bool) int64 {
+	return 1 << slices.Index(append(suffices, true), true)
+}
+
+func (b *builder) typeOfArgument(e *parser.Apply) fortran.Type {
+	arg := arguments(e, 1, "")[0]
+	name, ok := arg.(*parser.Name)
+	if !ok {
+		defer b.checkpoint()()
+		return b.value(arg).typ
+	}
+	sym := b.enter(name)
+	if sym.complete {
+		return b.use(name).typ
+	}
+	// A constant may be defined by its own type, as in eps = epsilon(eps).
+	defer func(outer *scope) { b.scope = outer }(b.scope)
+	b.scope = sym.scope
+	return b.declaredType(sym)
+}
+
+func numericLimit(e *parser.Apply, t fortran.Type) Expr {
+	if t.Base != fortran.Real && (t.Base != fortran.Integer || e.Name != "huge") {
+		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("give it a real value"))
+	}
+	limit := constant(t, t.Huge(), e.At)
+	limit.Text = e.Name + "(" + t.Literal(fortran.Value{}) + ")"
+	exponents := map[string][2]int{"tiny": {-126, -1022}, "epsilon": {-23, -52}}
+	if exponent, ok := exponents[e.Name]; ok {
+		limit.Value = fortran.Float(math.Ldexp(1, exponent[t.Kind/8]))
+	}
+	return limit
+}
+
+func numericModel(e *parser.Apply, t fortran.Type) int64 {
+	var answers map[string]int64
+	switch bits := 8 * t.Bytes(); {
+	case t.Base == fortran.Integer:
+		answers = map[string]int64{"digits": bits - 1, "bit_size": bits, "range": int64(math.Log10(float64(t.Huge().Int()))), "radix": 2}
+	case t.Numeric() && t.Kind == 4:
+		answers = map[string]int64{"digits": 24, "precision": 6, "range": 37, "radix": 2, "minexponent": -125, "maxexponent": 128}
+	case t.Numeric():
+		answers = map[string]int64{"digits": 53, "precision": 15, "range": 307, "radix": 2, "minexponent": -1021, "maxexponent": 1024}
+	}
+	if answers[e.Name] == 0 {
+		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("check the declaration"))
+	}
+	return answers[e.Name]
+}
+
+func (b *builder) shapeInquiry(e *parser.Apply) *value {
+	args := arguments(e, 1, "", "dim", "kind")
+	array := b.value(args[0])
+	if array.rank() == 0 && e.Name != "shape" || array.base != nil && array.base.Inferred {
+		diag.Raise(diag.Errorf(args[0].Pos(), "%s needs a declared array", e.Name).Hint("write it like this: %s(a, 1)", e.Name))
+	}
+	t := fortran.DefaultInteger
+	if args[2] != nil {
+		t = withKind(fortran.Integer, b.integerConstant(args[2]), args[2].Pos())
+	}
+	answer := func(dim int) Expr {
+		if e.Name == "lbound" {
+			return array.lows[dim]
+		}
+		if requireShape(&value{shape: array.shape[dim : dim+1]}, e.At); e.Name == "ubound" {
+			return array.high(dim)
+		}
+		return nonNegative(array.shape[dim])
+	}
+	switch {
+	case args[1] != nil:
+		return scalar(grouped(exactly(answer(b.dimensionOf(array, args[1], 0)), t)))
+	case e.Name == "size":
+		return scalar(grouped(exactly(sizeOf(array, e.At), t)))
+	}
+	answers := make([]Expr, array.rank())
+	for dim := range answers {
+		answers[dim] = grouped(answer(dim))
+	}
+	return b.listOf(e.At, answers...)
+}
+
+// dimensionOf evaluates a dim argument, and counts from 0. It may pass the rank by some extra.
+func (b *builder) dimensionOf(array *value, written parser.Expr, extra int) int {
+	dim := b.integerConstant(written)
+	if dim < 1 || dim > int64(array.rank()+extra) {
+		diag.Raise(diag.Errorf(written.Pos(), "this array has no dimension %d", dim).Hint("give a number from 1 to %d", array.rank()+extra))
+	}
+	return int(dim - 1)
+}

@@ -1,0 +1,94 @@
+package ir
+
+import (
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+var unreadIntrinsics = []string{"pack", "unpack", "transfer", "associated", "null", "loc", "c_loc", "nearest", "spacing", "ishftc", "ibits", "storage_size"}
+
+// intrinsic lowers a call of an intrinsic function, or returns nil if there is none by that name.
+func (b *builder) intrinsic(e *parser.Apply) *value {
+	for _, family := range []func(*parser.Apply) *value{b.inquiry, b.elemental, b.reduction, b.transformation, b.surroundingFunction} {
+		if result := family(e); result != nil {
+			return result
+		}
+	}
+	if slices.Contains(unreadIntrinsics, e.Name) && b.units[e.Name] == nil {
+		refuse(diag.Errorf(e.At, "the run needs the intrinsic %s, which distsim does not run", e.Name).Hint("write it as a loop or a formula"))
+	}
+	return nil
+}
+
+// arguments matches the actual arguments to the named ones. The first
+// required of them must be given; the others are nil if they are not.
+func arguments(e *parser.Apply, required int, names ...string) []parser.Expr {
+	args := make([]parser.Expr, len(names))
+	for place, arg := range e.Args {
+		if keyword, ok := arg.(*parser.Keyword); ok {
+			if arg = keyword.Value; place >= len(names) || names[place] != "" || slices.Contains(names, keyword.Name) {
+				place = slices.Index(names, keyword.Name)
+			}
+		}
+		if place < 0 || place >= len(names) || args[place] != nil {
+			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("give it %s, in order", diag.Count(required, "argument")))
+		}
+		args[place] = arg
+	}
+	if slices.Contains(args[:required], nil) {
+		diag.Raise(diag.Errorf(e.At, "%s needs %s", e.Name, diag.Count(required, "argument")).Hint("add what is missing"))
+	}
+	return args
+}
+
+// optional lowers an argument that may be left out, here or by the routine's own caller.
+func (b *builder) optional(arg parser.Expr) *value {
+	if name, ok := arg.(*parser.Name); arg == nil || ok && b.enter(name).absent {
+		return nil
+	}
+	return b.value(arg)
+}
+
+func (b *builder) elemental(e *parser.Apply) *value {
+	name, kind := e.Name, uint8(0)
+	switch name {
+	case "dcmplx":
+		name, kind = "cmplx", fortran.DoubleComplex.Kind
+	case "isnan", "ieee_is_nan":
+		return b.elementwise(e.At, func(x []Expr) Expr { return costed(operator("/=", e.At, grouped(x[0]), grouped(x[0]))) }, b.value(arguments(e, 1, "x")[0]))
+	case fortran.Random, fortran.Clock:
+		return nil
+	}
+	intrinsic, known := fortran.LookupIntrinsic(name)
+	if !known {
+		return nil
+	}
+	count := intrinsic.Arity + intrinsic.Optional
+	if intrinsic.Variadic {
+		count = max(count, len(e.Args))
+	}
+	names := make([]string, count)
+	if copy(names, intrinsic.Keywords); intrinsic.Gives.Base != 0 {
+		names = append(names, "kind")
+	}
+	written := arguments(e, intrinsic.Arity, names...)
+	var args []*value
+	for _, arg := range written[:count] {
+		if arg != nil {
+			args = append(args, b.value(arg))
+		}
+	}
+	if len(written) > count && written[count] != nil {
+		kind = withKind(intrinsic.Gives.Base, b.integerConstant(written[count]), written[count].Pos()).Kind
+	}
+	return b.elementwise(e.At, func(x []Expr) Expr { return costed(kindCall(name, kind, e.At, x...)) }, args...)
+}
+
+// costed counts an operation as one that the user wrote.
+func costed(op *Op) *Op {
+	op.flops = 1
+	return op
+}

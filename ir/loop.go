@@ -1,0 +1,226 @@
+package ir
+
+import (
+	"errors"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// mostUnrolled bounds the iterations of a loop that is unrolled because something in it must be known.
+const mostUnrolled = 256
+
+// repetition is a loop of the source.
+type repetition struct {
+	at diag.Pos
+	construct
+	index             *Ref // nil if it has none
+	first, last, step Expr
+	seeds             []parser.Stmt // its statements, to see what they assign
+	body              func()
+}
+
+func (b *builder) do(s *parser.Do) {
+	r := repetition{at: s.At, construct: construct{do: s}, seeds: s.Body, body: func() {
+		if s.While != nil {
+			b.choose(s.At, b.condition(s.While), func() {}, func() { b.jumpTo(b.open, b.open.exit, &Jump{Common: placed(s.At)}) })
+		}
+		b.block(s.Body)
+	}}
+	if s.Control != nil {
+		r.first, r.last, r.step = b.limits(s.Control)
+		r.index = b.loopIndex(s.Control.Index)
+	}
+	b.repeat(r)
+}
+
+func (b *builder) limits(control *parser.LoopControl) (first, last, step Expr) {
+	first, last = b.integer(control.First, "a loop bound"), b.integer(control.Last, "a loop bound")
+	if control.Step != nil {
+		if step = b.integer(control.Step, "a loop's step"); isConstant(step, 0) && b.conditions == 0 {
+			diag.Raise(ZeroStep(control.Step.Pos()))
+		}
+	}
+	return first, last, step
+}
+
+func (b *builder) loopIndex(name *parser.Name) *Ref {
+	v := b.target(name)
+	if v.rank() > 0 {
+		b.single(v, name) // to report it
+	}
+	index, _ := v.at(nil).(*Ref)
+	if v.typ.Base != fortran.Integer {
+		diag.Raise(diag.Errorf(name.At, "the loop index %s is %s, not an integer", name.Text, v.typ).Hint("declare it: integer %s", name.Text))
+	}
+	if isElement(index) {
+		refuse(diag.Errorf(name.At, "the loop index %s stands for an array element here", name.Text).Hint("pass a scalar variable"))
+	}
+	b.requireUnset(b.settingOf(index), index)
+	return index
+}
+
+// repeat writes a loop. If something in it has to be known and changes with the
+// iterations, such as the size of an array, the loop is unrolled instead.
+func (b *builder) repeat(r repetition) {
+	b.force(&r)
+	undo := b.checkpoint()
+	for {
+		var wanted unsettled
+		attempt := func(lower func()) bool {
+			err := diag.Catch(func() { b.within(func(c *context) { c.unrollable++ }, lower) })
+			if errors.As(err, &wanted) {
+				undo()
+			} else if err != nil {
+				diag.Raise(err)
+			}
+			return err == nil
+		}
+		if attempt(func() { b.rolled(r) }) || attempt(func() { b.unrolled(r, wanted) }) {
+			return
+		}
+		if b.unrollable > 0 {
+			diag.Raise(wanted)
+		}
+		b.hopeless[wanted.error.Pos] = true
+	}
+}
+
+func (b *builder) force(r *repetition) {
+	trips, forced := b.forcedTrips(r.at)
+	if r.forced = forced; !forced {
+		return
+	}
+	if r.index == nil {
+		r.index, r.first = reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), integerLiteral(1, r.at)
+	}
+	var span Expr = integerLiteral(trips-1, r.at)
+	if r.first, r.step = b.steady(r.first), b.steady(r.step); r.step != nil {
+		span = multiplied(span, r.step)
+	}
+	r.last = added(r.first, span)
+}
+
+func (b *builder) rolled(r repetition) {
+	loop := &Do{Common: placed(r.at), First: r.first, Last: r.last, Step: r.step}
+	if r.do != nil {
+		loop.Name = r.do.Name
+	}
+	if r.index != nil {
+		loop.Index = r.index.Var
+	}
+	eachAssigned(r.seeds, func(name string) {
+		if sym := b.find(name); sym != nil && sym.value != nil && sym.value.rank() == 0 && sym.value.whole != nil && b.facts.get(sym.value.whole) != nil {
+			b.know(sym.value.whole, meet(sym.value.whole, b.facts.get(sym.value.whole), unknown))
+		}
+	})
+	b.iterate(loop, func() {
+		r.exit, r.cycle = newLanding(loop, Exit), newLanding(loop, Cycle)
+		b.inside(r.construct, r.body)
+		if b.spared {
+			b.flow = flow{facts: b.facts}
+		}
+		if b.flow = joined(b.flow, r.cycle.arrival, meet); r.forced {
+			*b.out = r.cycle.untangled(*b.out)
+		}
+	})
+	if b.dead = loop.Index == nil; r.do != nil && r.do.While != nil && len(loop.Body) > 0 && !r.forced {
+		if test, ok := loop.Body[0].(*If); ok && test.At == r.at && !test.Moot() {
+			loop.While = test
+		}
+	}
+	b.flow = joined(b.flow, r.exit.arrival, meet)
+}
+
+// iterate lowers a loop's body, with the facts that hold at the start of every
+// iteration. It first supposes that they are those before the loop, and starts
+// again without each that the body turns out to change.
+func (b *builder) iterate(loop *Do, body func()) {
+	key := site{b.path, loop.At, -1}
+	b.running[loop] = true
+	defer delete(b.running, loop)
+	if loop.Index != nil {
+		b.know(loop.Index, unknown)
+	}
+	for stable := false; !stable; {
+		for v, changed := range b.heads[key] {
+			b.know(v, meet(v, b.facts.get(v), changed))
+		}
+		head, undo := b.flow, b.checkpoint()
+		if loop.Index != nil {
+			b.know(loop.Index, &fact{is: indexOf(loop, loop.At)})
+		}
+		b.within(func(c *context) { c.conditions++ }, func() { loop.Body = b.nested(body) })
+		stable = true
+		b.flow = joined(head, b.flow, func(v *Var, first, later *fact) *fact {
+			both := meet(v, first, later)
+			if both != first && (first == nil && (v.Init != nil || v.Patches != nil) || first != nil && !first.blank() || both.storage != nil) {
+				if stable = false; b.heads[key] == nil {
+					b.heads[key] = map[*Var]*fact{}
+				}
+				if b.heads[key][v] != nil {
+					both = unknown
+				}
+				b.heads[key][v] = both
+			}
+			return both
+		})
+		if !stable {
+			undo()
+		}
+	}
+	b.emit(loop)
+}
+
+// plainLoop writes a counted loop that nothing leaves.
+func (b *builder) plainLoop(loop *Do, body func(index Expr)) {
+	b.iterate(loop, func() { body(indexOf(loop, loop.At)) })
+}
+
+// count writes a loop with an index of its own.
+func (b *builder) count(at diag.Pos, first, last Expr, body func(index Expr)) {
+	t := fortran.Type{Base: fortran.Integer, Kind: max(first.Type().Kind, last.Type().Kind, fortran.DefaultInteger.Kind)}
+	b.plainLoop(&Do{Common: placed(at), Index: b.temporary("i", t, at), First: first, Last: last}, body)
+}
+
+func (b *builder) unrolled(r repetition, wanted unsettled) {
+	first, step, trips := int64(0), int64(1), int64(mostUnrolled+1)
+	if r.index != nil {
+		known := func(e Expr) int64 {
+			n, ok := b.evaluate(e)
+			if !ok {
+				diag.Raise(wanted)
+			}
+			return n.Int()
+		}
+		if first = known(r.first); r.step != nil {
+			step = known(r.step)
+		}
+		if step == 0 {
+			diag.Raise(ZeroStep(r.step.Pos()))
+		}
+		trips = formula.Trips(first, known(r.last), step)
+	}
+	b.once(r.at, func(out *landing) {
+		for trip := int64(0); !b.dead; trip++ {
+			if r.index != nil {
+				b.set(r.index, integerLiteral(first+trip*step, r.at))
+			}
+			if trip == trips {
+				break
+			}
+			if trip == mostUnrolled || r.index == nil && out.jumps > 0 {
+				diag.Raise(wanted)
+			}
+			b.once(r.at, func(next *landing) {
+				r.exit, r.cycle = out, next
+				b.within(func(c *context) { c.path = b.pathTo(r.at, trip) }, func() { b.inside(r.construct, r.body) })
+				if b.spared {
+					b.flow = flow{facts: b.facts}
+				}
+			})
+		}
+	})
+}

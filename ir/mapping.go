@@ -1,0 +1,256 @@
+package ir
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/parser"
+)
+
+// The directives of the entry stay as they are written. Those of another unit
+// are copied for each way that it is called, in terms that mean the same
+// anywhere: numbers, labels, and names of their own for templates and dummies.
+
+// mappings is the directives gathered so far. A checkpoint can hold it, since its slices only grow.
+type mappings struct {
+	gathered []parser.Directive
+	dummies  []Dummy
+	copies   []string // identifies each copy
+}
+
+func (b *builder) closeEntry() {
+	b.scope = b.entry
+	for _, d := range b.entry.order {
+		if sym := b.own(b.entry, d.Name.Text); sym.declaration.typ != nil && !sym.has("external") || sym.has("parameter") {
+			b.prepare(sym)
+		}
+		if sym := b.entry.symbols[d.Name.Text]; sym.fault != nil && !isUnsupported(sym.fault) {
+			diag.Raise(sym.fault)
+		}
+	}
+	for _, word := range slices.Sorted(maps.Keys(b.source.DirectiveWords)) {
+		if sym := b.find(word); sym != nil {
+			b.prepare(sym)
+		}
+	}
+	for i := 0; i < len(b.moduleOrder); i++ { // preparing may open more
+		module := b.moduleOrder[i]
+		for _, d := range module.order {
+			if sym := b.own(module, d.Name.Text); sym != nil && sym.has("parameter") && sym.Shape == nil {
+				b.prepare(sym)
+			}
+		}
+		b.collectDirectives(module)
+	}
+	b.Directives, b.Dummies = slices.Concat(b.source.Directives, b.entry.unit.Directives, b.gathered), b.dummies
+	// An array that the run never allocates has nothing to map.
+	b.Directives = slices.DeleteFunc(b.Directives, func(d parser.Directive) bool {
+		return slices.ContainsFunc(arraysOf(d), func(name **parser.Name) bool {
+			sym := b.find((*name).Text)
+			return sym != nil && (sym.allocatable != nil || isUnsupported(sym.fault)) && b.labels[sym.qualified()] == nil
+		})
+	})
+}
+
+// translator copies the directives of one scope.
+type translator struct {
+	*builder
+	own     map[string]bool // its templates, processors and masks
+	suffix  string
+	meaning []string // what each name came to
+	unused  bool     // the current directive is about an array that is not there
+	dummies map[string]Dummy
+}
+
+func (b *builder) collectDirectives(s *scope) {
+	if s.inner || len(s.unit.Directives) == 0 {
+		return
+	}
+	t := &translator{builder: b, own: map[string]bool{}, suffix: fmt.Sprint("@", s.unit.Name, len(b.copies)), dummies: map[string]Dummy{}}
+	if s.unit.Kind == parser.Module {
+		t.suffix = "" // other units may name its templates
+	}
+	for _, d := range s.unit.Directives {
+		switch d := d.(type) {
+		case *parser.Declare:
+			t.own[d.Entity.Name.Text] = true
+		case *parser.Decompose:
+			t.own[d.Mask.Name.Text] = true
+		}
+	}
+	var copied []parser.Directive
+	b.within(func(c *context) { c.scope = s }, func() {
+		for _, d := range s.unit.Directives {
+			t.unused = false
+			if twin := t.directive(d); !t.unused {
+				copied = append(copied, twin)
+			}
+		}
+	})
+	if identity := s.unit.Name + " " + strings.Join(t.meaning, " "); !slices.Contains(b.copies, identity) {
+		b.copies, b.gathered = append(slices.Clip(b.copies), identity), slices.Concat(b.gathered, copied)
+		for _, name := range slices.Sorted(maps.Keys(t.dummies)) {
+			b.dummies = append(slices.Clip(b.dummies), t.dummies[name])
+		}
+	}
+}
+
+func (t *translator) directive(d parser.Directive) parser.Directive {
+	switch d := d.(type) {
+	case *parser.Declare:
+		return &parser.Declare{Node: d.Node, Entity: t.entity(d.Entity), Template: d.Template}
+	case *parser.Distribute:
+		return &parser.Distribute{Node: d.Node, Distributee: t.object(d.Distributee), Formats: t.exprs(d.Formats, nil), Onto: t.object(d.Onto)}
+	case *parser.Align:
+		return &parser.Align{Node: d.Node, Alignee: t.object(d.Alignee), Sources: d.Sources, Target: t.object(d.Target), Subscripts: t.exprs(d.Subscripts, d.Sources)}
+	case *parser.Decompose:
+		twin := &parser.Decompose{Node: d.Node, Mask: t.entity(d.Mask)}
+		for _, array := range d.Arrays {
+			twin.Arrays = append(twin.Arrays, t.entity(array))
+		}
+		return twin
+	case *parser.DistributeMask:
+		var coordinates []parser.Expr
+		for _, name := range d.Coordinates {
+			coordinates = append(coordinates, name)
+		}
+		return &parser.DistributeMask{Node: d.Node, Mask: t.object(d.Mask), Coordinates: d.Coordinates, Processor: t.exprs([]parser.Expr{d.Processor}, coordinates)[0]}
+	case *parser.MaskShorthand:
+		return &parser.MaskShorthand{Node: d.Node, Array: t.object(d.Array), Extents: t.exprs(d.Extents, nil), Processor: d.Processor}
+	}
+	return d
+}
+
+func (t *translator) entity(e parser.Entity) parser.Entity {
+	return parser.Entity{Name: t.object(e.Name), Shape: t.exprs(e.Shape, nil)}
+}
+
+// exprs puts numbers for the scalars and labels for the arrays, other than the bound names.
+func (t *translator) exprs(list, bound []parser.Expr) []parser.Expr {
+	return parser.RewriteAll(list, func(name *parser.Name) parser.Expr {
+		sym := t.find(name.Text)
+		if sym == nil || sym.procedure != nil || slices.ContainsFunc(bound, func(e parser.Expr) bool { return baseName(e) == name.Text }) {
+			return name
+		}
+		if t.prepare(sym); sym.value == nil {
+			return name
+		}
+		if sym.value.rank() > 0 {
+			return t.object(name)
+		}
+		known, ok := t.evaluate(t.load(sym.value, nil))
+		if !ok {
+			return name
+		}
+		t.meaning = append(t.meaning, fmt.Sprint(known.Int()))
+		var number parser.Expr = &parser.Literal{Node: name.Node, Text: fmt.Sprint(max(known.Int(), -known.Int()))}
+		if known.Int() < 0 {
+			number = &parser.Unary{Node: name.Node, Op: "-", X: number}
+		}
+		return number
+	})
+}
+
+// object renames an array, a template, a mask or a processor arrangement.
+func (t *translator) object(name *parser.Name) *parser.Name {
+	if name == nil {
+		return nil
+	}
+	renamed := &parser.Name{Node: name.Node, Text: name.Text + t.suffix}
+	sym := t.find(name.Text)
+	if t.own[name.Text] {
+		return renamed
+	}
+	if sym == nil || sym.procedure != nil {
+		return name
+	}
+	switch t.prepare(sym); {
+	case sym.absent || sym.fault != nil || sym.Shape == nil:
+		t.unused = true
+	case sym.actual != nil:
+		t.dummy(sym, renamed)
+	case sym.value != nil && sym.value.whole != nil:
+		renamed.Text = t.ownLabel(sym.value.whole)
+	default:
+		renamed.Text, t.unused = sym.qualified(), t.unused || t.labels[sym.qualified()] == nil
+	}
+	return renamed
+}
+
+// ownLabel names exactly one variable.
+func (t *translator) ownLabel(v *Var) string {
+	label := fmt.Sprint(v.Label, "@", v.ID)
+	t.labels[label], t.meaning = []*Var{v}, append(t.meaning, label)
+	return label
+}
+
+func (t *translator) dummy(sym *symbol, renamed *parser.Name) {
+	v := sym.value
+	if sym.allocatable != nil {
+		renamed.Text = sym.allocatable.symbol.qualified()
+		t.unused = true
+		return
+	}
+	if v.whole == nil {
+		refuse(diag.Errorf(renamed.At, "a directive maps the dummy %s, and its argument at %s is not a whole array of its shape", sym.name(), sym.actual.written.Pos()).
+			Hint("remove the directive, and the dummy is laid out as its argument"))
+	}
+	shape := &Var{Name: renamed.Text, Label: sym.name(), Pos: sym.actual.written.Pos(), Type: v.typ}
+	for dim, low := range v.lows {
+		first := t.demand(low, "the bounds of a mapped dummy", "use constants").Int()
+		shape.Dims = append(shape.Dims, formula.Interval{Low: first, High: first + v.whole.Extent(dim) - 1})
+	}
+	t.dummies[renamed.Text], t.meaning = Dummy{shape, v.whole}, append(t.meaning, fmt.Sprint(v.whole.ID, shape.Dims))
+}
+
+// arraysOf points at the names of the arrays in an HPF directive or a shorthand, the one that it maps first.
+func arraysOf(d parser.Directive) []**parser.Name {
+	switch d := d.(type) {
+	case *parser.Distribute:
+		if d.Distributee != nil {
+			return []**parser.Name{&d.Distributee}
+		}
+	case *parser.Align:
+		return []**parser.Name{&d.Alignee, &d.Target}
+	case *parser.MaskShorthand:
+		return []**parser.Name{&d.Array}
+	}
+	return nil
+}
+
+// Expand repeats a directive for each shape that its array is made in.
+func (p *Program) Expand(directives []parser.Directive) (expanded []parser.Directive) {
+	for _, d := range directives {
+		names := arraysOf(d)
+		if names == nil || len(p.names[(*names[0]).Text]) < 2 {
+			expanded = append(expanded, d)
+			continue
+		}
+		for variant := range p.names[(*names[0]).Text] {
+			twin := copyOf(d)
+			for _, name := range arraysOf(twin) {
+				if variants := p.names[(*name).Text]; len(variants) > 1 {
+					*name = &parser.Name{Node: (*name).Node, Text: variants[min(variant, len(variants)-1)].Name}
+				}
+			}
+			expanded = append(expanded, twin)
+		}
+	}
+	return expanded
+}
+
+func copyOf(d parser.Directive) parser.Directive {
+	switch d := d.(type) {
+	case *parser.Distribute:
+		return new(*d)
+	case *parser.Align:
+		return new(*d)
+	case *parser.MaskShorthand:
+		return new(*d)
+	}
+	return d
+}

@@ -1,0 +1,136 @@
+package ir
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/edit"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// unitOf lowers the unit of a read or a write. It returns nil for an asterisk.
+func (b *builder) unitOf(s *parser.Transfer) *value {
+	written := s.Spec("unit")
+	if _, star := written.(*parser.Star); star {
+		return nil
+	}
+	unit := b.value(written)
+	if unit.typ.Base != fortran.Character {
+		requireInteger(unit, written, "a unit")
+		b.single(unit, written)
+	}
+	return unit
+}
+
+// formatOf returns nil for an asterisk.
+func (b *builder) formatOf(s *parser.Transfer) Expr {
+	written := s.Spec("fmt")
+	if _, star := written.(*parser.Star); star || written == nil {
+		return nil
+	}
+	format := b.value(written)
+	if format.typ.Base != fortran.Character || format.rank() > 0 {
+		refuse(diag.Errorf(written.Pos(), "a format must be *, a label or a string").Hint("write it like this: print '(f8.3)', x"))
+	}
+	return b.steady(b.load(format, nil))
+}
+
+func (b *builder) write(s *parser.Transfer) {
+	unit := b.unitOf(s)
+	if unit != nil && unit.typ.Base == fortran.Character {
+		b.writeString(s)
+		return
+	}
+	p := &Print{Common: placed(s.At), Keyword: "write", Format: b.formatOf(s), Unformatted: s.Spec("fmt") == nil, Specs: b.specs(s)}
+	if unit != nil {
+		p.Unit = b.steady(b.load(unit, nil))
+		if n, known := b.evaluate(p.Unit); known && n.Int() != standardOutput && n.Int() != 0 {
+			p.File = b.fileOn(n.Int(), s.At)
+			p.File.Written = true
+		} else if !known {
+			for _, f := range b.connected {
+				if f != nil && !f.Fed {
+					f.Written = true
+				}
+			}
+		}
+	}
+	items := b.nested(func() {
+		b.listed(s.Items, func(item parser.Expr) {
+			v := b.value(item)
+			b.sweep(v, item.Pos(), func(position []Expr) { b.emit(&Put{placed(item.Pos()), b.nth(v, position)}) })
+		})
+	})
+	for _, item := range items {
+		if IsItem(item) {
+			p.Items = append(p.Items, item)
+		} else {
+			*b.out = append(*b.out, item)
+		}
+	}
+	b.emit(p)
+}
+
+// listed visits the items of a list, inside loops for its implied ones.
+func (b *builder) listed(items []parser.Expr, visit func(parser.Expr)) {
+	for _, item := range items {
+		implied, ok := item.(*parser.ImpliedDo)
+		if !ok {
+			visit(item)
+			continue
+		}
+		loop := &Do{Common: placed(implied.At)}
+		loop.First, loop.Last, loop.Step = b.limits(&implied.LoopControl)
+		loop.Index = b.loopIndex(implied.Index).Var
+		b.plainLoop(loop, func(Expr) { b.listed(implied.Items, visit) })
+	}
+}
+
+// writeString makes an internal write the assignment that it is.
+func (b *builder) writeString(s *parser.Transfer) {
+	target, args := b.target(s.Spec("unit")), []Expr{b.formatOf(s)}
+	if args[0] == nil {
+		args[0] = stringLiteral("", s.At)
+	}
+	b.eachListed(s.Items, false, func(item parser.Expr) {
+		v := b.value(item)
+		b.eachIndex(v, item.Pos(), func(index []Expr) { args = append(args, b.load(v, index)) })
+	})
+	if target.rank() > 0 {
+		b.writeRecords(target, args, s.At)
+		return
+	}
+	t := target.typ
+	if t.Len == fortran.AnyLength {
+		t = target.base.Type
+	}
+	var text Expr = newOp(Edit, "write", s.At, fortran.Edit(typesOf(args), t), slices.Clip(args))
+	if _, plain := target.at(nil).(*Ref); !plain {
+		text = b.read(b.held(text, 0))
+	}
+	b.set(target.at(nil), text)
+}
+
+// writeRecords fills an array of strings, which is possible only with known values.
+func (b *builder) writeRecords(target *value, args []Expr, at diag.Pos) {
+	known := func(e Expr) fortran.Value {
+		return b.demand(e, "what is written to an array of strings", "write to one string at a time")
+	}
+	writer := edit.NewWriter(known(args[0]).Text())
+	for _, item := range args[1:] {
+		writer.Put(item.Type().Item(known(item)))
+	}
+	records, err := writer.Close()
+	b.eachIndex(target, at, func(index []Expr) {
+		if len(records) > 0 && len(records[0]) <= int(target.typ.Len) {
+			b.set(target.at(index), stringLiteral(records[0], at))
+			records = records[1:]
+		}
+	})
+	if err != nil || len(records) > 0 {
+		refuse(diag.Errorf(at, "this write fails: %v", cmp.Or(err, errors.New("the strings are too few or too short"))).Hint("check the format"))
+	}
+}
