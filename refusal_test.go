@@ -45,7 +45,7 @@ func TestRefusedSettings(t *testing.T) {
 	for setting, want := range map[string]string{
 		"zeta=1": "the source never mentions zeta",
 		"k=1.5":  "k is an integer",
-		"k":      "this setting ends too soon",
+		"k":      "a setting needs a name and a value",
 		"a(5)=1": "a(4) has no element a(5)",
 		"l=3":    "--set cannot tell which assignment",
 	} {

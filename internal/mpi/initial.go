@@ -53,19 +53,23 @@ func (e *emitter) initialiseFromList(array *ir.Var) {
 	e.Line("end block")
 }
 
-// progression finds how many values at the start are equal, or integers an equal step apart, and writes them briefly.
+// progression finds how many values at the start are equal, or whole numbers an equal step apart, and writes them briefly.
 func progression(t fortran.Type, values []fortran.Value) (count int, text string) {
-	var step int64
-	if t == fortran.DefaultInteger && len(values) > 1 {
-		step = values[1].Int() - values[0].Int()
-	}
-	for count < len(values) && values[count] == (fortran.Value{Low: values[0].Low + int64(count)*step, High: values[0].High}) {
+	for count < len(values) && values[count] == values[0] {
 		count++
 	}
-	if step == 0 {
+	toWhole, numeric := fortran.Conversion(t, fortran.DefaultInteger)
+	if count > 1 || len(values) == 1 || !numeric {
 		return count, t.Literal(values[0])
 	}
-	return count, fmt.Sprintf("[(ds_k1, ds_k1 = %d, %d, %d)]", values[0].Int(), values[count-1].Int(), step)
+	fromWhole, _ := fortran.Conversion(fortran.DefaultInteger, t)
+	first := toWhole.Unary(values[0]).Int()
+	step := toWhole.Unary(values[1]).Int() - first
+	count = 0
+	for n := first; count < len(values) && fortran.DefaultInteger.Holds(n+step) && values[count] == fromWhole.Unary(fortran.Int(n)); n += step {
+		count++
+	}
+	return count, fmt.Sprintf("[%s :: (ds_k1, ds_k1 = %d, %d, %d)]", t, first, first+int64(count-1)*step, step)
 }
 
 func constructor(t fortran.Type, values []fortran.Value) string {

@@ -124,7 +124,7 @@ func take(t fortran.Type) string {
 	case fortran.Real:
 		return fmt.Sprintf("real(ds_real(), %d)", t.Kind)
 	case fortran.Complex:
-		return fmt.Sprintf("cmplx(ds_complex(), kind=%d)", t.Kind)
+		return fmt.Sprintf("ds_complex%d()", t.Kind)
 	case fortran.Character:
 		return "ds_string()"
 	case fortran.Logical:

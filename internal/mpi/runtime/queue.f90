@@ -1,9 +1,9 @@
 ! The values of the next output statement, on the rank that writes it.
 module ds_queue
-  use, intrinsic :: iso_fortran_env, only: int64, real64
+  use, intrinsic :: iso_fortran_env, only: int64, real32, real64
   implicit none
   private
-  public :: ds_put_integer, ds_put_real, ds_put_complex, ds_put_string, ds_integer, ds_real, ds_complex, ds_string
+  public :: ds_put_integer, ds_put_real, ds_put_complex, ds_put_string, ds_integer, ds_real, ds_complex4, ds_complex8, ds_string
 
   integer(int64), allocatable, save :: queue(:)
   integer(int64), save :: queued = 0, taken = 0
@@ -51,10 +51,17 @@ contains
     ds_real = transfer(ds_integer(), 0.0_real64)
   end function
 
-  complex(real64) function ds_complex()
+  ! One for each kind, since gfortran calls a function twice to convert its complex result.
+  complex(real64) function ds_complex8()
     real(real64) :: first
     first = ds_real()
-    ds_complex = cmplx(first, ds_real(), real64)
+    ds_complex8 = cmplx(first, ds_real(), real64)
+  end function
+
+  complex(real32) function ds_complex4()
+    complex(real64) :: z
+    z = ds_complex8()
+    ds_complex4 = cmplx(z, kind=real32)
   end function
 
   function ds_string() result(text)
