@@ -13,8 +13,8 @@ func (b *binder) checkDummies() {
 	for _, dummy := range b.program.Dummies {
 		at, claimed := b.claims[dummy.Shape]
 		if claimed && !agree(dummy, b.mappings[dummy.Shape], b.mappings[dummy.Actual]) {
-			diag.Raise(diag.Errorf(at, "this maps the dummy %s in another way than its argument %s at %s, and distsim does not remap",
-				dummy.Shape.Label, dummy.Actual.Name, dummy.Shape.Pos).Hint("map both alike, or give a --layout"))
+			diag.Raise(diag.Errorf(at, "this maps %s in another way than the array %s that it stands for, and distsim does not remap",
+				dummy.Shape.Label, dummy.Actual.Name).Hint("map both alike, or give a --layout"))
 		}
 		delete(b.mappings, dummy.Shape)
 	}

@@ -61,10 +61,14 @@ func (b *binder) format(written parser.Expr) format {
 
 func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
 	written := d.Formats
-	if written == nil && d.Onto != nil {
+	if written == nil {
 		// HPF leaves the format to the compiler.
+		axes := 1
+		if d.Onto != nil {
+			axes = len(b.arrangements[d.Onto.Text])
+		}
 		written = slices.Repeat([]parser.Expr{&parser.Star{Node: d.Node}}, shape.Rank())
-		for dim := max(0, shape.Rank()-len(b.arrangements[d.Onto.Text])); dim < shape.Rank(); dim++ {
+		for dim := max(0, shape.Rank()-axes); dim < shape.Rank(); dim++ {
 			written[dim] = &parser.Name{Node: d.Node, Text: "block"}
 		}
 		b.note("%s has no distribution format, so its last dimensions are cut into blocks", shape.Name)

@@ -62,7 +62,7 @@ func startOf(e parser.Expr) diag.Pos {
 // copy assigns an array, or a scalar to all its elements.
 func (b *builder) copy(target, source *value, at diag.Pos) {
 	var table []fortran.Value
-	if v := target.whole; v != nil && v.Type.Base == fortran.Integer && v.Size() <= largestTable && source.typ.Numeric() {
+	if v := target.whole; v != nil && v.Rank() > 0 && v.Type.Base == fortran.Integer && v.Size() <= largestTable && source.typ.Numeric() {
 		if values, known := b.fewConstants(source, v.Type, largestTable, at); known {
 			table = values
 		}

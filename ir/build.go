@@ -52,6 +52,7 @@ type builder struct {
 	lastTotal  *Var                    // the accumulator of the latest reduction
 	running    map[*Do]bool            // the loops around the statement being lowered
 	heads      map[site]map[*Var]*fact // what each loop is known to change
+	dependents map[*Var][]*Var         // the variables that have been defined in terms of each
 	paths      map[site]int            // numbers the ways of getting to a call or an iteration
 	hopeless   map[diag.Pos]bool       // the values that unrolling did not settle
 	timedSteps map[Stmt]bool           // the statements of the region
@@ -86,7 +87,7 @@ func newBuilder(program *Program, options Options) *builder {
 	b := &builder{
 		Program: program, Options: options, stores: newStores(),
 		running: map[*Do]bool{}, heads: map[site]map[*Var]*fact{}, paths: map[site]int{},
-		hopeless: map[diag.Pos]bool{}, timedSteps: map[Stmt]bool{},
+		dependents: map[*Var][]*Var{}, hopeless: map[diag.Pos]bool{}, timedSteps: map[Stmt]bool{},
 	}
 	b.files, b.newUnits = map[string]*File{}, map[diag.Pos]int64{}
 	b.out, b.inRegion = &b.Body, options.Region == Region{}

@@ -182,6 +182,11 @@ func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
 	v := b.variable(sym, dims)
 	if lacksShape {
 		b.missing.shapes = append(b.missing.shapes, v)
+		for _, high := range highs {
+			if leading, ok := high.(*Ref); ok && v.standing == ofEntry {
+				b.missing.implied = append(b.missing.implied, leading.Var)
+			}
+		}
 	}
 	stored := whole(v)
 	for dim, high := range highs {

@@ -21,7 +21,7 @@ const (
 // fact is what is known of a variable at some point. With none, the variable
 // is as the program started.
 type fact struct {
-	is      Expr            // made of constants and loop indices
+	is      Expr            // made of constants, loop indices and integers that have not changed since
 	table   map[int64]int64 // the known elements of an array, by offset
 	storage *value          // of an allocatable
 	lacks   []*Ref          // the unset variables that the value comes from
@@ -158,7 +158,10 @@ func (b *builder) choosing(branch *If) func(v *Var, then, otherwise *fact) *fact
 }
 
 // definable reports whether e is small, and has only loop indices and constants.
-func definable(e Expr) bool {
+func definable(e Expr) bool { return madeOf(e, func(ref *Ref) bool { return ref.Loop != nil }) }
+
+// madeOf reports whether e is small, cannot fail, and has only such references.
+func madeOf(e Expr, allowed func(*Ref) bool) bool {
 	budget := largestDefinition
 	var fits func(e Expr) bool
 	fits = func(e Expr) bool {
@@ -167,7 +170,7 @@ func definable(e Expr) bool {
 		}
 		switch e := e.(type) {
 		case *Ref:
-			return e.Loop != nil
+			return allowed(e)
 		case *Op:
 			return !slices.ContainsFunc(e.Args, func(arg Expr) bool { return !fits(arg) })
 		}
@@ -181,6 +184,21 @@ func (b *builder) know(v *Var, f *fact) {
 	if b.facts.get(v) != f {
 		b.facts = b.facts.with(v, f)
 	}
+	for _, dependent := range b.dependents[v] {
+		if known := b.facts.get(dependent); known != nil && mentions(known.is, func(ref *Ref) bool { return ref.Var == v && ref.Loop == nil }) {
+			b.facts = b.facts.with(dependent, unknown)
+		}
+	}
+}
+
+// define lets an integer stand for its formula, until a variable in that changes.
+func (b *builder) define(v *Var, e Expr) {
+	b.know(v, &fact{is: explicit(e)})
+	EachRef(e, func(ref *Ref, _ int) {
+		if ref.Loop == nil && !slices.Contains(b.dependents[ref.Var], v) {
+			b.dependents[ref.Var] = append(b.dependents[ref.Var], v)
+		}
+	})
 }
 
 // learn records what an assignment makes of its target.
@@ -192,10 +210,12 @@ func (b *builder) learn(target *Ref, e Expr) {
 		b.learnElement(target, known, isKnown)
 	case isKnown && v.Type.Finite(known):
 		b.know(v, &fact{is: constant(v.Type, known, e.Pos())})
-	case v.Type.Base == fortran.Integer && definable(e):
-		b.know(v, &fact{is: explicit(e)})
 	case b.lacking(e) != nil:
 		b.know(v, &fact{lacks: b.lacking(e)})
+	case v.Type.Base == fortran.Integer && madeOf(e, func(ref *Ref) bool {
+		return ref.Loop != nil || ref.Var != v && !isElement(ref) && ref.typ.Base == fortran.Integer && !v.Hidden()
+	}):
+		b.define(v, e)
 	default:
 		b.know(v, unknown)
 	}
@@ -244,7 +264,7 @@ func (b *builder) read(e Expr) Expr {
 		return &Const{typed: ref.typed, Value: v.Init[0], Var: v}
 	}
 	f := initial(v, b.facts.get(v))
-	if f == nil || f.is == nil || mentions(f.is, func(index *Ref) bool { return !b.running[index.Loop] }) {
+	if f == nil || f.is == nil || mentions(f.is, func(index *Ref) bool { return index.Loop != nil && !b.running[index.Loop] }) {
 		return e
 	}
 	if index, ok := f.is.(*Ref); ok && index.Var == v {

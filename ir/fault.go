@@ -88,8 +88,9 @@ func ZeroStep(at diag.Pos) *diag.Error {
 
 // lack is what the user has yet to give.
 type lack struct {
-	values []*Ref
-	shapes []*Var
+	values  []*Ref
+	shapes  []*Var
+	implied []*Var // the leading dimensions that those shapes will give
 }
 
 func (l lack) first() (at diag.Pos, any bool) {
@@ -109,7 +110,7 @@ func (l lack) report() *diag.Error {
 	var names, shaped, flags, problems []string
 	unfed := false
 	for _, ref := range l.values {
-		if v := ref.Var; !slices.Contains(names, v.Label) {
+		if v := ref.Var; !slices.Contains(names, v.Label) && !slices.Contains(l.implied, v) {
 			names, flags, unfed = append(names, v.Label), append(flags, "--set "+v.Label+"=VALUE"), unfed || v.unfed
 		}
 	}

@@ -20,6 +20,7 @@ type repetition struct {
 	first, last, step Expr
 	seeds             []parser.Stmt // its statements, to see what they assign
 	body              func()
+	after             func() // follows the last iteration; may be nil
 }
 
 func (b *builder) do(s *parser.Do) {
@@ -29,17 +30,45 @@ func (b *builder) do(s *parser.Do) {
 		}
 		b.block(s.Body)
 	}}
-	if s.Control != nil {
+	if s.Control != nil && b.target(s.Control.Index).typ.Base == fortran.Real {
+		b.realControl(&r, s.Control)
+	} else if s.Control != nil {
 		r.first, r.last, r.step = b.limits(s.Control)
 		r.index = b.loopIndex(s.Control.Index)
 	}
 	b.repeat(r)
 }
 
-func (b *builder) limits(control *parser.LoopControl) (first, last, step Expr) {
-	first, last = b.integer(control.First, "a loop bound"), b.integer(control.Last, "a loop bound")
+// realControl counts the trips of a loop with a real index, which Fortran 77 allows.
+func (b *builder) realControl(r *repetition, control *parser.LoopControl) {
+	index, body := b.target(control.Index), r.body
+	once := func(e Expr) Expr { return b.held(exactly(e, index.typ), 0) }
+	next, step := once(b.expr(control.First)), once(integerLiteral(1, r.at))
 	if control.Step != nil {
-		if step = b.integer(control.Step, "a loop's step"); isConstant(step, 0) && b.conditions == 0 {
+		step = once(b.expr(control.Step))
+	}
+	span := operator("+", r.at, operator("-", r.at, b.read(once(b.expr(control.Last))), b.read(next)), b.read(step))
+	r.index, r.first = reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), integerLiteral(1, r.at)
+	r.last = exactly(operator("/", r.at, grouped(span), b.read(step)), fortran.DefaultInteger)
+	r.body = func() {
+		b.set(index.at(nil), next)
+		b.set(next, operator("+", r.at, next, step))
+		body()
+	}
+	r.after = func() { b.set(index.at(nil), next) }
+}
+
+func (b *builder) limits(control *parser.LoopControl) (first, last, step Expr) {
+	limit := func(written parser.Expr) Expr {
+		v := b.value(written)
+		if v.typ.Base == fortran.Real { // as Fortran 77 allows
+			return exactly(b.single(v, written), fortran.DefaultInteger)
+		}
+		requireInteger(v, written, "a loop bound")
+		return b.single(v, written)
+	}
+	if first, last = limit(control.First), limit(control.Last); control.Step != nil {
+		if step = limit(control.Step); isConstant(step, 0) && b.conditions == 0 {
 			diag.Raise(ZeroStep(control.Step.Pos()))
 		}
 	}
@@ -130,6 +159,9 @@ func (b *builder) rolled(r repetition) {
 		if test, ok := loop.Body[0].(*If); ok && test.At == r.at && !test.Moot() {
 			loop.While = test
 		}
+	}
+	if r.after != nil && r.exit.jumps == 0 {
+		r.after()
 	}
 	b.flow = joined(b.flow, r.exit.arrival, meet)
 }

@@ -20,6 +20,7 @@ type mappings struct {
 	gathered []parser.Directive
 	dummies  []Dummy
 	copies   []string // identifies each copy
+	mapped   []*Var   // the variables that they map
 }
 
 func (b *builder) closeEntry() {
@@ -59,18 +60,21 @@ func (b *builder) closeEntry() {
 // translator copies the directives of one scope.
 type translator struct {
 	*builder
-	own     map[string]bool // its templates, processors and masks
-	suffix  string
-	meaning []string // what each name came to
-	unused  bool     // the current directive is about an array that is not there
-	dummies map[string]Dummy
+	own      map[string]bool // its templates, processors and masks
+	subjects map[string]bool // the arrays that it maps
+	implied  []parser.Directive
+	maps     []*Var
+	suffix   string
+	meaning  []string // what each name came to
+	unused   bool     // the current directive is about an array that is not there
+	dummies  map[string]Dummy
 }
 
 func (b *builder) collectDirectives(s *scope) {
 	if s.inner || len(s.unit.Directives) == 0 {
 		return
 	}
-	t := &translator{builder: b, own: map[string]bool{}, suffix: fmt.Sprint("@", s.unit.Name, len(b.copies)), dummies: map[string]Dummy{}}
+	t := &translator{builder: b, own: map[string]bool{}, subjects: subjectsOf(s.unit), suffix: fmt.Sprint("@", s.unit.Name, len(b.copies)), dummies: map[string]Dummy{}}
 	if s.unit.Kind == parser.Module {
 		t.suffix = "" // other units may name its templates
 	}
@@ -92,7 +96,8 @@ func (b *builder) collectDirectives(s *scope) {
 		}
 	})
 	if identity := s.unit.Name + " " + strings.Join(t.meaning, " "); !slices.Contains(b.copies, identity) {
-		b.copies, b.gathered = append(slices.Clip(b.copies), identity), slices.Concat(b.gathered, copied)
+		b.copies, b.gathered = append(slices.Clip(b.copies), identity), slices.Concat(b.gathered, copied, t.implied)
+		b.mapped = slices.Concat(b.mapped, t.maps)
 		for _, name := range slices.Sorted(maps.Keys(t.dummies)) {
 			b.dummies = append(slices.Clip(b.dummies), t.dummies[name])
 		}
@@ -171,14 +176,40 @@ func (t *translator) object(name *parser.Name) *parser.Name {
 	switch t.prepare(sym); {
 	case sym.absent || sym.fault != nil || sym.Shape == nil:
 		t.unused = true
-	case sym.actual != nil:
+	case sym.actual != nil || sym.common != nil && (!t.subjects[name.Text] || t.mappedElsewhere(sym.value.whole)):
 		t.dummy(sym, renamed)
 	case sym.value != nil && sym.value.whole != nil:
-		renamed.Text = t.ownLabel(sym.value.whole)
+		if renamed.Text = t.ownLabel(sym.value.whole); t.subjects[name.Text] {
+			t.maps = append(t.maps, sym.value.whole)
+		}
 	default:
 		renamed.Text, t.unused = sym.qualified(), t.unused || t.labels[sym.qualified()] == nil
 	}
 	return renamed
+}
+
+func subjectsOf(unit *parser.Unit) map[string]bool {
+	subjects := map[string]bool{}
+	for _, d := range unit.Directives {
+		if names := arraysOf(d); names != nil {
+			subjects[(*names[0]).Text] = true
+		} else if decompose, ok := d.(*parser.Decompose); ok {
+			for _, array := range decompose.Arrays {
+				subjects[array.Name.Text] = true
+			}
+		}
+	}
+	return subjects
+}
+
+// mappedElsewhere reports whether another unit has mapped an array in common, so that this one need only agree.
+func (t *translator) mappedElsewhere(v *Var) bool {
+	for name := range subjectsOf(t.entry.unit) {
+		if sym := t.builder.own(t.entry, name); sym != nil && sym.value != nil && sym.value.whole == v {
+			return true
+		}
+	}
+	return v == nil || slices.Contains(t.mapped, v)
 }
 
 // ownLabel names exactly one variable.
@@ -196,13 +227,17 @@ func (t *translator) dummy(sym *symbol, renamed *parser.Name) {
 		return
 	}
 	if v.whole == nil {
-		refuse(diag.Errorf(renamed.At, "a directive maps the dummy %s, and its argument at %s is not a whole array of its shape", sym.name(), sym.actual.written.Pos()).
-			Hint("remove the directive, and the dummy is laid out as its argument"))
+		refuse(diag.Errorf(renamed.At, "a directive names %s, which here is a part of another array, or has another shape", sym.name()).
+			Hint("remove the directive, and it is laid out as that array"))
 	}
-	shape := &Var{Name: renamed.Text, Label: sym.name(), Pos: sym.actual.written.Pos(), Type: v.typ}
+	shape := &Var{Name: renamed.Text, Label: sym.name(), Pos: renamed.At, Type: v.typ}
 	for dim, low := range v.lows {
 		first := t.demand(low, "the bounds of a mapped dummy", "use constants").Int()
 		shape.Dims = append(shape.Dims, formula.Interval{Low: first, High: first + v.whole.Extent(dim) - 1})
+	}
+	if _, seen := t.dummies[renamed.Text]; !seen && !t.subjects[sym.name()] {
+		actual := &parser.Name{Node: renamed.Node, Text: t.ownLabel(v.whole)}
+		t.implied = append(t.implied, &parser.Align{Node: renamed.Node, Alignee: renamed, Target: actual})
 	}
 	t.dummies[renamed.Text], t.meaning = Dummy{shape, v.whole}, append(t.meaning, fmt.Sprint(v.whole.ID, shape.Dims))
 }

@@ -33,7 +33,7 @@ type Program struct {
 	names map[string][]*Var // several if an array is made in several shapes
 }
 
-// Dummy is a dummy argument that a directive maps. Its shape is no variable of the program.
+// Dummy is a unit's own name for an array, as a dummy argument or in common, in a directive. Its shape is no variable of the program.
 type Dummy struct{ Shape, Actual *Var }
 
 // Lookup finds a variable or named constant by its label or its name, or returns nil.

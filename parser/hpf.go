@@ -16,7 +16,7 @@ var (
 )
 
 // Directives that only advise a compiler, and change no mapping.
-var advisoryKeywords = []string{"independent", "dynamic", "sequence", "nosequence", "no", "shadow", "range"}
+var advisoryKeywords = []string{"independent", "dynamic", "inherit", "sequence", "nosequence", "no", "shadow", "range"}
 
 type declareSyntax struct {
 	Entities []shapedSyntax `parser:"('processors' | 'template') @@ (',' @@)*"`
@@ -60,14 +60,18 @@ func withoutAssertions(tokens []lexer.Token) []lexer.Token {
 func (r *reader) hpfStatement(tokens []lexer.Token) (directives []Directive) {
 	switch keyword := tokens[0].Value; keyword {
 	case "distribute":
+		if len(tokens) > 3 && tokens[2].Value == "*" && (tokens[3].EOF() || tokens[3].Value == "onto") {
+			return []Directive{&Advice{r.node(tokens[0]), "inherit"}} // the dummy stays as its argument is
+		}
 		syntax := parse[distributeSyntax](r, distributeForm, tokens)
 		for _, e := range entitiesOf(syntax.Entities) {
 			directives = append(directives, &Distribute{e.Name.Node, e.Name, e.Shape, nameOf(syntax.Onto)})
 		}
 	case "align":
 		syntax := parse[alignSyntax](r, alignForm, tokens)
-		for _, e := range entitiesOf(syntax.Entities) {
-			directives = append(directives, align(e.Name, e.Shape, syntax.Target))
+		entities := entitiesOf(syntax.Entities)
+		for _, e := range entities {
+			directives = append(directives, align(e.Name, e.Shape, replicatedFor(e, entities, syntax.Target)))
 		}
 	default:
 		for _, e := range entitiesOf(parse[declareSyntax](r, declareForm, tokens).Entities) {
@@ -75,6 +79,24 @@ func (r *reader) hpfStatement(tokens []lexer.Token) (directives []Directive) {
 		}
 	}
 	return directives
+}
+
+// replicatedFor puts a star where the target has an align dummy that only the other alignees have.
+func replicatedFor(alignee Entity, all []Entity, target Expr) Expr {
+	has := func(e Entity, dummy *Name) bool {
+		return slices.ContainsFunc(e.Shape, func(source Expr) bool { return Format(source, nil) == dummy.Text })
+	}
+	name, subscripts := nameAndArgs(target)
+	own := &Apply{Node: Node{target.Pos()}, Name: name, Args: slices.Clone(subscripts)}
+	for dim, subscript := range subscripts {
+		Rewrite(subscript, func(dummy *Name) Expr {
+			if !has(alignee, dummy) && slices.ContainsFunc(all, func(e Entity) bool { return has(e, dummy) }) {
+				own.Args[dim] = &Star{dummy.Node}
+			}
+			return dummy
+		})
+	}
+	return own
 }
 
 func align(alignee *Name, sources []Expr, target Expr) Directive {
@@ -89,6 +111,10 @@ func (r *reader) hpfCombined(tokens []lexer.Token) (directives []Directive) {
 		return nameOf(a.Keyword).Text == "template" || nameOf(a.Keyword).Text == "processors"
 	})
 	for _, e := range entitiesOf(syntax.Entities) {
+		if only := &syntax.Attributes[0]; e.Shape != nil && len(syntax.Attributes) == 1 && only.Target != nil && only.List == nil {
+			directives = append(directives, align(e.Name, e.Shape, only.Target))
+			continue
+		}
 		if e.Shape != nil && !declares {
 			diag.Raise(diag.Errorf(e.Name.At, "only a template or a processor arrangement takes a shape here").Hint("write just %s", e.Name.Text))
 		}
@@ -127,7 +153,7 @@ func (a *attributeSyntax) apply(e Entity) Directive {
 // advice accepts a directive that changes no mapping, and refuses any other.
 func advice(keyword *Name) Directive {
 	switch {
-	case slices.Contains([]string{"redistribute", "realign", "inherit", "on", "resident", "task_region", "dimension"}, keyword.Text):
+	case slices.Contains([]string{"redistribute", "realign", "on", "resident", "task_region", "dimension"}, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate the %s directive", keyword.Text).
 			Hint("give each array one mapping for the whole run, and each template its shape where it is declared"))
 	case !slices.Contains(advisoryKeywords, keyword.Text):
