@@ -47,6 +47,10 @@ type builder struct {
 	mappings
 	namer
 
+	// A value that was needed and not known may come from an earlier loop, such
+	// as one that parses an argument. A second build then works such loops out.
+	gaveUp, eager bool
+
 	statements int
 	calls      int
 	lastTotal  *Var                    // the accumulator of the latest reduction
@@ -96,15 +100,18 @@ func newBuilder(program *Program, options Options) *builder {
 
 // Build checks a program and lowers it.
 func Build(source *parser.Program, options Options) (*Program, error) {
-	for spans := make(map[string][]commonMember); ; {
+	spans, eager := map[string][]commonMember{}, false
+	for {
 		b := newBuilder(&Program{}, options)
-		b.source, b.spans = source, spans
+		b.source, b.spans, b.eager = source, spans, eager
 		err := diag.Catch(func() {
 			if b.run(); len(b.errors) == 0 {
 				b.finish()
 			}
 		})
-		if !errors.Is(err, errStartAgain) {
+		if b.gaveUp && !eager {
+			eager = true
+		} else if !errors.Is(err, errStartAgain) {
 			b.errors = append(b.errors, located(err)...)
 			return b.outcome()
 		}

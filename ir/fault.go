@@ -63,6 +63,7 @@ func (b *builder) unsettle(err *diag.Error) {
 	if b.unrollable > 0 && !b.hopeless[err.Pos] {
 		diag.Raise(unsettled{err})
 	}
+	b.gaveUp = true
 	refuse(err)
 }
 

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"errors"
+	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
@@ -96,7 +97,10 @@ func (b *builder) loopIndex(name *parser.Name) *Ref {
 func (b *builder) repeat(r repetition) {
 	b.force(&r)
 	undo := b.checkpoint()
-	for {
+	if b.eager && b.workedOut(r) {
+		return
+	}
+	for undo(); ; {
 		var wanted unsettled
 		attempt := func(lower func()) bool {
 			err := diag.Catch(func() { b.within(func(c *context) { c.unrollable++ }, lower) })
@@ -107,7 +111,7 @@ func (b *builder) repeat(r repetition) {
 			}
 			return err == nil
 		}
-		if attempt(func() { b.rolled(r) }) || attempt(func() { b.unrolled(r, wanted) }) {
+		if attempt(func() { b.rolled(r) }) || attempt(func() { b.unrolled(r, wanted, func() {}) }) {
 			return
 		}
 		if b.unrollable > 0 {
@@ -115,6 +119,25 @@ func (b *builder) repeat(r repetition) {
 		}
 		b.hopeless[wanted.error.Pos] = true
 	}
+}
+
+// workedOut unrolls a loop if it is on known scalars alone, and reports whether it is.
+func (b *builder) workedOut(r repetition) bool {
+	undecided, checked := unsettled{diag.Errorf(r.at, "this loop depends on the run")}, 0
+	err := diag.Catch(func() {
+		b.unrolled(r, undecided, func() {
+			for _, s := range (*b.out)[checked:] {
+				if len(Elements(s)) > 0 || slices.ContainsFunc(Blocks(s), func(block *[]Stmt) bool { return len(*block) > 0 }) {
+					diag.Raise(undecided)
+				}
+			}
+			checked = len(*b.out)
+		})
+	})
+	if errors.As(err, new(fatal)) {
+		diag.Raise(err)
+	}
+	return err == nil
 }
 
 func (b *builder) force(r *repetition) {
@@ -217,7 +240,8 @@ func (b *builder) count(at diag.Pos, first, last Expr, body func(index Expr)) {
 	b.plainLoop(&Do{Common: placed(at), Index: b.temporary("i", t, at), First: first, Last: last}, body)
 }
 
-func (b *builder) unrolled(r repetition, wanted unsettled) {
+// unrolled raises wanted if it cannot unroll. It calls check after each iteration.
+func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 	first, step, trips := int64(0), int64(1), int64(mostUnrolled+1)
 	if r.index != nil {
 		known := func(e Expr) int64 {
@@ -253,6 +277,7 @@ func (b *builder) unrolled(r repetition, wanted unsettled) {
 					b.flow = flow{facts: b.facts}
 				}
 			})
+			check()
 		}
 	})
 }

@@ -95,6 +95,7 @@ type Cursor struct {
 // Start begins a walk. It raises an error if the kept arrays are too large.
 func (c *Course) Start(ctx context.Context) *Cursor {
 	memory := interp.NewMemory(ctx, c.Program, func(v *ir.Var) bool { return v.Kept })
+	memory.Advises = true
 	cursor := &Cursor{Memory: memory, program: c.Program, head: interp.Head{Tape: c.tape}, versions: make([]int64, len(c.Program.Vars))}
 	codes := make([]interp.Code, len(c.Program.Opaque))
 	cursor.Slots = memory.Scalars

@@ -19,8 +19,8 @@ const (
 	MaxValues = 1 << 28
 	// maxOpenSteps bounds the iterations of loops whose end is unknown.
 	maxOpenSteps = 100_000_000
-	// longRecording is the iterations, about a second's worth, after which a recording says that it is long.
-	longRecording = 1 << 24
+	// longRun is the iterations, a second or two's worth, after which a run says that it is long.
+	longRun = 1 << 24
 )
 
 // Memory holds the values of a program's variables.
@@ -29,6 +29,8 @@ type Memory struct {
 	// Seeded lists the arrays of which an unset element has been read.
 	Seeded []*ir.Var
 	Meter  *progress.Meter
+	// Advises has a run that turns out long say how to shorten it.
+	Advises bool
 
 	program   *ir.Program
 	arrays    [][]int64 // by variable ID; nil where not held
@@ -38,7 +40,6 @@ type Memory struct {
 	unset     [][]bool        // by variable ID and offset; nil once nothing is to be learnt
 	stack     []fortran.Value // the arguments of operations under way
 	culprit   ir.Expr
-	advice    string // for when the run turns out long
 	pulses    int64
 	openSteps int64
 }
@@ -125,8 +126,8 @@ func (m *Memory) Pulse() {
 	if m.ctx.Err() != nil {
 		diag.Raise(m.ctx.Err())
 	}
-	if m.pulses == longRecording && m.advice != "" {
-		progress.Advise(m.ctx, m.advice)
+	if m.pulses == longRun && m.Advises {
+		progress.Advise(m.ctx, shortCut(m.program))
 	}
 }
 

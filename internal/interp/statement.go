@@ -36,9 +36,7 @@ func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(
 	if err := diag.Catch(func() { m = NewMemory(ctx, program, wanted) }); err != nil {
 		return nil, err
 	}
-	if c.tape != nil {
-		m.advice = shortCut(program)
-	}
+	m.Advises = c.tape != nil
 	if body := c.block(program.Body); body != nil {
 		err = m.Run(func() { body(m) })
 	}

@@ -42,7 +42,7 @@ func (h *Head) Value() fortran.Value {
 	return h.Tape.values[h.value-1]
 }
 
-// shortCut says why a recording is needed, and how to do without.
+// shortCut says why a run is long, and how to shorten it.
 func shortCut(program *ir.Program) string {
 	var first *ir.If
 	var ended *ir.Do
@@ -65,7 +65,7 @@ func shortCut(program *ir.Program) string {
 	case first != nil:
 		return fmt.Sprintf("%s: array data decides this test, so distsim is computing that data, which may take long; --trips LINE=N shortens a loop around it", first.At)
 	}
-	return ""
+	return "the loops of this program follow no pattern, so distsim is going through their iterations, which may take long; --trips LINE=N or --region shortens the run"
 }
 
 func isJump(s ir.Stmt) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -67,9 +68,10 @@ func (m *Meter) String() string {
 
 type adviceKey struct{}
 
-// WithAdvice has long work under the returned context tell how it could be cut short.
+// WithAdvice has long work under the returned context tell, once, how it could be cut short.
 func WithAdvice(ctx context.Context, tell func(advice string)) context.Context {
-	return context.WithValue(ctx, adviceKey{}, tell)
+	var once sync.Once
+	return context.WithValue(ctx, adviceKey{}, func(advice string) { once.Do(func() { tell(advice) }) })
 }
 
 // Advise passes advice on, if anyone is listening.
