@@ -11,7 +11,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 
@@ -81,23 +80,23 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	return build(ctx, syntax, options)
 }
 
-func build(ctx context.Context, syntax *parser.Program, options ir.Options) (*Program, error) {
-	flat := map[diag.Pos]bool{}
-	maps.Copy(flat, options.Flat)
-	for options.Flat = flat; ; {
+// mostBuilds bounds the rounds in which a run tells the next build what it could not know.
+const mostBuilds = 200
+
+func build(ctx context.Context, syntax *parser.Program, given ir.Options) (*Program, error) {
+	options := given
+	options.Flat, options.Measured = map[diag.Pos]bool{}, map[diag.Pos]ir.Measure{}
+	for builds := 1; ; builds++ {
 		program, err := ir.Build(syntax, options)
 		if err != nil {
 			return nil, err
 		}
 		charted, err := course.Chart(ctx, program)
-		var overrun *ir.Overrun
-		switch {
-		case errors.As(err, &overrun) && !flat[overrun.Passed]:
-			flat[overrun.Passed] = true
-		case err != nil:
+		if err == nil {
+			return &Program{charted, codegen.NewCompiler(program), syntax, given}, nil
+		}
+		if builds == mostBuilds || !options.Learn(err) {
 			return nil, err
-		default:
-			return &Program{charted, codegen.NewCompiler(program), syntax, options}, nil
 		}
 	}
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Processors      int // answers number_of_processors()
 	// Flat holds the places of arguments that have had an [Overrun].
 	Flat map[diag.Pos]bool
+	// Measured holds what [Outgrown] has told of the arrays made at some places.
+	Measured map[diag.Pos]Measure
 }
 
 type builder struct {
@@ -50,6 +52,7 @@ type builder struct {
 	// A value that was needed and not known may come from an earlier loop, such
 	// as one that parses an argument. A second build then works such loops out.
 	gaveUp, eager bool
+	measuring     bool // the program ends at an array whose size only a run can tell
 
 	statements int
 	calls      int
@@ -167,15 +170,22 @@ func (b *builder) run() {
 
 func (b *builder) finish() {
 	b.closeEntry()
-	b.cutAfterRegion()
+	if !b.measuring { // else the rest of the program is yet to come
+		b.cutAfterRegion()
+		b.requireNoRefusal()
+		b.checkChoices()
+	}
+	b.link()
+	b.missing.values = append(b.missing.values, b.findSlice()...)
+}
+
+// requireNoRefusal raises one that the run is certain to reach.
+func (b *builder) requireNoRefusal() {
 	for _, s := range b.Body {
-		if refusal, ok := s.(*Refusal); ok {
+		if refusal, ok := s.(*Refusal); ok && refusal.Bounds == nil {
 			diag.Raise(refusal.Err)
 		}
 	}
-	b.checkChoices()
-	b.link()
-	b.missing.values = append(b.missing.values, b.findSlice()...)
 }
 
 func (b *builder) indexUnits() {

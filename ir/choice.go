@@ -122,11 +122,7 @@ func (b *builder) cutAfterRegion() {
 	if b.Body, found = b.upToRegion(b.Body); found {
 		return
 	}
-	for _, s := range b.Body {
-		if refusal, ok := s.(*Refusal); ok {
-			diag.Raise(refusal.Err)
-		}
-	}
+	b.requireNoRefusal()
 	var names []string
 	eachUnit(b.source.Units, func(unit *parser.Unit) { names = append(names, unit.Name) })
 	switch name := b.Region.Routine; {

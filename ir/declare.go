@@ -150,55 +150,6 @@ func (b *builder) size(e parser.Expr) (size Expr) {
 	return size
 }
 
-// storageFor gives a symbol a variable with those bounds. --shape fills in the
-// open ones, and makes room for those that vary.
-func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
-	given := b.shapeOf(sym)
-	if given != nil && len(given.Shape) != len(lows) {
-		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), diag.Count(len(lows), "dimension"), len(given.Shape)).
-			Hint("give an extent for each")})
-	}
-	dims, lacksShape, varies := make([]formula.Interval, len(lows)), false, false
-	for dim, high := range highs {
-		low, lowKnown := ValueOf(lows[dim])
-		top, highKnown := ValueOf(high)
-		switch {
-		case given != nil:
-			dims[dim] = b.dimension(given.Shape[dim])
-			if _, ranged := given.Shape[dim].(*parser.Range); !ranged && lowKnown {
-				dims[dim] = formula.Interval{Low: low.Int(), High: low.Int() + dims[dim].High - 1}
-			}
-			if highKnown && top.Int() != dims[dim].High && (dim < len(lows)-1 || top.Int() != 1) && !sym.has("allocatable") {
-				diag.Raise(fatal{diag.Errorf(given.Shape[dim].Pos(), "the declaration of %s ends this dimension at %d", sym.name(), top.Int()).Hint("make the two agree")})
-			}
-			varies = varies || high != nil && !highKnown || sym.has("allocatable")
-		case high == nil:
-			dims[dim], lacksShape = formula.Interval{Low: 1, High: 1}, true
-		default:
-			remedy := fmt.Sprintf("give its largest bounds with --shape '%s(...)'", b.labelOf(sym))
-			dims[dim] = formula.Interval{Low: b.demand(lows[dim], "the size of "+sym.name(), remedy).Int(), High: b.demand(high, "the size of "+sym.name(), remedy).Int()}
-		}
-	}
-	v := b.variable(sym, dims)
-	if lacksShape {
-		b.missing.shapes = append(b.missing.shapes, v)
-		for _, high := range highs {
-			if leading, ok := high.(*Ref); ok && v.standing == ofEntry {
-				b.missing.implied = append(b.missing.implied, leading.Var)
-			}
-		}
-	}
-	stored := whole(v)
-	for dim, high := range highs {
-		if varies && high != nil {
-			stored.whole, stored.run = nil, nil
-			stored.lows[dim] = b.frozen(lows[dim])
-			stored.shape[dim] = shifted(subtracted(b.frozen(high), stored.lows[dim]), 1)
-		}
-	}
-	return stored
-}
-
 func (b *builder) labelOf(sym *symbol) string {
 	if b.standingOf(sym) == local {
 		return sym.qualified()

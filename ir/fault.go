@@ -25,17 +25,6 @@ func (e fatal) Error() string       { return e.error.Error() }
 
 func refuse(err *diag.Error) { diag.Raise(unsupported{err}) }
 
-// Overrun is a subscript out of bounds that may only mean that a dummy
-// argument runs on into the next column of its actual. Building the program
-// again, with the place among [Options.Flat], settles that.
-type Overrun struct {
-	Passed diag.Pos
-	Err    *diag.Error
-}
-
-func (e *Overrun) Error() string { return e.Err.Error() }
-func (e *Overrun) Unwrap() error { return e.Err }
-
 // demand returns the value of something that has to be known before the run.
 // If it comes from unset variables, they are noted and a stand-in is returned.
 func (b *builder) demand(e Expr, role, remedy string) fortran.Value {

@@ -123,7 +123,7 @@ func (b *builder) openFile(s *parser.Transfer) (opened bool) {
 	default:
 		f = b.fileOn(unit, s.At)
 	}
-	if b.word(s, "status") == "old" && !f.Fed && !f.Written && (s.Spec("iostat") != nil || s.OnError != nil) {
+	if b.word(s, "status") == "old" && b.text(s, "file") != "" && !f.Fed && !f.Written && (s.Spec("iostat") != nil || s.OnError != nil) {
 		b.note("there is no file %s, so the open at %s fails", f.Name, s.At)
 		return false
 	}

@@ -22,7 +22,7 @@ func (b *builder) block(source []parser.Stmt) {
 		b.context = outer
 		var lazy unsupported
 		if errors.As(err, &lazy) {
-			b.within(func(c *context) { c.inRegion = inRegion }, func() { b.emit(&Refusal{placed(s.Pos()), lazy.error}) })
+			b.within(func(c *context) { c.inRegion = inRegion }, func() { b.emit(&Refusal{Common: placed(s.Pos()), Err: lazy.error}) })
 			b.dead = true
 			continue
 		}

@@ -165,6 +165,9 @@ func (p *Program) chooseKept() {
 	}
 	Inspect(p.Body, func(s Stmt) {
 		_, bounds := s.(*Do)
+		if _, measures := s.(*Refusal); measures {
+			bounds = true
+		}
 		EachRead(s, func(ref *Ref, level int) {
 			ref.Var.Kept = ref.Var.Kept || ref.Loop == nil && (bounds || level > 0)
 		})

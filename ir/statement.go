@@ -120,6 +120,8 @@ type Jump struct {
 type Refusal struct {
 	Common
 	Err *diag.Error
+	// Bounds are set if the error is only that an array needs these, low and high in turn. See [Outgrown].
+	Bounds []Expr
 }
 
 // Moot reports whether nothing depends on the outcome.
@@ -138,11 +140,18 @@ func (i *If) Exprs() []Expr { return []Expr{i.Condition} }
 func (*Jump) Exprs() []Expr { return nil }
 
 // Exprs implements Stmt.
-func (*Refusal) Exprs() []Expr { return nil }
+func (r *Refusal) Exprs() []Expr { return r.Bounds }
 
 func (a *Assign) operands() []*Expr { return []*Expr{&a.Value} }
 func (d *Do) operands() []*Expr     { return []*Expr{&d.First, &d.Last, &d.Step} }
-func (i *If) operands() []*Expr     { return []*Expr{&i.Condition} }
+func (r *Refusal) operands() (operands []*Expr) {
+	for i := range r.Bounds {
+		operands = append(operands, &r.Bounds[i])
+	}
+	return operands
+}
+
+func (i *If) operands() []*Expr { return []*Expr{&i.Condition} }
 
 func present(exprs ...Expr) []Expr {
 	var kept []Expr

@@ -110,7 +110,7 @@ func (s *surveyor) statement(stmt ir.Stmt, around Sweeps) probe {
 	case *ir.Read:
 		return s.block(stmt.Items, around)
 	case *ir.Refusal:
-		return func() *ir.Jump { diag.Raise(stmt.Err); return nil }
+		return func() *ir.Jump { s.Memory.Refuse(stmt); return nil }
 	}
 	return func() *ir.Jump { return nil }
 }

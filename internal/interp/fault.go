@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/ir"
 )
@@ -34,6 +35,18 @@ func (m *Memory) Run(step func()) error {
 			diag.Raise(diag.Errorf(m.culprit.Pos(), "%s%s", fault, m.Iteration(m.culprit)).Hint("%s", remedy))
 		}
 	})
+}
+
+// Refuse raises the error of a refusal that the run has come to.
+func (m *Memory) Refuse(r *ir.Refusal) {
+	if r.Bounds == nil {
+		diag.Raise(r.Err)
+	}
+	outgrown := &ir.Outgrown{Err: r.Err}
+	for pair := range slices.Chunk(r.Bounds, 2) {
+		outgrown.Dims = append(outgrown.Dims, formula.Interval{Low: Compile(pair[0])(m).Int(), High: Compile(pair[1])(m).Int()})
+	}
+	diag.Raise(outgrown)
 }
 
 // Blame names the expression that the next fault belongs to.

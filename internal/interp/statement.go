@@ -9,9 +9,9 @@ import (
 	"distsim/ir"
 )
 
-// Printed is one value of a program's output.
+// Printed is one value of a program's output, or the format that starts a statement.
 type Printed struct {
-	Item  *ir.Put
+	Item  ir.Stmt // a Put or a Print
 	Value fortran.Value
 }
 
@@ -87,7 +87,7 @@ func (c *compiler) statement(s ir.Stmt) step {
 	case *ir.Jump:
 		return func(*Memory) *ir.Jump { return s }
 	case *ir.Print:
-		return c.block(s.Items)
+		return c.print(s)
 	case *ir.Read:
 		begin, items := CompileRead(s), c.block(s.Items)
 		return func(m *Memory) *ir.Jump {
@@ -100,8 +100,8 @@ func (c *compiler) statement(s ir.Stmt) step {
 			return nil
 		}
 	case *ir.Refusal:
-		return func(*Memory) *ir.Jump {
-			diag.Raise(s.Err)
+		return func(m *Memory) *ir.Jump {
+			m.Refuse(s)
 			return nil
 		}
 	case *ir.Put:
@@ -114,6 +114,28 @@ func (c *compiler) statement(s ir.Stmt) step {
 		}
 	}
 	return nil
+}
+
+func (c *compiler) print(p *ir.Print) step {
+	items := c.block(p.Items)
+	if c.output == nil {
+		return items
+	}
+	format := CompileFormat(p)
+	return func(m *Memory) *ir.Jump {
+		if *c.output = append(*c.output, Printed{p, format(m)}); items == nil {
+			return nil
+		}
+		return items(m)
+	}
+}
+
+// CompileFormat translates the format of a statement, which is the empty string for an asterisk.
+func CompileFormat(p *ir.Print) Code {
+	if p.Format == nil {
+		return func(*Memory) fortran.Value { return fortran.Value{} }
+	}
+	return Compile(p.Format)
 }
 
 func (c *compiler) assign(a *ir.Assign) step {

@@ -10,11 +10,12 @@ type code struct {
 	values  memo[ir.Expr, interp.Code]
 	offsets memo[*ir.Ref, func(*interp.Memory) int64]
 	loops   memo[*ir.Do, func(*interp.Memory, func(*interp.Memory) *ir.Jump) *ir.Jump]
+	formats memo[*ir.Print, interp.Code]
 	reads   memo[*ir.Read, func(*interp.Memory)]
 }
 
 func newCode() code {
-	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop), reads: memoize(interp.CompileRead)}
+	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop), formats: memoize(interp.CompileFormat), reads: memoize(interp.CompileRead)}
 }
 
 type memo[K comparable, V any] func(K) V

@@ -82,6 +82,9 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 	case *codegen.Jump:
 		return n.Jump
 	case *codegen.Output:
+		if p.id == 0 {
+			p.output = append(p.output, interp.Printed{Item: n.Print, Value: p.code.formats(n.Print)(p.memory)})
+		}
 		return p.block(n.Items)
 	case *codegen.Input:
 		p.code.reads(n.Read)(p.memory)

@@ -68,7 +68,12 @@ func (r *run) verify(ctx context.Context) (*Outcome, error) {
 	if err := r.execute(); err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Printed: len(output)}
+	outcome := &Outcome{}
+	for _, printed := range output {
+		if _, isValue := printed.Item.(*ir.Put); isValue {
+			outcome.Printed++
+		}
+	}
 	for _, p := range r.processes {
 		outcome.Processors = append(outcome.Processors, p.totals)
 	}
@@ -154,11 +159,11 @@ func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
 func (r *run) compareOutput(sequential []interp.Printed) error {
 	for i, want := range sequential {
 		if i == len(r.output) || r.output[i] != want {
-			return failure(want.Item.At, "printed value %d differs from the sequential program's %s", i+1, want.Item.Value.Type().Literal(want.Value))
+			return failure(want.Item.Pos(), "what is printed here differs from the sequential program's output")
 		}
 	}
 	if len(r.output) > len(sequential) {
-		return failure(r.output[len(sequential)].Item.At, "this is printed, and the sequential program does not print it")
+		return failure(r.output[len(sequential)].Item.Pos(), "this is printed, and the sequential program does not print it")
 	}
 	return nil
 }

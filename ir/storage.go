@@ -1,0 +1,166 @@
+package ir
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/parser"
+)
+
+// A layout needs each array's bounds. They come from the declaration or the
+// allocation if those are known, else from --shape, else from a run that goes
+// as far as that point. An array whose bounds vary is laid out at its largest.
+
+// storageFor gives a symbol a variable with those bounds, of which the open ones are nil.
+func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
+	if given := b.shapeOf(sym); given != nil {
+		return b.viewOf(b.variable(sym, b.givenDims(sym, given, lows, highs)), lows, highs)
+	}
+	var dims []formula.Interval
+	err := b.deferred(func() { dims = b.knownDims(sym, lows, highs) })
+	if unknown := (unsupported{}); errors.As(err, &unknown) && b.eager && !slices.Contains(highs, nil) && !sym.has("parameter") {
+		return b.measuredStorage(sym, lows, highs, unknown.error)
+	} else if err != nil {
+		diag.Raise(err)
+	}
+	v := b.variable(sym, dims)
+	if slices.Contains(highs, nil) {
+		b.missing.shapes = append(b.missing.shapes, v)
+		for _, high := range highs {
+			if leading, ok := high.(*Ref); ok && v.standing == ofEntry {
+				b.missing.implied = append(b.missing.implied, leading.Var)
+			}
+		}
+	}
+	return whole(v)
+}
+
+func (b *builder) knownDims(sym *symbol, lows, highs []Expr) (dims []formula.Interval) {
+	known := func(bound Expr) int64 {
+		if bound == nil {
+			return 1
+		}
+		return b.demand(bound, "the size of "+sym.name(), fmt.Sprintf("give its largest bounds with --shape '%s(...)'", b.labelOf(sym))).Int()
+	}
+	for dim, high := range highs {
+		dims = append(dims, formula.Interval{Low: known(lows[dim]), High: known(high)})
+	}
+	return dims
+}
+
+func (b *builder) givenDims(sym *symbol, given *parser.Entity, lows, highs []Expr) (dims []formula.Interval) {
+	if len(given.Shape) != len(lows) {
+		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), diag.Count(len(lows), "dimension"), len(given.Shape)).
+			Hint("give an extent for each")})
+	}
+	for dim, written := range given.Shape {
+		bounds := b.dimension(written)
+		_, ranged := written.(*parser.Range)
+		if low, known := ValueOf(lows[dim]); known && !ranged {
+			bounds = formula.Interval{Low: low.Int(), High: low.Int() + bounds.High - 1}
+		}
+		// A last extent of 1 is how Fortran 66 wrote an assumed size.
+		if high, known := ValueOf(highs[dim]); known && high.Int() == 1 && dim == len(lows)-1 && !sym.has("allocatable") {
+			highs[dim] = nil
+		} else if known && high.Int() != bounds.High && (high.Int() > bounds.High || !sym.has("allocatable")) {
+			diag.Raise(fatal{diag.Errorf(written.Pos(), "the program ends this dimension of %s at %d", sym.name(), high.Int()).Hint("make the two agree")})
+		}
+		dims = append(dims, bounds)
+	}
+	return dims
+}
+
+// viewOf is the part of a variable within some bounds.
+func (b *builder) viewOf(v *Var, lows, highs []Expr) *value {
+	seen := whole(v)
+	for dim, high := range highs {
+		if high == nil || same(lows[dim], seen.lows[dim]) && same(high, seen.high(dim)) {
+			continue
+		}
+		if seen.whole = nil; dim < v.Rank()-1 {
+			seen.run = nil
+		}
+		seen.lows[dim] = b.frozen(lows[dim])
+		seen.shape[dim] = shifted(subtracted(b.frozen(high), seen.lows[dim]), 1)
+	}
+	return seen
+}
+
+// Measure is what runs have shown of an array's bounds.
+type Measure struct {
+	Dims   []formula.Interval
+	Varies bool
+}
+
+// Outgrown is a run's news that an array needs other bounds than it was built with.
+type Outgrown struct {
+	Dims []formula.Interval
+	Err  *diag.Error
+}
+
+func (e *Outgrown) Error() string { return e.Err.Error() }
+func (e *Outgrown) Unwrap() error { return e.Err }
+
+// Overrun is a subscript out of bounds that may only mean that a dummy
+// argument runs on into the next column of its actual.
+type Overrun struct {
+	Passed diag.Pos
+	Err    *diag.Error
+}
+
+func (e *Overrun) Error() string { return e.Err.Error() }
+func (e *Overrun) Unwrap() error { return e.Err }
+
+// Learn takes an [Outgrown] or an [Overrun] into account, and reports whether another build would differ.
+func (o Options) Learn(err error) bool {
+	if overrun, ok := errors.AsType[*Overrun](err); ok && !o.Flat[overrun.Passed] {
+		o.Flat[overrun.Passed] = true
+		return true
+	}
+	outgrown, ok := errors.AsType[*Outgrown](err)
+	if !ok {
+		return false
+	}
+	earlier, varies := o.Measured[outgrown.Err.Pos]
+	dims := slices.Clone(outgrown.Dims)
+	for dim, bounds := range earlier.Dims {
+		dims[dim] = formula.Interval{Low: min(dims[dim].Low, bounds.Low), High: max(dims[dim].High, bounds.High)}
+	}
+	o.Measured[outgrown.Err.Pos] = Measure{dims, varies}
+	return true
+}
+
+// measuredStorage uses what earlier runs have shown, and has the run tell if that does not hold.
+func (b *builder) measuredStorage(sym *symbol, lows, highs []Expr, unknown *diag.Error) *value {
+	at := unknown.Pos
+	tell := &Refusal{Common: placed(at), Err: unknown}
+	for dim := range lows {
+		b.silently(func() { lows[dim], highs[dim] = b.frozen(lows[dim]), b.frozen(highs[dim]) })
+		tell.Bounds = append(tell.Bounds, lows[dim], highs[dim])
+	}
+	measure, measured := b.Measured[at]
+	if !measured {
+		b.emit(tell)
+		b.measuring = true
+		refuse(unknown)
+	}
+	var misfit Expr = logicalLiteral(false, at)
+	below, above := "/=", "/="
+	if measure.Varies {
+		below, above = "<", ">"
+	}
+	for dim, bounds := range measure.Dims {
+		misfit = operator(".or.", at, misfit, operator(below, at, lows[dim], integerLiteral(bounds.Low, at)))
+		misfit = operator(".or.", at, misfit, operator(above, at, highs[dim], integerLiteral(bounds.High, at)))
+	}
+	b.silently(func() { b.choose(at, misfit, func() { b.emit(tell) }, func() {}) })
+	v := b.variable(sym, measure.Dims)
+	if !measure.Varies {
+		return whole(v)
+	}
+	b.note("the size of %s varies with the data; it is laid out at its largest, %s", v.Label, v.Declared())
+	return b.viewOf(v, lows, highs)
+}
