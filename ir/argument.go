@@ -160,7 +160,9 @@ func (b *builder) prepareDummies(s *scope, dummies []*parser.Name, formula parse
 func (b *builder) associate(sym *symbol) {
 	a := sym.actual
 	if sym.has("allocatable") && a.allocatable != nil {
-		sym.allocatable = a.allocatable
+		if sym.allocatable = a.allocatable; sym.has("intent(out)") {
+			b.release(a.allocatable, a.written.Pos())
+		}
 		return
 	}
 	v, at := b.given(a), a.written.Pos()

@@ -151,7 +151,9 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 			}
 		}
 		if b.body(s); p.unit.Kind == parser.Function {
-			result = b.name(returned)
+			if result = b.name(returned); result.rank() > 0 {
+				result = rebased(result, computed(result.typ, result.shape, e.At, nil).lows, result.shape)
+			}
 		}
 		b.closeScope(s)
 	})
@@ -189,6 +191,9 @@ func (b *builder) activate(s *scope, e *parser.Apply, actuals []*actual) {
 	for outer := s.caller; outer != nil; outer = outer.caller {
 		if outer.unit != s.unit {
 			continue
+		}
+		if b.statements > unrollingBudget {
+			refuse(diag.Errorf(e.At, "%s calls itself too often to be written out", e.Name).Hint("write the recursion as a loop"))
 		}
 		if s.depth++; outer.signature == s.signature || s.depth > deepestRecursion {
 			b.unsettle(diag.Errorf(e.At, "%s calls itself, to a depth that is not known before the run", e.Name).Hint("write the recursion as a loop"))

@@ -44,16 +44,25 @@ func (b *builder) data(s *parser.Data) {
 }
 
 func (b *builder) initialiseElement(place Expr, given fortran.Value) {
-	ref, ok := place.(*Ref)
-	if !ok {
-		refuse(diag.Errorf(place.Pos(), "distsim gives no initial value to a part of a string").Hint("give the whole string one"))
+	ref, _ := place.(*Ref)
+	part, isPart := place.(*Op)
+	if isPart {
+		ref, _ = part.Args[0].(*Ref)
 	}
 	v := ref.Var
 	offset, inside := b.constantOffset(ref)
 	if !inside {
 		diag.Raise(diag.Errorf(ref.At, "%s is outside %s", Format(ref), v.Declared()).Hint("correct the data statement"))
 	}
-	if _, set := v.InitialValue(offset); set {
+	earlier, set := v.InitialValue(offset)
+	if isPart {
+		args := []Expr{exactly(constant(v.Type, earlier, ref.At), v.Type), part.Args[1], part.Args[2], constant(v.Type, given, ref.At)}
+		given = b.demand(newOp(Splice, "splice", ref.At, fortran.Splice(typesOf(args)), args), "a place in a string", "use constants")
+		if int64(len(v.Init)) == v.Size() {
+			v.Init[offset] = given
+			return
+		}
+	} else if set {
 		return
 	}
 	if v.Patches == nil {

@@ -79,8 +79,10 @@ func (b *builder) prepare(sym *symbol) {
 	sym.complete = true
 }
 
+var unreadAttributes = map[string]string{"pointer": "make it allocatable, or pass it as an argument", "equivalence": "use one of the names throughout"}
+
 func (b *builder) declare(sym *symbol) {
-	for attribute, remedy := range map[string]string{"pointer": "make it allocatable, or pass it as an argument", "equivalence": "use one of the names throughout"} {
+	for attribute, remedy := range unreadAttributes {
 		if sym.has(attribute) {
 			refuse(diag.Errorf(sym.Name.At, "the run needs %s, and distsim does not run %s", sym.name(), attribute).Hint("%s", remedy))
 		}
@@ -174,8 +176,7 @@ func (b *builder) variable(sym *symbol, dims []formula.Interval) *Var {
 		v := b.newVar(sym.name(), sym.Name.At, sym.typ, b.standingOf(sym))
 		v.Dims, v.Label = dims, b.labelOf(sym)
 		v.RequireCountable()
-		b.statics[key] = v
-		b.label(sym, v)
+		b.statics[key], b.labels[sym.qualified()] = v, append(b.labels[sym.qualified()], v)
 	}
 	return b.statics[key]
 }

@@ -49,7 +49,7 @@ func (b *builder) demand(e Expr, role, remedy string) fortran.Value {
 }
 
 func (b *builder) unsettle(err *diag.Error) {
-	if b.unrollable > 0 && !b.hopeless[err.Pos] {
+	if b.unrollable > 0 && !b.hopeless[err.Pos] && b.statements < unrollingBudget {
 		diag.Raise(unsettled{err})
 	}
 	b.gaveUp = true

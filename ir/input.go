@@ -35,7 +35,10 @@ func (b *builder) readStatement(s *parser.Transfer) {
 	var status Expr
 	if b.unfed(r, s) {
 		b.listed(s.Items, b.leaveUnread)
-		status = integerLiteral(0, s.At)
+		// A loop that reads until the input ends must see it end.
+		if status = integerLiteral(0, s.At); r.Checked && r.File != nil && len(b.running) > 0 {
+			status = integerLiteral(fortran.EndOfFile, s.At)
+		}
 	} else if status = b.readEarly(r, s); status == nil {
 		status = b.readLate(r, s)
 	}

@@ -13,6 +13,9 @@ import (
 // mostUnrolled bounds the iterations of a loop that is unrolled because something in it must be known.
 const mostUnrolled = 256
 
+// unrollingBudget is the statements, counting those that were taken back, after which no more is tried.
+const unrollingBudget = 200_000
+
 // repetition is a loop of the source.
 type repetition struct {
 	at diag.Pos

@@ -15,7 +15,7 @@ func (b *builder) simultaneous(at diag.Pos, lower func() *Assign) {
 	var made *Assign
 	nest := b.nested(func() { made = lower() })
 	if made != nil {
-		b.protect(nest, made.Target, at)
+		b.protect(nest, made, at)
 	}
 	*b.out = append(*b.out, nest...)
 }
@@ -26,7 +26,8 @@ type hazards struct {
 	moving map[*Var]bool // what the nest assigns
 }
 
-func (b *builder) protect(nest []Stmt, target *Ref, at diag.Pos) {
+func (b *builder) protect(nest []Stmt, made *Assign, at diag.Pos) {
+	target := made.Target
 	h := hazards{target, map[*Var]bool{}}
 	Inspect(nest, func(s Stmt) {
 		switch s := s.(type) {
@@ -64,6 +65,7 @@ func (b *builder) protect(nest []Stmt, target *Ref, at diag.Pos) {
 			return e
 		})
 	})
+	made.Target.Var = target.Var
 }
 
 func (h hazards) moves(e Expr) bool {

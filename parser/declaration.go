@@ -173,6 +173,9 @@ func (d *Declaration) addAttribute(attribute Expr) {
 	if known := append([]string{"parameter", "bind", "asynchronous"}, attributeKeywords...); !slices.Contains(known, name) {
 		diag.Raise(diag.Errorf(attribute.Pos(), "there is no attribute called %s", name).Hint("%s", diag.Suggest(name, known, "remove it")))
 	}
+	if name == "intent" {
+		name = Format(attribute, nil)
+	}
 	d.Attributes = append(d.Attributes, name)
 	for i := range d.Entities {
 		if name == "dimension" && d.Entities[i].Shape == nil {
@@ -194,8 +197,14 @@ func nameAndArgs(e Expr) (string, []Expr) {
 func (r *reader) attributeStatement(s statement) []Stmt {
 	d, tokens := &Declaration{Node: s.Node, Attributes: []string{s.keyword}}, s.rest
 	switch {
-	case s.keyword == "save" || s.keyword == "intent":
-		return nil // every variable is kept, and every argument may change
+	case s.keyword == "intent":
+		return nil // every argument may change
+	case s.keyword == "save":
+		for i := 0; !tokens[i].EOF(); i++ {
+			if isName(&tokens[i]) && tokens[i+1].Value != "/" { // a common block is kept in any case
+				d.Entities = append(d.Entities, Entity{Name: &Name{r.node(tokens[i]), tokens[i].Value}})
+			}
+		}
 	case tokens[0].EOF():
 	case s.keyword == "public" || s.keyword == "private":
 		for i := 0; !tokens[i].EOF(); i = skipBrackets(tokens, i+1) {
