@@ -49,7 +49,11 @@ func TestArithmeticEqualsGfortran(t *testing.T) {
 		t.Fatalf("%d values against %d; %v", len(output), len(words), err)
 	}
 	for i, printed := range output {
-		if e := printed.Item.Value; !agrees(e.Type(), printed.Value, words[i]) {
+		put, isValue := printed.Item.(*ir.Put)
+		if !isValue {
+			continue
+		}
+		if e := put.Value; !agrees(e.Type(), printed.Value, words[i]) {
 			t.Errorf("%s is %s, and %s in gfortran", ir.Format(e), e.Type().Literal(printed.Value), words[i])
 		}
 	}
