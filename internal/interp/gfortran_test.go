@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -44,16 +45,13 @@ func TestArithmeticEqualsGfortran(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, output, err := interp.Sequential(t.Context(), program)
+	output = slices.DeleteFunc(output, func(printed interp.Printed) bool { _, starts := printed.Item.(*ir.Print); return starts })
 	words := strings.Fields(runWithGfortran(t, text))
 	if err != nil || len(output) != len(words) {
 		t.Fatalf("%d values against %d; %v", len(output), len(words), err)
 	}
 	for i, printed := range output {
-		put, isValue := printed.Item.(*ir.Put)
-		if !isValue {
-			continue
-		}
-		if e := put.Value; !agrees(e.Type(), printed.Value, words[i]) {
+		if e := printed.Item.Exprs()[0]; !agrees(e.Type(), printed.Value, words[i]) {
 			t.Errorf("%s is %s, and %s in gfortran", ir.Format(e), e.Type().Literal(printed.Value), words[i])
 		}
 	}
