@@ -44,9 +44,13 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 
 // emitted is the node program, for any processor count if nothing fixes one.
 func (p *Plan) emitted() *codegen.Program {
-	if !p.countGiven {
-		if open := distribute.NewOpen(p.Node.Source, p.directives); open != nil {
-			return p.program.compiler.Lower(open, p.Comm)
+	if p.countGiven || p.Node.Original.Remapped {
+		return p.Node
+	}
+	if open := distribute.NewOpen(p.Node.Original, p.directives); open != nil {
+		// A set of processors that is no array's needs the grid's extents.
+		if node := p.program.compiler.Lower(open, p.Node.Choices); len(node.Templates)+len(node.Partials)+len(p.Node.Templates)+len(p.Node.Partials) == 0 {
+			return node
 		}
 	}
 	return p.Node

@@ -2,14 +2,17 @@ package distsim
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +21,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/interp"
 	"distsim/internal/mpi"
+	"distsim/internal/reference"
 	"distsim/internal/toolchain"
 	"distsim/ir"
 )
@@ -52,7 +56,7 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, diag.Errorf(diag.Pos{}, "the real run did not end within %v", limit).
 		Hint("raise --time-limit, or use a smaller problem"))
 	defer cancel()
-	trial := &trial{Verdict: &Verdict{Result: result, Real: true}, shop: shop}
+	trial := &trial{Verdict: &Verdict{Result: result, Real: true, Tolerance: float64(reference.ToleranceOf(result.Node))}, shop: shop}
 	if err := trial.run(ctx); err != nil {
 		return nil, err
 	}
@@ -67,12 +71,12 @@ type trial struct {
 }
 
 func (t *trial) run(ctx context.Context) error {
-	source := t.Node.Source
+	source := t.Node.Original
 	alone, err := distribute.New(source, nil, nil)
 	if err != nil {
 		return err
 	}
-	expected, err := t.execute(ctx, "serial", t.program.compiler.Lower(alone, codegen.Runtime), 0, "sequential")
+	expected, err := t.execute(ctx, "serial", t.program.compiler.Lower(alone, codegen.Choices{Strategy: codegen.Runtime}), 0, "sequential")
 	if err != nil {
 		return err
 	}
@@ -128,12 +132,31 @@ func mismatch(at diag.Pos, format string, args ...any) error {
 func (t *trial) compareOutput(got, expected string) error {
 	gotLines, expectedLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(expected, "\n")
 	for i, want := range expectedLines {
-		if line := append(gotLines, "")[min(i, len(gotLines))]; line != want {
+		if line := append(gotLines, "")[min(i, len(gotLines))]; !t.linesAlike(line, want) {
 			return mismatch(diag.Pos{}, "line %d of the output is %q, and %q in the sequential program", i+1, diag.Clip(line, 120), diag.Clip(want, 120))
 		}
 	}
 	t.Printed = strings.Count(expected, "\n")
 	return nil
+}
+
+var printedReal = regexp.MustCompile(`\s*-?\d*\.(\d+)(?:[EeDd]([-+]\d+))?\s*`)
+
+// linesAlike allows for the tolerance, and then for one in the last place that is printed.
+func (t *trial) linesAlike(got, want string) bool {
+	if got == want || t.Tolerance == 0 || printedReal.ReplaceAllString(got, "#") != printedReal.ReplaceAllString(want, "#") {
+		return got == want
+	}
+	read := func(parts []string) (number, lastPlace float64) {
+		number, _ = strconv.ParseFloat(strings.NewReplacer("D", "E", "d", "e").Replace(strings.TrimSpace(parts[0])), 64)
+		exponent, _ := strconv.Atoi(parts[2])
+		return number, math.Pow10(exponent - len(parts[1]))
+	}
+	return slices.EqualFunc(printedReal.FindAllStringSubmatch(got, -1), printedReal.FindAllStringSubmatch(want, -1), func(a, b []string) bool {
+		x, _ := read(a)
+		y, lastPlace := read(b)
+		return math.Abs(x-y) <= t.Tolerance*max(1, math.Abs(y))+1.5*lastPlace
+	})
 }
 
 // compareRank reads a rank's record, as [mpi.Options] describes it.
@@ -150,13 +173,17 @@ func (t *trial) compareRank(rank int, arrays []byte) error {
 			rank, sent.Messages, sent.Bytes, simulated.Sent, simulated.BytesSent)
 	}
 	for _, array := range t.Node.Source.Arrays() {
-		mapping, value := t.Node.Layout.Of(array), make([]byte, array.Type.Bytes())
+		mapping, value, largest := t.Node.Layout.Of(array), make([]byte, array.Type.Bytes()), 0.0
+		for stored := range slices.Chunk(arrays[:array.Size()*array.Type.Bytes()], len(value)) {
+			largest = max(largest, reference.Magnitude(array.Type, array.Type.Decode(stored)))
+		}
 		for offset := range array.Size() {
 			index, want := array.IndexAt(offset), arrays[:len(value)]
 			if arrays = arrays[len(value):]; mapping.Sender(mapping.OwnerAt(index), rank) != rank {
 				continue
 			}
-			if _, err := io.ReadFull(record, value); err != nil || !bytes.Equal(value, want) {
+			if _, err := io.ReadFull(record, value); err != nil ||
+				!t.Node.Private[array] && !reference.Tolerance(t.Tolerance).Alike(array.Type, array.Type.Decode(value), array.Type.Decode(want), largest) {
 				return mismatch(array.Pos, "%s ends as %s on rank %d, and as %s in the sequential program",
 					array.Element(index), array.Type.Literal(array.Type.Decode(value)), rank, array.Type.Literal(array.Type.Decode(want)))
 			}

@@ -27,11 +27,12 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	times, err := simulate.Run(ctx, plan.program.course, plan.Node, plan.Machine)
-	if err != nil {
-		return nil, err
+	if plan.times == nil {
+		if plan.times, err = simulate.Run(ctx, plan.program.course, plan.Node, plan.Machine); err != nil {
+			return nil, err
+		}
 	}
-	return &Result{plan, times}, nil
+	return &Result{plan, plan.times}, nil
 }
 
 // Compare simulates several setups, on all cores. If any fails, it returns the
@@ -60,7 +61,10 @@ type Verdict struct {
 	*Result
 	Elements int64 // array elements compared
 	Printed  int   // output values compared, or lines if it is Real
-	Real     bool  // it was compiled, and run under MPI
+	// Tolerance is 0 unless a sum was reordered. Floating-point values may then differ by
+	// this much of the largest in their variable, or of 1 if that is more.
+	Tolerance float64
+	Real      bool // it was compiled, and run under MPI
 }
 
 // Verify runs the node program with real values on every processor. The error
@@ -80,7 +84,7 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 				Hint("the simulator is wrong; please report this, with the source and the layout")
 		}
 	}
-	return &Verdict{Result: result, Elements: outcome.Elements, Printed: outcome.Printed}, nil
+	return &Verdict{Result: result, Elements: outcome.Elements, Printed: outcome.Printed, Tolerance: float64(reference.ToleranceOf(result.Node))}, nil
 }
 
 // Advice is the outcome of a search for layouts.
@@ -107,7 +111,11 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 		if err != nil {
 			return nil, err
 		}
-		return simulate.Run(ctx, p.course, p.compiler.Lower(laid, c.Comm), c.Machine)
+		node, times, err := p.lower(ctx, laid, setup, c)
+		if times != nil || err != nil {
+			return times, err
+		}
+		return simulate.Run(ctx, p.course, node, c.Machine)
 	})
 	if err != nil {
 		return nil, err

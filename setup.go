@@ -9,6 +9,7 @@ import (
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/parser"
+	"distsim/simulate"
 	"distsim/simulate/machine"
 )
 
@@ -22,6 +23,10 @@ type Setup struct {
 	Machine *machine.Machine
 	// Comm defaults to runtime on the paper machine, and to vector on any other.
 	Comm codegen.Strategy
+	// Strip fixes the iterations in a strip of a pipeline. With 0, simulation finds the best number.
+	Strip int64
+	// KeepOrder leaves floating-point sums and products in their order, and so in one processor's hands.
+	KeepOrder bool
 }
 
 // ErrEmptyLayout is the refusal of a layout that maps nothing.
@@ -55,6 +60,7 @@ type Plan struct {
 	program    *Program
 	directives []parser.Directive
 	countGiven bool
+	times      *simulate.Result // if tuning has found them
 }
 
 // prepare returns the program as it is on the setup's processors, and the
@@ -93,11 +99,27 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	elements, warnings := layout.Census()
 	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
 	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
-		Layout: setup.Layout, Elements: elements, Node: p.compiler.Lower(layout, c.Comm)}
+		Layout: setup.Layout, Elements: elements}
+	if plan.Node, plan.times, err = p.lower(ctx, layout, setup, c); err != nil {
+		return nil, err
+	}
+	plan.Notes = append(plan.Notes, plan.Node.Notes()...)
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}
 	return plan, nil
+}
+
+// lower also returns the times, if it had to simulate to choose a strip size.
+func (p *Program) lower(ctx context.Context, layout *distribute.Layout, setup Setup, c Context) (*codegen.Program, *simulate.Result, error) {
+	lower := func(strip int64) *codegen.Program {
+		return p.compiler.Lower(layout, codegen.Choices{Strategy: c.Comm, Strip: strip, KeepOrder: setup.KeepOrder})
+	}
+	node := lower(max(setup.Strip, 0))
+	if setup.Strip > 0 || node.Widest == 0 {
+		return node, nil, nil
+	}
+	return simulate.Tune(ctx, p.course, node, c.Machine, lower)
 }
 
 func (p *Program) layOut(setup Setup) (layout *distribute.Layout, directives []parser.Directive, err error) {

@@ -61,6 +61,10 @@ func cutLoops(body []Node) (shared []Own, busy bool) {
 	return shared, busy
 }
 
+func isVariable(a *formula.Atom) bool {
+	return isOpaque(a) || a.Op == formula.OpVariable && a.Depth() == 0
+}
+
 func cutNode(n Node) (tests []Own, busy bool) {
 	switch n := n.(type) {
 	case *Compute:
@@ -72,15 +76,19 @@ func cutNode(n Node) (tests []Own, busy bool) {
 		return nil, false
 	case *Branch:
 		tests, busy = cutLoops(slices.Concat(n.Then, n.Else))
-		if n.If.Static && (n.Flops == 0 || n.Untimed) {
+		if n.If.Static && (n.Flops == 0 || n.Untimed) && n.Executors().Ref == nil {
 			return tests, busy
 		}
+		return n.Executors().Tests(), true
 	case *Loop:
 		tests, busy = cutLoops(n.Body)
-		if n.Do.Index == nil || n.Do.Stateful || n.Do.Left || n.Do.Outlives {
+		if n.Do.Index == nil || n.Do.Left || n.Do.Outlives {
 			return nil, true
 		}
 		for _, t := range tests {
+			if t.Coordinate.Contains(isVariable) && n.Do.Stateful {
+				continue // it may change from one statement to the next
+			}
 			if t.Coordinate.Mentions(n.Do.Depth) {
 				n.Only = append(n.Only, t)
 			} else {

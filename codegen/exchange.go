@@ -26,6 +26,8 @@ type Exchange struct {
 	Volatile bool
 	// Untimed means that it serves untimed statements. No later exchange counts on it.
 	Untimed bool
+	// Audience is set if each sender has one section for many readers, which may then go by [Tree].
+	Audience *Audience
 }
 
 // Pos implements Node.
@@ -45,8 +47,12 @@ type Need struct {
 	// Depth counts the loops around the exchange.
 	Depth int
 
-	identity *string
-	untimed  bool
+	identity       *string
+	untimed, moves bool
+	before         diag.Pos
+	// The loop around its exchange, if any, keeps it there by a dependence or by changing what it means.
+	heldBy, unknownIn *ir.Do
+	writer            *ir.Assign // of that dependence
 }
 
 // Array is what the need reads.
@@ -57,18 +63,13 @@ func (n *Need) Formulas() []formula.Expr {
 	return slices.Concat(n.Nest.Formulas(), n.Operand.Ref.Index, []formula.Expr{n.Readers.Owner})
 }
 
-// cover makes the need that stands before a loop, or with nil, before the
-// statement itself.
-func cover(operand, readers Holders, site *depend.Site, loop *ir.Do) *Need {
+// cover makes the need that stands before a statement: the reader itself, or one around it.
+func cover(operand, readers Holders, site, before *depend.Site) *Need {
 	n := &Need{Operand: operand, Readers: readers}
-	if loop == nil {
-		if site.Loop != nil {
-			n.Depth = site.Loop.Depth
-		}
-		return n
+	if before.Loop != nil {
+		n.Depth = before.Loop.Depth
 	}
-	n.Depth = loop.Depth - 1
-	for _, scope := range site.Scope.Within(loop) {
+	for _, scope := range site.Since(before) {
 		switch {
 		case scope.Loop != nil && scope.Loop.Index != nil:
 			n.Scopes, n.Nest.Loops = append(n.Scopes, scope), append(n.Nest.Loops, scope.Loop.Range)

@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"distsim/distribute"
 	"distsim/internal/fortran"
 	"distsim/ir"
 )
@@ -20,6 +21,7 @@ type delivery struct {
 // inserter puts the exchanges into the node program, in the order of the text.
 type inserter struct {
 	*placer
+	layout *distribute.Layout
 	// deliveries are those that every path to here has passed, by array.
 	deliveries map[*ir.Var][]delivery
 	served     map[*ir.Ref]*Need
@@ -31,11 +33,12 @@ func (in *inserter) block(body []Node) []Node {
 	for _, n := range body {
 		s := StatementOf(n)
 		for _, needs := range in.rounds[s] {
-			if exchange := in.exchange(s, needs, false); exchange != nil {
-				result, served = append(result, exchange), append(served, exchange.Needs...)
-			}
-			if exchange := in.exchange(s, needs, true); exchange != nil {
-				result = append(result, exchange)
+			for _, group := range in.grouped(s, needs) {
+				if x := in.exchange(s, group); x != nil {
+					if result = append(result, x); !x.Untimed {
+						served = append(served, x.Needs...)
+					}
+				}
 			}
 		}
 		switch n := n.(type) {
@@ -68,17 +71,35 @@ func StatementOf(n Node) ir.Stmt {
 	return nil
 }
 
-// exchange serves the timed needs, or the untimed. It returns nil if all repeat earlier ones.
-func (in *inserter) exchange(s ir.Stmt, needs []*Need, untimed bool) *Exchange {
-	x := &Exchange{At: s.Pos(), Untimed: untimed}
+// grouped sorts the needs of one point into exchanges: broadcasts by their audience, then the rest, then the untimed.
+func (in *inserter) grouped(s ir.Stmt, needs []*Need) []*Exchange {
+	direct, untimed := &Exchange{}, &Exchange{Untimed: true}
+	var broadcasts []*Exchange
+	for _, need := range needs {
+		x := direct
+		if need.untimed {
+			x = untimed
+		} else if a := audienceOf(need, in.layout); a != nil && (need.moves || in.stillValid(need.Array(), s) == nil) {
+			place := slices.IndexFunc(broadcasts, func(other *Exchange) bool { return other.Audience.identity == a.identity })
+			if place < 0 {
+				place, broadcasts = len(broadcasts), append(broadcasts, &Exchange{Audience: a})
+			}
+			x = broadcasts[place]
+		}
+		x.Needs = append(x.Needs, need)
+	}
+	return append(broadcasts, direct, untimed)
+}
+
+// exchange completes one that has only its needs. It returns nil if all repeat earlier ones.
+func (in *inserter) exchange(s ir.Stmt, x *Exchange) *Exchange {
+	needs := x.Needs
+	x.At, x.Needs = s.Pos(), nil
 	valid := map[*ir.Var][]*Need{}
 	for _, need := range needs {
-		if need.untimed != untimed {
-			continue
-		}
 		array := need.Array()
 		earlier, checked := valid[array]
-		if !checked {
+		if !checked && !need.moves && x.Audience == nil {
 			earlier = in.stillValid(array, s)
 			valid[array] = earlier
 		}
@@ -94,7 +115,7 @@ func (in *inserter) exchange(s ir.Stmt, needs []*Need, untimed bool) *Exchange {
 		x.Needs = append(x.Needs, need)
 	}
 	for _, need := range x.Needs {
-		if !untimed {
+		if !x.Untimed {
 			in.deliveries[need.Array()] = append(in.deliveries[need.Array()], delivery{need, in.Site(s).Start})
 		}
 	}

@@ -2,69 +2,102 @@ package codegen
 
 import (
 	"slices"
-	"sync"
 
 	"distsim/distribute"
 	"distsim/internal/depend"
 	"distsim/ir"
 )
 
-// Compiler lowers one program under any layouts. Goroutines may share it.
-type Compiler struct {
-	source   *ir.Program
-	analysis func() *depend.Analysis
-}
-
-// NewCompiler analyses the program when that is first needed.
-func NewCompiler(source *ir.Program) *Compiler {
-	return &Compiler{source, sync.OnceValue(func() *depend.Analysis { return depend.Analyse(source) })}
-}
-
-// Lower builds the node program.
-func (c *Compiler) Lower(layout *distribute.Layout, strategy Strategy) *Program {
-	l := &lowerer{Program: &Program{Source: c.source, Layout: layout, Strategy: strategy}}
-	l.everyone = Holders{Mapping: layout.Everywhere}
-	l.first = Holders{Mapping: &distribute.Mapping{Span: 1}}
-	if strategy == Vector {
-		l.placer = &placer{Analysis: c.analysis(), points: map[*ir.Ref]point{}, rounds: map[ir.Stmt][][]*Need{}}
-	}
-	if l.Body = l.block(c.source.Body); strategy == Vector {
-		l.Needs = map[*ir.Ref]*Need{}
-		l.Body = (&inserter{l.placer, map[*ir.Var][]delivery{}, l.Needs}).block(l.Body)
-		cutLoops(l.Body)
-	}
-	return l.Program
-}
-
 type lowerer struct {
 	*Program
-	everyone, first Holders
-	inTransfer      bool
-	placer          *placer // nil under run-time resolution
+	*depend.Analysis // nil if no exchange can be needed
+	everyone, first  Holders
+	inTransfer       bool
+	local            *ir.If // the outermost branch around here that not everyone decides
+	placer           *placer
+
+	// These are empty under run-time resolution.
+	mentions   map[*ir.Var][]ir.Stmt
+	reductions map[*ir.Do][]*Reduction
+	reducing   map[ir.Stmt]*Reduction
+	anchors    map[ir.Stmt]Holders // the executors of each accumulation
+	lastValues map[*ir.Do][]*lastValue
+	crews      map[ir.Stmt]crew
+	homes      map[string]*ir.Var
 }
 
-func (l *lowerer) block(body []ir.Stmt) []Node {
-	nodes := make([]Node, len(body))
-	for i, s := range body {
-		nodes[i] = l.statement(s)
+func newLowerer(source *ir.Program, layout *distribute.Layout, choices Choices) *lowerer {
+	return &lowerer{
+		Program: &Program{
+			Source: source, Original: source, Layout: layout.Copy(), Choices: choices,
+			Needs: map[*ir.Ref]*Need{}, Private: map[*ir.Var]bool{}, Partials: map[*ir.Var]bool{},
+		},
+		everyone: Holders{Mapping: layout.Everywhere}, first: Holders{Mapping: &distribute.Mapping{Span: 1}},
+		mentions: map[*ir.Var][]ir.Stmt{}, reductions: map[*ir.Do][]*Reduction{}, reducing: map[ir.Stmt]*Reduction{},
+		anchors: map[ir.Stmt]Holders{}, lastValues: map[*ir.Do][]*lastValue{}, crews: map[ir.Stmt]crew{}, homes: map[string]*ir.Var{},
+	}
+}
+
+func (l *lowerer) lower() {
+	l.placer = &placer{Analysis: l.Analysis, points: map[*ir.Ref]point{}, rounds: map[ir.Stmt][][]*Need{}}
+	if l.Strategy == Vector && l.Layout.Maps() {
+		l.indexMentions()
+		l.findReductions(l.Source.Body)
+		l.findLastValues(l.Source.Body, nil)
+		(&sharer{l, map[*ir.Do]demands{}, map[*ir.Do]demands{}, map[scratchKey]bool{}}).block(l.Source.Body, demands{})
+	}
+	if l.Body = l.block(l.Source.Body); l.Analysis != nil {
+		l.Body = (&inserter{l.placer, l.Layout, map[*ir.Var][]delivery{}, l.Needs}).block(l.Body)
+	}
+	if l.Strategy == Vector {
+		cutLoops(l.Body)
+	}
+}
+
+func (l *lowerer) block(body []ir.Stmt) (nodes []Node) {
+	for _, s := range body {
+		if loop, ok := s.(*ir.Do); ok {
+			nodes = append(nodes, l.around(&Loop{Do: loop, Action: l.action(s, l.everyone), Body: l.block(loop.Body)})...)
+		} else {
+			nodes = append(nodes, l.statement(s))
+		}
 	}
 	return nodes
+}
+
+func (l *lowerer) assign(a *ir.Assign) Node {
+	n := &Compute{Assign: a, Action: l.action(a, l.noteTemplate(l.executorsOf(a, l.crews))), Reduction: l.reducing[a]}
+	if n.Flops, n.Extra = a.Flops, a.Extra; !a.Free {
+		n.Stores = 1
+	}
+	if len(l.crews[a]) > 0 {
+		l.Private[a.Target.Var] = true
+	}
+	return n
+}
+
+func (l *lowerer) branch(s *ir.If) Node {
+	n := &Branch{If: s, Action: l.action(s, l.noteTemplate(l.executorsOf(s, l.crews))), Reduction: l.reducing[s]}
+	if n.Flops = s.Flops; l.local == nil && n.Executors().Ref != nil {
+		l.local = s
+		defer func() { l.local = nil }()
+	}
+	n.Then, n.Else = l.block(s.Then), l.block(s.Else)
+	for _, update := range n.Then {
+		// How often a processor finds a new extreme is not what the tape tells.
+		if compute, ok := update.(*Compute); ok && n.Reduction != nil {
+			compute.Unpaid = true
+		}
+	}
+	return n
 }
 
 func (l *lowerer) statement(s ir.Stmt) Node {
 	switch s := s.(type) {
 	case *ir.Assign:
-		action := l.action(s, l.holders(s.Target))
-		if action.Flops = s.Flops; !s.Free {
-			action.Stores = 1
-		}
-		return &Compute{s, action}
-	case *ir.Do:
-		return &Loop{Do: s, Action: l.action(s, l.everyone), Body: l.block(s.Body)}
+		return l.assign(s)
 	case *ir.If:
-		action := l.action(s, l.everyone)
-		action.Flops = s.Flops
-		return &Branch{s, action, l.block(s.Then), l.block(s.Else)}
+		return l.branch(s)
 	case *ir.Print:
 		return &Output{s, l.items(s.Items)}
 	case *ir.Read:
@@ -94,12 +127,17 @@ func (l *lowerer) holders(ref *ir.Ref) Holders {
 
 func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
 	lower := l.runtimeAction
-	if branch, _ := s.(*ir.If); l.Strategy == Vector && !l.inTransfer && (branch == nil || branch.Guards == nil) {
+	if branch, _ := s.(*ir.If); l.Strategy == Vector && !l.inTransfer && (branch == nil || branch.Guards == nil) || moves(s) {
 		lower = l.vectorAction
 	}
 	action := lower(s, executors)
-	action.Untimed = !s.Timed()
+	action.Untimed = !s.Timed() || moves(s)
 	return action
+}
+
+func moves(s ir.Stmt) bool {
+	a, ok := s.(*ir.Assign)
+	return ok && a.Moves
 }
 
 // runtimeAction has each distributed operand fetched by the instance that reads it.

@@ -29,22 +29,34 @@ const (
 
 // Program is a node program.
 type Program struct {
-	Source   *ir.Program
-	Layout   *distribute.Layout
-	Strategy Strategy
-	Body     []Node
+	// Source is the program with its loops restructured, and Original as it was.
+	Source, Original *ir.Program
+	Layout           *distribute.Layout
+	Choices
+	Body []Node
 	// Needs tells what brings each remote operand, under the vector strategy.
 	Needs map[*ir.Ref]*Need
+	// Private tells the replicated variables that not everyone keeps up to date, and Partials the arrays of partial results.
+	Private, Partials map[*ir.Var]bool
+	// Templates only name sets of processors, and hold no values.
+	Templates []*ir.Var
+	// Reassociated lists the sums and products that are taken in another order, and Coarsest is the least of their kinds.
+	Reassociated []diag.Pos
+	Coarsest     uint8
+	// Pipelines lists the recurrences that are cut into strips. Widest is the most that a strip of any could hold, or 0 if there is none to cut.
+	Pipelines []diag.Pos
+	Widest    int64
 }
 
 // Node is a statement of the node program.
 type Node interface{ Pos() diag.Pos }
 
 type (
-	// Compute is an assignment, made by the holders of its target.
+	// Compute is an assignment.
 	Compute struct {
 		Assign *ir.Assign
 		Action
+		Reduction *Reduction // that it accumulates for, or nil
 	}
 	// Loop is a loop. Its action reads the bounds.
 	Loop struct {
@@ -56,10 +68,11 @@ type (
 		Provided []Own
 		Body     []Node
 	}
-	// Branch is decided by every processor.
+	// Branch is decided by its executors. If those are not everyone, they alone have work in it, and it sends nothing.
 	Branch struct {
 		If *ir.If
 		Action
+		Reduction  *Reduction // whose extreme it keeps, or nil
 		Then, Else []Node
 	}
 	// Jump is taken by every processor.
@@ -108,7 +121,7 @@ func (n *Loop) PlainWhile() *ir.If {
 	if n.Do.While == nil {
 		return nil
 	}
-	if test, ok := n.Body[0].(*Branch); ok && !test.Fetches() {
+	if test, ok := n.Body[0].(*Branch); ok && !test.Fetches() && test.Executors().Ref == nil {
 		return test.If
 	}
 	return nil
@@ -121,6 +134,8 @@ type Action struct {
 	Guards, Flops, Stores int64
 	Stages                []Stage // at least one
 	Untimed               bool    // see [ir.Common]
+	// Extra work is no part of the sequential time. Unpaid work is part of that alone.
+	Extra, Unpaid bool
 }
 
 // Executors are those who carry the statement out.

@@ -15,6 +15,9 @@ func (p *Program) Pseudo() string {
 	for _, array := range p.Source.Arrays() {
 		w.Line("%s :: %s  ! %s", array.Type, array.Declared(), p.Layout.Of(array).Text)
 	}
+	for _, template := range p.Templates {
+		w.Line("template %s  ! %s", template.Declared(), p.Layout.Of(template).Text)
+	}
 	w.Line("")
 	w.block(p.Body)
 	return w.String()
@@ -52,14 +55,15 @@ func (w *pseudo) node(n Node) {
 	case *Branch:
 		if n.If.Moot() {
 			w.action(&n.Action, func() { w.Line("if (%s) continue", w.text(n.If.Condition)) })
-			return
+		} else {
+			w.action(&n.Action, func() { w.branch(n) })
 		}
-		w.action(&n.Action, func() { w.Line("if (%s) then", w.text(n.If.Condition)) })
-		if w.nested(n.Then); len(n.Else) > 0 {
-			w.Line("else")
-			w.nested(n.Else)
-		}
-		w.Line("end if")
+	case *Combine:
+		w.combine(n.Reduction)
+	case *Begin:
+		w.begin(n.Reduction)
+	case *Spread:
+		w.Line("broadcast %s from owner(%s)", n.Var.Name, w.text(n.From.Ref))
 	case *Exchange:
 		w.exchange(n)
 	case *Jump:
@@ -73,10 +77,23 @@ func (w *pseudo) node(n Node) {
 	}
 }
 
+func (w *pseudo) branch(n *Branch) {
+	defer func(known int) { w.cuts = w.cuts[:known] }(len(w.cuts))
+	w.Line("if (%s) then", w.text(n.If.Condition))
+	w.cuts = append(w.cuts, n.Executors().Tests()...)
+	if w.nested(n.Then); len(n.Else) > 0 {
+		w.Line("else")
+		w.nested(n.Else)
+	}
+	w.Line("end if")
+}
+
 func unnamed(int) string { return "_" }
 
 func costRemark(n *Compute) string {
 	switch {
+	case n.Assign.Moves:
+		return "  ! remapped"
 	case n.Untimed:
 		return "  ! untimed"
 	case n.Assign.Free:

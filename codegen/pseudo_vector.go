@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,7 +10,11 @@ import (
 )
 
 func (w *pseudo) exchange(x *Exchange) {
-	w.Line("exchange")
+	if x.Audience != nil {
+		w.Line("exchange, by binomial tree to %d or more", FewestForTree)
+	} else {
+		w.Line("exchange")
+	}
 	w.Indented(func() {
 		for _, need := range x.Needs {
 			w.Line("send %s", w.need(need))
@@ -19,6 +24,28 @@ func (w *pseudo) exchange(x *Exchange) {
 		}
 	})
 	w.Line("end exchange")
+}
+
+func (w *pseudo) begin(r *Reduction) {
+	v := r.Vars[0]
+	switch neutral := v.Type.Literal(r.How.Neutral(v.Type)); {
+	case v.Rank() > 0:
+		w.Line("%s = %s", v.Declared(), neutral)
+	case !r.Idempotent():
+		w.Line("%s = %s, but for the first of each %d", v.Name, neutral, r.Size())
+	}
+}
+
+func (w *pseudo) combine(r *Reduction) {
+	var names []string
+	for _, v := range r.Vars {
+		names = append(names, v.Name)
+	}
+	text := fmt.Sprintf("combine %s by %s, among %d processors", strings.Join(names, ", "), r.How, r.Size())
+	if r.Group.Ref != nil {
+		text += " where own(" + w.text(r.Group.Ref) + ")"
+	}
+	w.Line("%s  ! %s", text, diag.Count(len(Rounds(r.Size())), "round"))
 }
 
 func (w *pseudo) need(need *Need) string {

@@ -22,6 +22,7 @@ type placer struct {
 	*depend.Analysis
 	points map[*ir.Ref]point
 	rounds map[ir.Stmt][][]*Need
+	placed []*Need
 }
 
 // vectorAction has the operands delivered by exchanges. An element in the
@@ -35,21 +36,25 @@ func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
 				return
 			}
 			operand, inner := l.holders(ref), needers
-			if operand.Mapping != l.Layout.Everywhere {
+			if operand.Mapping != l.Layout.Everywhere && !l.accumulates(s, ref) {
 				inner = l.everyone // any processor may turn out to be the sender
 			}
 			for _, subscript := range ref.Subscripts {
 				visit(subscript, stage, inner)
 			}
-			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); !operand.Includes(needers, l.Layout) {
-				l.placer.place(s, operand, needers)
+			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); !operand.Includes(needers, l.Layout) && !l.accumulates(s, ref) {
+				l.placer.place(s, operand, needers, l.local)
 			}
 		})
 	}
 	exprs := s.Exprs()
-	if executors.Ref != nil {
-		for _, subscript := range executors.Ref.Subscripts {
-			visit(subscript, &action.Stages[0], l.everyone)
+	if a, ok := s.(*ir.Assign); ok {
+		for _, subscript := range a.Target.Subscripts {
+			if l.reducing[s] != nil {
+				visit(subscript, &action.Stages[1], executors)
+			} else {
+				visit(subscript, &action.Stages[0], l.everyone)
+			}
 		}
 		exprs = exprs[1:]
 	}
@@ -62,16 +67,31 @@ func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
 	return action
 }
 
-func (p *placer) place(s ir.Stmt, operand, readers Holders) {
-	site := p.Site(s)
-	need, at := cover(operand, readers, site, nil), point{before: s}
-	for loop := site.Loop; loop != nil; loop = loop.Outer {
-		wider := cover(operand, readers, site, loop)
-		if !p.foreseeable(wider, loop) || p.Holds(loop, site, operand.Ref) {
+// accumulates reports whether ref is the partial result that a statement adds to, which is always at hand.
+func (l *lowerer) accumulates(s ir.Stmt, ref *ir.Ref) bool {
+	return l.reducing[s] != nil && l.reducing[s].Vars[0] == ref.Var
+}
+
+// place finds a reference's point. It is outside the given branch, if that is not nil.
+func (p *placer) place(s ir.Stmt, operand, readers Holders, outside *ir.If) {
+	site, at := p.Site(s), point{before: s}
+	if outside != nil {
+		at.before = outside
+	}
+	need := cover(operand, readers, site, p.Site(at.before))
+	for loop := p.Site(at.before).Loop; loop != nil && (!moves(s) || len(need.Scopes) < operand.Ref.Var.Rank()); loop = loop.Outer {
+		wider := cover(operand, readers, site, p.Site(loop))
+		if !p.foreseeable(wider, loop) {
+			need.unknownIn = loop
+			break
+		}
+		if writer := p.Holder(loop, site, operand.Ref); writer != nil {
+			need.heldBy, need.writer = loop, writer
 			break
 		}
 		need, at.before = wider, loop
 	}
+	need.before, need.moves, p.placed = at.before.Pos(), moves(s), append(p.placed, need)
 	for _, input := range need.inputs() {
 		if earlier, sent := p.points[input]; sent && earlier.before == at.before {
 			at.round = max(at.round, earlier.round+1)

@@ -10,6 +10,7 @@ package distribute
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"distsim/internal/diag"
@@ -44,11 +45,18 @@ type Layout struct {
 
 // Of returns a variable's mapping.
 func (l *Layout) Of(v *ir.Var) *Mapping {
-	if m := l.mappings[cmp.Or(v.Like, v)]; m != nil {
-		return m
-	}
-	return l.Everywhere
+	return cmp.Or(l.mappings[v], l.mappings[v.Like], l.Everywhere)
 }
+
+// Copy returns a layout that can be added to.
+func (l *Layout) Copy() *Layout {
+	twin := *l
+	twin.mappings = maps.Clone(l.mappings)
+	return &twin
+}
+
+// Place gives a variable a mapping.
+func (l *Layout) Place(v *ir.Var, m *Mapping) { l.mappings[v] = m }
 
 // Maps reports whether any array has a mapping of its own.
 func (l *Layout) Maps() bool { return len(l.mappings) > 0 }

@@ -163,3 +163,17 @@ func (m *Mapping) OwnerAt(index []int64) int {
 	env := formula.Env{Slots: index}
 	return int(env.Value(m.Owner))
 }
+
+// Widened is a mapping on the same grid. It keeps some cuts, with the coordinates given, and is replicated along the others.
+func (m *Mapping) Widened(keep func(cut int) (coordinate formula.Expr, kept bool)) *Mapping {
+	wide := &Mapping{Span: m.Span, Copies: slices.Clone(m.Copies), Text: "as " + m.Text + ", replicated along some axes"}
+	for number, cut := range m.Cuts {
+		if coordinate, kept := keep(number); kept {
+			wide.cut(cut.Axis, coordinate)
+		} else {
+			wide.replicate(cut.Axis, int64(cut.Extent), func(n formula.Expr) formula.Expr { return n })
+		}
+	}
+	slices.SortFunc(wide.Copies, func(a, b Copy) int { return a.Stride - b.Stride })
+	return wide
+}

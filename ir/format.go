@@ -15,6 +15,8 @@ type Style struct {
 	Name func(string) string
 	// Expand writes what a temporary stands for, in place of its name.
 	Expand bool
+	// Private tells the temporaries to expand in any case, since not every processor has them.
+	Private map[*Var]bool
 	// Tight leaves out blanks, as in a subscript.
 	Tight bool
 }
@@ -220,7 +222,7 @@ func (f *formatter) blank() {
 
 func (f *formatter) op(op *Op) {
 	switch {
-	case op.Form == Named && !f.Expand:
+	case op.Form == Named && !f.Expand && !f.Private[op.Var]:
 		f.WriteString(f.name(op.Var.Name))
 	case op.Form == Conversion || op.Form == Named && op.folded && isLeaf(op.Args[0]):
 		f.write(op.Args[0])

@@ -31,7 +31,7 @@ func (b *builder) link() {
 			}
 		}
 	})
-	b.tie(b.Body, nil)
+	tie(b.Body, nil)
 	b.keepVariables(used)
 	b.nameVariables()
 	b.nameLoops()
@@ -118,7 +118,7 @@ func idle(s Stmt, read map[*Var]bool) bool {
 	return false
 }
 
-func (b *builder) tie(body []Stmt, around *Do) {
+func tie(body []Stmt, around *Do) {
 	for _, s := range body {
 		inner := around
 		switch s := s.(type) {
@@ -137,7 +137,7 @@ func (b *builder) tie(body []Stmt, around *Do) {
 			}
 		}
 		for _, block := range Blocks(s) {
-			b.tie(*block, inner)
+			tie(*block, inner)
 		}
 	}
 }

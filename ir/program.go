@@ -30,6 +30,9 @@ type Program struct {
 	// CountsProcessors means that a statement asks for number_of_processors().
 	CountsProcessors bool
 
+	// Remaps means that the source has directives that may change a mapping, and Remapped that the program has the copies for that.
+	Remaps, Remapped bool
+
 	names map[string][]*Var // several if an array is made in several shapes
 }
 

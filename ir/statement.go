@@ -42,6 +42,8 @@ type Assign struct {
 	Value  Expr
 	Flops  int64 // operators and intrinsic calls as written, outside subscripts
 	Free   bool  // it only holds a value for a moment, so the store costs nothing
+	Extra  bool  // only a parallel program makes it
+	Moves  bool  // it copies an element to its place in a new mapping, and only its messages take time
 
 	Steers bool // the value can reach a bound, a condition or a subscript
 	Taped  bool // a simulation needs the value, and cannot compute it
@@ -56,8 +58,9 @@ type Do struct {
 	Common
 	Name              string // of the construct, or ""
 	Index             *Var
-	First, Last, Step Expr // the step may be nil
-	Once              bool // it has no index, and only gives jumps a way out
+	First, Last, Step Expr     // the step may be nil
+	Promise           *Promise // nil unless it is marked independent
+	Once              bool     // it has no index, and only gives jumps a way out
 	Range             space.Loop
 	While             *If
 	Outer             *Do
@@ -72,6 +75,12 @@ type Do struct {
 	Escapes bool
 	// Outlives means that the index is read at all after the loop.
 	Outlives bool
+}
+
+// Promise is an independent directive: no iteration assigns an element that another reads or assigns, but for these variables.
+type Promise struct {
+	At           diag.Pos
+	New, Reduced []*Var
 }
 
 // EndedBy reports whether a jump out of the body, or nil, ends the loop.

@@ -43,7 +43,12 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 			arithmetic := space.Add(space.Multiply(a.Flops, p.machine.Flop), space.Multiply(a.Stores, p.machine.Store))
 			s.rest, s.assignments, work = space.Add(s.rest, arithmetic), a.Stores, space.Add(work, arithmetic)
 		}
-		planned.alone = space.Add(planned.alone, work)
+		if !a.Extra {
+			planned.alone = space.Add(planned.alone, work)
+		}
+		if a.Unpaid {
+			continue
+		}
 		planned.stages = append(planned.stages, s)
 		around.Repeat(s.readers.Owner)
 		for _, f := range s.fetches {

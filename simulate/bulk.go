@@ -25,7 +25,9 @@ func (p *planner) silent(body []codegen.Node) bool {
 			return p.fetches(&n.Action) || !p.silentLoop(n)
 		case *codegen.Exchange:
 			return !n.Untimed
-		case *codegen.Output, *codegen.Input, *codegen.Seek, *codegen.Refusal:
+		case *codegen.Combine:
+			return !n.Untimed
+		case *codegen.Begin, *codegen.Output, *codegen.Input, *codegen.Seek, *codegen.Refusal:
 			return false
 		}
 		return true
@@ -92,7 +94,7 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 	planned := p.action(a, nil)
 	add(&bulkWork{everyone: true, ticks: planned.guards})
 	for _, s := range planned.stages {
-		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: s.rest, assignments: s.assignments})
+		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: min(s.rest, planned.alone), assignments: s.assignments})
 	}
 	return works
 }

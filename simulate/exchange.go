@@ -27,6 +27,8 @@ type plannedExchange struct {
 	inputs    *course.Memo
 	transfers []transfer
 	batch     *batch // the same, if they are many
+	audience  *codegen.Audience
+	rounds    []*batch // the same, as trees
 }
 
 type arrayTraffic struct {
@@ -36,7 +38,7 @@ type arrayTraffic struct {
 }
 
 func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedExchange {
-	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around)}
+	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around), audience: x.Audience}
 	var arrays []*ir.Var
 	needs := map[*ir.Var][]*codegen.Need{}
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
@@ -110,6 +112,10 @@ func (x *plannedExchange) plan() *ir.Jump {
 	if x.inputs.Changed() {
 		x.count()
 	}
+	if x.audience != nil {
+		x.addRounds(x.rounds)
+		return nil
+	}
 	if x.batch != nil {
 		x.addBatch(op{kind: opExchange, batch: x.batch})
 		return nil
@@ -138,7 +144,9 @@ func (x *plannedExchange) count() {
 			}
 		})
 	}
-	if x.transfers = merged(x.transfers); len(x.transfers) >= smallestBatch {
+	if x.transfers = merged(x.transfers); x.audience != nil {
+		x.rounds = x.trees(x.transfers, x.audience.Base)
+	} else if len(x.transfers) >= smallestBatch {
 		x.batch = newExchangeBatch(x.transfers, x.machine)
 	}
 }

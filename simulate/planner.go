@@ -21,6 +21,7 @@ type planner struct {
 	layout  *distribute.Layout
 
 	buffer  *space.Buffer
+	starts  []int32 // working memory for sorting
 	copies  map[*distribute.Mapping][]int64
 	silence map[*codegen.Loop]bool
 }
@@ -32,7 +33,7 @@ type step func() *ir.Jump
 // processor and the place where the program ended. It raises its errors.
 func plan(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
-		Cursor: c.Start(ctx), schedule: schedule{sink: to}, machine: m, layout: program.Layout,
+		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, machine: m, layout: program.Layout,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
 	p.Lenient = true
@@ -89,6 +90,14 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 	case *codegen.Exchange:
 		if !n.Untimed {
 			return p.exchange(n, around).plan
+		}
+	case *codegen.Combine:
+		if !n.Untimed {
+			return p.combination(n.Reduction, around)
+		}
+	case *codegen.Spread:
+		if !n.Untimed {
+			return p.spread(n)
 		}
 	case *codegen.Loop:
 		if p.silentLoop(n) {

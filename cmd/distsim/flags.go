@@ -13,6 +13,7 @@ import (
 	"distsim"
 	"distsim/codegen"
 	"distsim/distribute"
+	"distsim/internal/diag"
 	"distsim/internal/report"
 	"distsim/parser"
 )
@@ -22,6 +23,8 @@ type programFlags struct {
 	Files           []string      `arg:"" name:"file" help:"Fortran source; - is standard input."`
 	Machine         string        `default:"paper" placeholder:"NAME|FILE" help:"The preset paper (default), or a TOML file."`
 	Comm            string        `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Strip           int64         `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	NoReassociate   bool          `help:"Keep floating-point sums and products in their order."`
 	Set             []string      `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
 	Entry           string        `placeholder:"NAME" help:"Start at this subroutine instead of the main program."`
 	Shape           []string      `sep:"none" placeholder:"'a(64,64)'" help:"Give an array the extents that its declaration leaves open."`
@@ -92,13 +95,17 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 	if err != nil {
 		return nil, nil, err
 	}
+	if f.Strip < 0 {
+		return nil, nil, diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", f.Strip).Hint("give --strip 1 or more, or leave it out")
+	}
 	if slices.Contains(layouts, "") {
 		return nil, nil, distsim.ErrEmptyLayout
 	}
 	var setups []distsim.Setup
 	for _, layout := range orZero(layouts) {
 		for _, procs := range orZero(grids) {
-			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm)})
+			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm),
+				Strip: f.Strip, KeepOrder: f.NoReassociate})
 		}
 	}
 	program, err := distsim.Load(c.ctx, distsim.Source{

@@ -62,6 +62,13 @@ func needsTape(program *ir.Program) (needed bool) {
 	return needed
 }
 
+// Of is the course of a revision of the program.
+func (c *Course) Of(revised *ir.Program) *Course {
+	twin := *c
+	twin.Program = revised
+	return &twin
+}
+
 // Seeded reports whether unset elements of v steer control.
 func (c *Course) Seeded(v *ir.Var) bool { return slices.Contains(c.seeded, v) }
 

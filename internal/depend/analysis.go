@@ -65,7 +65,7 @@ type Analysis struct {
 	writes  map[*ir.Var][]*Site // assignments and loops, by Start
 
 	mutex   sync.Mutex
-	answers map[question]bool
+	answers map[question]*ir.Assign
 }
 
 type question struct {
@@ -75,7 +75,7 @@ type question struct {
 
 // Analyse indexes a program.
 func Analyse(program *ir.Program) *Analysis {
-	a := &Analysis{program: program, sites: map[ir.Stmt]*Site{}, writes: map[*ir.Var][]*Site{}, answers: map[question]bool{}}
+	a := &Analysis{program: program, sites: map[ir.Stmt]*Site{}, writes: map[*ir.Var][]*Site{}, answers: map[question]*ir.Assign{}}
 	a.index(program.Body, nil, nil)
 	return a
 }
@@ -140,18 +140,27 @@ func (a *Analysis) AssignedIn(v *ir.Var, loop *ir.Do) bool {
 	return a.Assigned(v, a.sites[loop].Start, a.sites[loop].End)
 }
 
-// Holds reports whether a flow dependence keeps a read inside a loop, given
-// that none keeps it inside a deeper one.
-func (a *Analysis) Holds(loop *ir.Do, reader *Site, ref *ir.Ref) bool {
+// Holder returns the assignment whose flow dependence keeps a read inside a
+// loop, given that none keeps it inside a deeper one, or nil.
+func (a *Analysis) Holder(loop *ir.Do, reader *Site, ref *ir.Ref) *ir.Assign {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	held, known := a.answers[question{ref, loop}]
+	holder, known := a.answers[question{ref, loop}]
 	if !known {
-		whole := a.sites[loop]
-		held = slices.ContainsFunc(a.writesBetween(ref.Var, whole.Start, whole.End), func(writer *Site) bool {
-			return a.flows(loop, writer, reader, ref)
-		})
-		a.answers[question{ref, loop}] = held
+		writers := a.writesBetween(ref.Var, a.sites[loop].Start, a.sites[loop].End)
+		if first := slices.IndexFunc(writers, func(writer *Site) bool { return a.flows(loop, writer, reader, ref) }); first >= 0 {
+			holder, _ = writers[first].Stmt.(*ir.Assign)
+		}
+		a.answers[question{ref, loop}] = holder
 	}
-	return held
+	return holder
+}
+
+// Since lists the scopes that lie between an outer site and s, outermost first.
+func (s *Site) Since(outer *Site) (scopes []*Scope) {
+	for scope := s.Scope; scope != outer.Scope; scope = scope.Outer {
+		scopes = append(scopes, scope)
+	}
+	slices.Reverse(scopes)
+	return scopes
 }

@@ -14,6 +14,7 @@ type model struct {
 	loop      *ir.Do
 	variables int
 	atoms     map[atomKey]form
+	undecided bool // the subscripts are not all linear in the indices
 }
 
 // A side is one of the two statement instances.
@@ -33,13 +34,8 @@ type atomKey struct {
 // flows reports whether the writer may assign what ref reads: in an earlier
 // iteration of loop, or earlier in the same one.
 func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
-	m := &model{Analysis: a, loop: loop, atoms: map[atomKey]form{}}
-	m.constrain(writing, writer.Scope.Within(nil))
-	m.constrain(reading, reader.Scope.Within(nil))
 	assign, _ := writer.Stmt.(*ir.Assign)
-	for dim, read := range ref.Index {
-		m.zero = append(m.zero, m.translate(assign.Target.Index[dim], writing, loop).minus(m.translate(read, reading, loop)))
-	}
+	m := a.meeting(loop, writer, reader, assign.Target, ref)
 	if loop.Index == nil {
 		return m.solvable()
 	}
@@ -49,6 +45,9 @@ func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
 		gap = 0
 	}
 	switch step := loop.Range.Step.Bounds(); {
+	case m.undecided && loop.Promise != nil && !slices.Contains(loop.Promise.Reduced, ref.Var):
+		m.zero = append(m.zero, ahead)
+		return gap == 0 && m.solvable()
 	case step.Low > 0:
 		m.nonNegative = append(m.nonNegative, ahead.plus(-gap))
 	case step.High < 0:
@@ -57,6 +56,18 @@ func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
 		m.nonZero = slices.Insert(m.nonZero, 0, ahead)
 	}
 	return m.solvable()
+}
+
+// meeting is the system of two references, in one run of a loop, to the same element.
+func (a *Analysis) meeting(loop *ir.Do, first, second *Site, x, y *ir.Ref) *model {
+	m := &model{Analysis: a, loop: loop, atoms: map[atomKey]form{}}
+	m.constrain(writing, first.Scope.Within(nil))
+	m.constrain(reading, second.Scope.Within(nil))
+	for dim, read := range y.Index {
+		m.zero = append(m.zero, m.translate(x.Index[dim], writing, loop).minus(m.translate(read, reading, loop)))
+		m.undecided = m.undecided || !read.Linear() || !x.Index[dim].Linear() || a.program.Inputs(read.Sub(x.Index[dim])) != nil
+	}
+	return m
 }
 
 // shareLoopInside reports whether a deeper loop holds both, and so has already

@@ -128,12 +128,14 @@ func rangeCovers(test codegen.Own, body []codegen.Node) bool {
 	return !slices.ContainsFunc(body, func(n codegen.Node) bool {
 		switch n := n.(type) {
 		case *codegen.Compute:
-			target := n.Assign.Target
-			return dim >= target.Var.Rank() || target.Var.Dims[dim] != allowed || target.Index[dim].Key() != subscript.Key()
+			target := n.Executors().Ref
+			return target == nil || dim >= target.Var.Rank() || target.Var.Dims[dim] != allowed || target.Index[dim].Key() != subscript.Key()
 		case *codegen.Loop:
 			return !rangeCovers(test, n.Body)
 		case *codegen.Branch:
-			return !rangeCovers(test, n.Then) || !rangeCovers(test, n.Else)
+			return !rangeCovers(test, n.Then) || !rangeCovers(test, n.Else) || n.If.Moot()
+		case *codegen.Refusal:
+			return false
 		}
 		return true
 	})

@@ -18,7 +18,9 @@ func (e *emitter) declare() {
 		}
 	}
 	for _, s := range append(e.distributed(), e.buffers...) {
-		e.Line("%s, allocatable, save :: %s(%s)", s.array.Type, s.name, strings.Repeat(":,", len(s.form)-1)+":")
+		if !slices.Contains(e.Templates, s.array) {
+			e.Line("%s, allocatable, save :: %s(%s)", s.array.Type, s.name, strings.Repeat(":,", len(s.form)-1)+":")
+		}
 		e.Line("type(ds_array), target, save :: %s", s.descriptor)
 	}
 	for _, declaration := range e.scalars {
@@ -67,7 +69,7 @@ func (e *emitter) declareWhole(v *ir.Var) {
 		e.Line("%s, save :: %s", v.Type, declared)
 	case v.Init != nil:
 		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(v.Init[0]))
-	case !v.ReadUnset && v.Type.Base != fortran.Character:
+	case !v.ReadUnset && !e.Private[v] && v.Type.Base != fortran.Character:
 		e.Line("%s :: %s", v.Type, declared)
 	case e.Seeded(v):
 		e.Line("%s :: %s = %s", v.Type, declared, v.Type.Literal(interp.SeedOf(v).At(0)))

@@ -55,7 +55,11 @@ func (e *emitter) transfer(x *codegen.Exchange, plan string) {
 		for _, s := range stores {
 			e.Line("call ds_bind(%s, c_loc(%s))", s.descriptor, s.name)
 		}
-		e.Line("call ds_exchange(%s, counted=.%t.)", plan, !x.Untimed)
+		if x.Audience != nil {
+			e.Line("call ds_broadcast(%s)", plan)
+		} else {
+			e.Line("call ds_exchange(%s, counted=.%t.)", plan, !x.Untimed)
+		}
 	})
 }
 
@@ -84,6 +88,44 @@ func (e *emitter) planner(x *codegen.Exchange, plan string) {
 		}
 	}
 	e.Line("call ds_complete(%s)", plan)
+	if x.Audience != nil {
+		e.audience(x, plan)
+	}
+}
+
+// audience lists where the readers of a broadcast stand along its axes.
+func (e *emitter) audience(x *codegen.Exchange, plan string) {
+	var axes []string
+	for _, axis := range x.Audience.Axes {
+		axes = append(axes, axisText(axis))
+	}
+	e.Line("call ds_address(%s, %s)", plan, vector(axes))
+	e.Line("block")
+	e.Depth++
+	for _, scope := range x.Audience.Scopes {
+		if scope.Loop != nil {
+			e.Line("%s :: %s", scope.Loop.Index.Type, e.names.of(scope.Loop.Index.Name))
+		}
+	}
+	var walk func(scopes []*depend.Scope)
+	walk = func(scopes []*depend.Scope) {
+		switch {
+		case len(scopes) == 0:
+			readers, _ := e.element(x.Needs[0].Readers)
+			f := e.indexed()
+			f.wide = true
+			e.Line("call ds_listen(%s, int(%s) + %s%%copies)", plan, f.write(x.Audience.Offset), readers)
+		case scopes[0].Loop == nil:
+			e.when([]string{fmt.Sprintf("(%s) .eqv. .%t.", e.text(scopes[0].Branch.Condition), scopes[0].Holds)}, func() { walk(scopes[1:]) })
+		default:
+			e.Line("do %s", e.style().Header(scopes[0].Loop))
+			e.Indented(func() { walk(scopes[1:]) })
+			e.Line("end do")
+		}
+	}
+	walk(x.Audience.Scopes)
+	e.Depth--
+	e.Line("end block")
 }
 
 // lister names the routine that lists a need's elements: first those that this

@@ -49,7 +49,8 @@ type emitter struct {
 	buffers    []*store
 	scalars    []string // declarations of the temporaries
 	routines   listing.Listing
-	needs      map[*codegen.Need]string // the routine of each
+	needs      map[*codegen.Need]string      // the routine of each
+	orders     map[*codegen.Reduction]string // the variable that tells where its extreme was found
 	plans      int
 	operands   int // the most that one statement fetches
 	received   map[*ir.Ref]string
@@ -66,6 +67,7 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 	e := &emitter{
 		Program: program, Options: options, names: newNames(program.Source),
 		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{}, shared: map[string]*store{},
+		orders: map[*codegen.Reduction]string{},
 	}
 	for _, array := range e.arrays() {
 		for _, dim := range array.Dims {
@@ -124,6 +126,9 @@ func (e *emitter) runtimeModules() []string {
 	}
 	if e.plans > 0 {
 		modules = append(modules, "exchanges")
+	}
+	if e.used["ds_round"] || e.used["ds_spread"] {
+		modules = append(modules, "collectives")
 	}
 	if e.used["ds_put_integer"] || e.used["ds_put_real"] || e.used["ds_put_complex"] || e.used["ds_put_string"] {
 		modules = append(modules, "queue")

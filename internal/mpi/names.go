@@ -18,7 +18,7 @@ type names struct {
 	taken   map[string]bool
 }
 
-var reserved = []string{"allocated", "c_loc", "count", "huge", "tiny", "epsilon", "logical", "memcpy", "sched_yield", "mpi"}
+var reserved = []string{"allocated", "transfer", "reshape", "shape", "c_loc", "count", "huge", "tiny", "epsilon", "logical", "memcpy", "sched_yield", "mpi"}
 
 func newNames(source *ir.Program) names {
 	n := names{renamed: map[string]string{}, taken: map[string]bool{}}

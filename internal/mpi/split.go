@@ -63,7 +63,7 @@ func reorderable(n *codegen.Loop, outer []*ir.Do) bool {
 		return reorderable(inner, append(outer, n.Do))
 	}
 	compute, ok := n.Body[0].(*codegen.Compute)
-	if !ok || !boundsLast(append(outer, n.Do), compute) {
+	if !ok || compute.Reduction != nil || !boundsLast(append(outer, n.Do), compute) {
 		return false
 	}
 	target, innermost := compute.Assign.Target, []int{n.Do.Depth}

@@ -9,7 +9,7 @@ import (
 )
 
 func (e *emitter) distributed() (parts []*store) {
-	for _, array := range e.arrays() {
+	for _, array := range slices.Concat(e.arrays(), e.Templates) {
 		if part := e.parts[array]; part != nil {
 			parts = append(parts, part)
 		}
@@ -120,5 +120,7 @@ func (e *emitter) layOut(part *store) {
 		e.Line("call ds_replicate(%s, %s, positions=%d)", part.descriptor, axisText(c.Axis), c.Positions)
 	}
 	e.Line("call ds_lay_out(%s, '%s', halo=%s)", part.descriptor, part.form, numbers(part.halo))
-	e.allocate(part)
+	if !slices.Contains(e.Templates, part.array) {
+		e.allocate(part)
+	}
 }

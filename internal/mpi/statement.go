@@ -25,6 +25,9 @@ func (e *emitter) when(conditions []string, write func()) {
 		return
 	}
 	condition, lines := strings.Join(conditions, " .and. "), e.section(e.Depth+1, write)
+	if lines == "" {
+		return
+	}
 	if strings.Count(lines, "\n") == 1 && !strings.HasPrefix(strings.TrimSpace(lines), "if (") {
 		e.Line("if (%s) %s", condition, strings.TrimSpace(lines))
 		return
@@ -48,6 +51,12 @@ func (e *emitter) node(n codegen.Node) {
 		e.jump(n.Jump)
 	case *codegen.Output:
 		e.output(n)
+	case *codegen.Begin:
+		e.begin(n.Reduction)
+	case *codegen.Combine:
+		e.combine(n.Reduction)
+	case *codegen.Spread:
+		e.spread(n)
 	case *codegen.Input:
 		e.input(n.Read)
 	case *codegen.Seek:
@@ -58,8 +67,15 @@ func (e *emitter) node(n codegen.Node) {
 }
 
 func (e *emitter) branch(n *codegen.Branch) {
+	defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
 	condition := e.text(n.If.Condition)
+	e.passed = append(e.passed, n.Executors().Tests()...)
 	switch _, known := ir.ValueOf(n.If.Condition); {
+	case n.Reduction != nil && n.Reduction.Order != nil:
+		e.when([]string{condition}, func() {
+			e.block(n.Then)
+			e.markOrder(n.Reduction)
+		})
 	case n.If.Moot() && known:
 	case n.If.Moot():
 		e.Line("if (%s) continue", condition)

@@ -31,9 +31,12 @@ type store struct {
 }
 
 func (e *emitter) chooseStorage() {
-	for _, array := range e.arrays() {
+	for _, array := range slices.Concat(e.arrays(), e.Templates) {
 		if mapping := e.Layout.Of(array); mapping != e.Layout.Everywhere {
 			name := e.names.of(array.Name)
+			if slices.Contains(e.Templates, array) {
+				name = e.names.fresh(name)
+			}
 			e.parts[array] = &store{array, name, e.names.fresh(name + "_map"), formOf(array, mapping), make([]int64, array.Rank()), false}
 		}
 	}
@@ -74,7 +77,7 @@ func (e *emitter) storeFor(need *codegen.Need) *store {
 		return s
 	}
 	s := e.parts[need.Array()]
-	if shifts, ok := shiftsOf(need, s); ok {
+	if shifts, ok := shiftsOf(need, s); ok && !e.Partials[s.array] {
 		for dim, shift := range shifts {
 			s.halo[dim] = max(s.halo[dim], shift, -shift)
 		}

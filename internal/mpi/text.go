@@ -43,7 +43,7 @@ func wrapLines(text string) string {
 }
 
 func (e *emitter) style() ir.Style {
-	return ir.Style{Ref: e.reference, Name: e.names.of, Expand: e.expandable}
+	return ir.Style{Ref: e.reference, Name: e.names.of, Expand: e.expandable, Private: e.Private}
 }
 
 func (e *emitter) text(x ir.Expr) string { return e.style().Format(x) }

@@ -10,12 +10,22 @@ type code struct {
 	values  memo[ir.Expr, interp.Code]
 	offsets memo[*ir.Ref, func(*interp.Memory) int64]
 	loops   memo[*ir.Do, func(*interp.Memory, func(*interp.Memory) *ir.Jump) *ir.Jump]
+	scalars memo[ir.Stmt, []*ir.Ref]
 	formats memo[*ir.Print, interp.Code]
 	reads   memo[*ir.Read, func(*interp.Memory)]
 }
 
 func newCode() code {
-	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop), formats: memoize(interp.CompileFormat), reads: memoize(interp.CompileRead)}
+	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop), scalars: memoize(scalarsOf), formats: memoize(interp.CompileFormat), reads: memoize(interp.CompileRead)}
+}
+
+func scalarsOf(s ir.Stmt) (scalars []*ir.Ref) {
+	ir.EachRead(s, func(ref *ir.Ref, _ int) {
+		if ref.Var.Rank() == 0 && ref.Loop == nil {
+			scalars = append(scalars, ref)
+		}
+	})
+	return scalars
 }
 
 type memo[K comparable, V any] func(K) V

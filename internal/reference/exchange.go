@@ -2,7 +2,6 @@ package reference
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"distsim/codegen"
@@ -22,26 +21,63 @@ func (p *process) exchange(x *codegen.Exchange) {
 	p.at, p.untimed = x.At, x.Untimed
 	seen := map[delivery]bool{}
 	for _, need := range x.Delivered {
-		p.eachDelivery(need, func(d delivery, _ int) { seen[d] = true })
+		p.eachDelivery(need, false, func(d delivery, _ int) { seen[d] = true })
 	}
-	outgoing, incoming := map[int][]element{}, map[int][]element{}
+	sections := map[link][]element{}
 	for _, need := range x.Needs {
-		p.eachDelivery(need, func(d delivery, sender int) {
-			switch {
-			case seen[d]:
-			case sender == p.id:
-				outgoing[d.reader] = append(outgoing[d.reader], d.element)
-			default:
-				incoming[sender] = append(incoming[sender], d.element)
+		p.eachDelivery(need, x.Audience != nil, func(d delivery, sender int) {
+			if l := (link{sender, d.reader}); !seen[d] {
+				seen[d], sections[l] = true, append(sections[l], d.element)
 			}
-			seen[d] = true
 		})
 	}
-	for _, to := range slices.Sorted(maps.Keys(outgoing)) {
-		p.send(to, ordered(outgoing[to]))
+	base := func(reader int) int { return reader }
+	if x.Audience != nil {
+		base = x.Audience.Base
 	}
-	for _, from := range slices.Sorted(maps.Keys(incoming)) {
-		p.receive(from, ordered(incoming[from]))
+	p.relay(sections, base)
+}
+
+// hop is a message that passes a sender's section on.
+type hop struct {
+	link
+	root     int
+	elements []element
+}
+
+// relay sends each section straight, or by tree among the receivers that have one sender and one base.
+func (p *process) relay(sections map[link][]element, base func(reader int) int) {
+	audiences := map[link][]int{}
+	for l := range sections {
+		audiences[link{l.from, base(l.to)}] = append(audiences[link{l.from, base(l.to)}], l.to)
+	}
+	rounds := map[int][]hop{}
+	for key, receivers := range audiences {
+		members := append([]int{key.from}, slices.Sorted(slices.Values(receivers))...)
+		for n := 1; n < len(members); n++ {
+			round, from := codegen.Tree(n, len(receivers))
+			// A relay passes on what it got itself, and the receiver checks that against what it needs.
+			rounds[round] = append(rounds[round], hop{link{members[from], members[n]}, key.from, nil})
+			if h := &rounds[round][len(rounds[round])-1]; h.to == p.id || from == 0 {
+				h.elements = sections[link{key.from, h.to}]
+			} else {
+				h.elements = sections[link{key.from, h.from}]
+			}
+		}
+	}
+	for round := range len(rounds) {
+		hops := rounds[round]
+		slices.SortFunc(hops, func(a, b hop) int { return cmp.Or(a.from-b.from, a.to-b.to, a.root-b.root) })
+		for _, h := range hops {
+			if h.from == p.id {
+				p.send(h.to, ordered(h.elements))
+			}
+		}
+		for _, h := range hops {
+			if h.to == p.id {
+				p.receive(h.from, ordered(h.elements))
+			}
+		}
 	}
 }
 
@@ -50,15 +86,15 @@ func ordered(elements []element) []element {
 	return elements
 }
 
-// eachDelivery visits the remote reads of a need that this processor takes part in.
-func (p *process) eachDelivery(need *codegen.Need, visit func(d delivery, sender int)) {
+// eachDelivery visits the remote reads of a need that this processor takes part in, or all.
+func (p *process) eachDelivery(need *codegen.Need, all bool, visit func(d delivery, sender int)) {
 	p.eachInstance(need.Scopes, func() {
 		if need.Doubtful && (!p.inside(need.Operand.Ref) || need.Readers.Ref != nil && !p.inside(need.Readers.Ref)) {
 			return
 		}
 		owner := p.owner(need.Operand)
 		for reader := range need.Readers.Mapping.Holders(p.owner(need.Readers)) {
-			if sender := need.Operand.Mapping.Sender(owner, reader); sender != reader && (sender == p.id || reader == p.id) {
+			if sender := need.Operand.Mapping.Sender(owner, reader); sender != reader && (all || sender == p.id || reader == p.id) {
 				visit(delivery{p.locate(need.Operand.Ref), reader}, sender)
 			}
 		}

@@ -19,6 +19,7 @@ type message struct {
 	at       diag.Pos
 	elements []element // which the receiver checks against what it expects
 	values   []fortran.Value
+	order    []int64 // of a reduction's extreme
 	arrival  int64
 }
 
@@ -32,6 +33,10 @@ func (p *process) send(to int, elements []element) {
 		m.values = append(m.values, p.memory.Load(e.array, e.offset))
 		bytes += e.array.Type.Bytes()
 	}
+	p.post(to, m, bytes)
+}
+
+func (p *process) post(to int, m message, bytes int64) {
 	if !p.untimed {
 		p.spend(&p.totals.Send, p.machine.Send)
 		depart := max(p.totals.Time, p.port)
@@ -53,6 +58,14 @@ func (p *process) yield() {
 }
 
 func (p *process) receive(from int, expected []element) {
+	m := p.await(from, expected)
+	for i, e := range m.elements {
+		p.memory.Store(e.array, e.offset, m.values[i])
+		p.fresh[e.array.ID][e.offset] = true
+	}
+}
+
+func (p *process) await(from int, expected []element) message {
 	l := link{from, p.id}
 	for p.awaited = from; len(p.queues[l]) == 0; {
 		p.yield()
@@ -63,13 +76,10 @@ func (p *process) receive(from int, expected []element) {
 	if !slices.Equal(m.elements, expected) {
 		diag.Raise(failure(p.at, "processor %d expects %s from processor %d, and gets %s", p.id+1, expected, from+1, m.elements))
 	}
-	for i, e := range m.elements {
-		p.memory.Store(e.array, e.offset, m.values[i])
-		p.fresh[e.array.ID][e.offset] = true
-	}
 	if !p.untimed {
 		p.spend(&p.totals.Wait, max(0, m.arrival-p.totals.Time))
 		p.spend(&p.totals.Receive, p.machine.Receive)
 		p.totals.Received++
 	}
+	return m
 }

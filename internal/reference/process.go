@@ -3,6 +3,7 @@ package reference
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"distsim/codegen"
 	"distsim/internal/diag"
@@ -24,8 +25,9 @@ type process struct {
 	totals simulate.Processor
 	port   int64
 
-	at      diag.Pos      // the statement under way
-	cuts    []codegen.Own // of the loops around it
+	at      diag.Pos                       // the statement under way
+	orders  map[*codegen.Reduction][]int64 // the iteration that gave its extreme, if any has
+	cuts    []codegen.Own                  // of the loops around it
 	untimed bool
 	pause   func(struct{}) bool
 	awaited int
@@ -35,13 +37,13 @@ type process struct {
 var errAbandoned = errors.New("another processor failed")
 
 func newProcess(ctx context.Context, r *run, id int) *process {
-	p := &process{run: r, id: id, body: r.Body, fresh: make([][]bool, len(r.Source.Vars))}
+	p := &process{run: r, id: id, body: r.Body, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
 	p.memory = interp.NewMemory(ctx, r.Source, func(*ir.Var) bool { return true })
 	for _, v := range r.Source.Vars {
-		mapping := r.Layout.Of(v)
+		mapping, owners := r.Layout.Of(v), r.ownersOf(v)
 		p.fresh[v.ID] = make([]bool, v.Size())
 		for offset := range v.Size() {
-			p.fresh[v.ID][offset] = mapping.Sender(mapping.OwnerAt(v.IndexAt(offset)), id) == id
+			p.fresh[v.ID][offset] = mapping.Sender(int(owners[offset]), id) == id
 		}
 	}
 	return p
@@ -67,6 +69,9 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 		p.compute(n)
 	case *codegen.Loop:
 		p.perform(&n.Action, n.Do.At)
+		if p.requireFresh(n.Do); n.Do.Index != nil {
+			p.fresh[n.Do.Index.ID][0] = true
+		}
 		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
 			p.cuts = append(p.cuts, n.Only...)
 			defer func() { p.cuts = p.cuts[:len(p.cuts)-len(n.Only)] }()
@@ -75,10 +80,13 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 	case *codegen.Exchange:
 		p.exchange(n)
 	case *codegen.Branch:
-		if p.perform(&n.Action, n.If.At); !n.If.Moot() && p.value(n.If.Condition).Bool() {
-			return p.block(n.Then)
-		}
-		return p.block(n.Else)
+		return p.branch(n)
+	case *codegen.Begin:
+		p.begin(n.Reduction)
+	case *codegen.Combine:
+		p.combine(n.Reduction)
+	case *codegen.Spread:
+		p.spread(n)
 	case *codegen.Jump:
 		return n.Jump
 	case *codegen.Output:
@@ -93,10 +101,61 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 		p.memory.Seek(n.Seek)
 	case *codegen.Put:
 		if p.perform(&n.Action, n.Put.At) {
+			p.requireFresh(n.Put)
 			p.output = append(p.output, interp.Printed{Item: n.Put, Value: p.value(n.Put.Value)})
 		}
 	}
 	return nil
+}
+
+func (p *process) branch(n *codegen.Branch) *ir.Jump {
+	switch decides := p.perform(&n.Action, n.If.At); {
+	case n.If.Moot():
+		return nil
+	case !decides:
+		p.standBy(n)
+		return nil
+	}
+	if p.requireFresh(n.If); !p.value(n.If.Condition).Bool() {
+		return p.block(n.Else)
+	}
+	if n.Reduction != nil {
+		p.markOrder(n.Reduction)
+	}
+	return p.block(n.Then)
+}
+
+// standBy takes all that a branch of others could assign as stale.
+func (p *process) standBy(n codegen.Node) {
+	var inside []codegen.Node
+	switch n := n.(type) {
+	case *codegen.Compute:
+		if n.Reduction == nil && p.inside(n.Assign.Target) {
+			target := p.locate(n.Assign.Target)
+			p.fresh[target.array.ID][target.offset] = false
+		}
+	case *codegen.Branch:
+		if inside = slices.Concat(n.Then, n.Else); n.If.Static {
+			inside = map[bool][]codegen.Node{true: n.Then, false: n.Else}[p.value(n.If.Condition).Bool()]
+		}
+	case *codegen.Loop:
+		p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
+			p.standBy(&codegen.Branch{If: &ir.If{}, Then: n.Body})
+			return nil
+		})
+	}
+	for _, inner := range inside {
+		p.standBy(inner)
+	}
+}
+
+// requireFresh checks the scalars that a statement reads.
+func (p *process) requireFresh(s ir.Stmt) {
+	for _, ref := range p.code.scalars(s) {
+		if !p.fresh[ref.Var.ID][0] {
+			diag.Raise(failure(ref.At, "processor %d reads %s%s, but others alone have computed it", p.id+1, ref.Var.Name, p.memory.Iteration(ref)))
+		}
+	}
 }
 
 func (p *process) value(e ir.Expr) fortran.Value { return p.code.values(e)(p.memory) }
@@ -105,11 +164,15 @@ func (p *process) locate(ref *ir.Ref) element { return element{ref.Var, p.code.o
 
 func (p *process) compute(n *codegen.Compute) {
 	executes := p.perform(&n.Action, n.Assign.At)
+	if !executes && n.Reduction != nil {
+		return
+	}
 	target := p.locate(n.Assign.Target)
 	if executes {
 		p.requireUncut(target)
+		p.requireFresh(n.Assign)
 		p.memory.Store(target.array, target.offset, p.value(n.Assign.Value))
-		if !n.Untimed {
+		if !p.untimed {
 			p.totals.Assignments += n.Stores
 		}
 	}
@@ -132,13 +195,17 @@ func (p *process) owner(h codegen.Holders) int {
 	if h.Ref == nil {
 		return 0
 	}
-	return h.Mapping.OwnerAt(h.Ref.Var.IndexAt(p.locate(h.Ref).offset))
+	offset := p.locate(h.Ref).offset
+	if h.Ref.Var.Rank() == 0 {
+		return 0
+	}
+	return int(p.ownersOf(h.Ref.Var)[offset])
 }
 
 // perform takes this processor's part in an action, and reports whether it
 // is an executor.
 func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
-	p.at, p.untimed = at, a.Untimed
+	p.at, p.untimed = at, a.Untimed || a.Unpaid
 	p.spend(&p.totals.Compute, a.Guards*p.machine.Guard)
 	for _, stage := range a.Stages {
 		readers := p.owner(stage.Readers)

@@ -14,6 +14,7 @@ import (
 
 	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/ir"
 	"distsim/simulate"
@@ -43,6 +44,8 @@ type run struct {
 	processes []*process
 	queues    map[link][]message
 	code      code
+	ownersOf  memo[*ir.Var, []int32] // by offset
+	tolerance Tolerance
 	output    []interp.Printed
 	transfers int // sends and receives so far
 }
@@ -53,7 +56,14 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	if err := interp.RequireRoom(program.Source.Vars, program.Layout.Processors+1); err != nil {
 		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors")
 	}
-	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode()}
+	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode(), tolerance: ToleranceOf(program)}
+	r.ownersOf = memoize(func(v *ir.Var) []int32 {
+		owners, mapping := make([]int32, v.Size()), program.Layout.Of(v)
+		for offset := range owners {
+			owners[offset] = int32(mapping.OwnerAt(v.IndexAt(int64(offset))))
+		}
+		return owners
+	})
 	for id := range program.Layout.Processors {
 		r.processes = append(r.processes, newProcess(ctx, r, id))
 	}
@@ -61,7 +71,7 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 }
 
 func (r *run) verify(ctx context.Context) (*Outcome, error) {
-	memory, output, err := interp.Sequential(ctx, r.Source)
+	memory, output, err := interp.Sequential(ctx, r.Original)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +87,7 @@ func (r *run) verify(ctx context.Context) (*Outcome, error) {
 	for _, p := range r.processes {
 		outcome.Processors = append(outcome.Processors, p.totals)
 	}
-	for _, v := range r.Source.Vars {
+	for _, v := range r.Original.Vars {
 		if err := r.compareVariable(v, memory); err != nil {
 			return nil, err
 		}
@@ -143,11 +153,18 @@ func (r *run) requireAllReceived() error {
 }
 
 func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
-	mapping := r.Layout.Of(v)
+	mapping, scale := r.Layout.Of(v), 0.0
+	if v.Rank() == 0 && v.Type.Base == fortran.Integer && r.Strategy == codegen.Vector && r.countsLoops(v) {
+		return nil
+	}
+	for offset := range v.Size() {
+		scale = max(scale, Magnitude(v.Type, sequential.Load(v, offset)))
+	}
 	for offset := range v.Size() {
 		index, want := v.IndexAt(offset), sequential.Load(v, offset)
 		for holder := range mapping.Holders(mapping.OwnerAt(index)) {
-			if got := r.processes[holder].memory.Load(v, offset); got != want {
+			p := r.processes[holder]
+			if got := p.memory.Load(v, offset); !r.tolerance.Alike(v.Type, got, want, scale) && (p.fresh[v.ID][offset] || !r.Private[v]) {
 				return failure(v.Pos, "%s ends as %s on processor %d, and as %s in the sequential program",
 					v.Element(index), v.Type.Literal(got), holder+1, v.Type.Literal(want))
 			}
@@ -156,9 +173,25 @@ func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
 	return nil
 }
 
+// countsLoops reports whether v is the index of a loop. Nothing reads it afterwards if the loop is restructured or skipped.
+func (r *run) countsLoops(v *ir.Var) (counts bool) {
+	ir.Inspect(r.Original.Body, func(s ir.Stmt) {
+		loop, ok := s.(*ir.Do)
+		counts = counts || ok && loop.Index == v
+	})
+	return counts
+}
+
+func typeOf(printed interp.Printed) fortran.Type {
+	if put, ok := printed.Item.(*ir.Put); ok {
+		return put.Value.Type()
+	}
+	return fortran.String(0)
+}
+
 func (r *run) compareOutput(sequential []interp.Printed) error {
 	for i, want := range sequential {
-		if i == len(r.output) || r.output[i] != want {
+		if i == len(r.output) || r.output[i].Item.Pos() != want.Item.Pos() || !r.tolerance.Alike(typeOf(want), r.output[i].Value, want.Value, 0) {
 			return failure(want.Item.Pos(), "what is printed here differs from the sequential program's output")
 		}
 	}

@@ -2,12 +2,12 @@
 ! wants and those that it offers; both ends of a link then arrive at the same
 ! sorted list without a word. The plan is a list of copies and of messages.
 module ds_exchanges
-  use, intrinsic :: iso_c_binding, only: c_loc
+  use, intrinsic :: iso_c_binding, only: c_intptr_t, c_loc
   use, intrinsic :: iso_fortran_env, only: int8, int64
   use ds_arrays
   implicit none
   private
-  public :: ds_plan, ds_stale, ds_want, ds_offer, ds_shape, ds_complete, ds_exchange
+  public :: ds_plan, ds_stale, ds_want, ds_offer, ds_shape, ds_complete, ds_exchange, ds_address, ds_listen, ds_broadcast
 
   ! Consecutive elements of one column, as keys: rank, then array, then offset.
   type segment
@@ -37,6 +37,9 @@ module ds_exchanges
   type ds_plan
     integer, allocatable :: inputs(:)
     type(steps) :: packs, sends, receives, unpacks
+    ! Of a broadcast: the stride and extent of each axis, and the distances along them at which it is read.
+    integer, allocatable :: axes(:)
+    logical, allocatable :: reads(:)
   end type
 
   type(segments), save :: wanted, offered
@@ -467,6 +470,82 @@ contains
     end do
     call ds_wait(requests(:posted))
     call copy_all(plan%unpacks)
+  end subroutine
+
+  subroutine ds_address(plan, axes)
+    type(ds_plan), intent(inout) :: plan
+    integer, intent(in) :: axes(:)
+    plan%axes = axes
+    if (.not. allocated(plan%reads)) allocate(plan%reads(0:ds_size-1))
+    plan%reads = .false.
+  end subroutine
+
+  subroutine ds_listen(plan, distances)
+    type(ds_plan), intent(inout) :: plan
+    integer, intent(in) :: distances(:)
+    plan%reads(distances) = .true.
+  end subroutine
+
+  ! An exchange in which the readers of one section pass it on to each other, round by round.
+  subroutine ds_broadcast(plan)
+    type(ds_plan), intent(in) :: plan
+    integer, allocatable :: distances(:), members(:), pending(:)
+    integer :: n, round, posted, before
+    call make_room(outbox, outgoing, plan%packs)
+    call make_room(inbox, incoming, plan%receives)
+    call copy_all(plan%packs)
+    distances = pack([(n, n = 0, ds_size - 1)], plan%reads)
+    allocate(pending(plan%sends%count + plan%receives%count))
+    before = 0
+    if (plan%receives%count > 0) before = count(plan%receives%item(:plan%receives%count)%peer < ds_rank)
+    do round = 0, bit_size(n) - leadz(size(distances)) - 1
+      ! Both ends of a link go through the roots in ascending order.
+      posted = 0
+      do n = 1, before
+        call pass_on(plan%receives%item(n))
+      end do
+      do n = 1, plan%sends%count
+        associate (m => plan%sends%item(n))
+          call gather(ds_rank, m%peer)
+          if (ds_parent(findloc(members, m%peer, 1) - 1, size(members) - 1, round) == 0) &
+            call post(.true., m%from%address + m%from_at, m%bytes, m%peer)
+        end associate
+      end do
+      do n = before + 1, plan%receives%count
+        call pass_on(plan%receives%item(n))
+      end do
+      call ds_wait(pending(:posted))
+    end do
+    call copy_all(plan%unpacks)
+  contains
+    subroutine gather(root, reader)
+      integer, intent(in) :: root, reader
+      members = reader - sum(mod(reader / plan%axes(1::2), plan%axes(2::2)) * plan%axes(1::2)) + distances
+      members = [root, pack(members, members /= root)]
+    end subroutine
+
+    subroutine pass_on(m)
+      type(step), intent(in) :: m
+      integer :: place, parent, child
+      call gather(m%peer, ds_rank)
+      place = findloc(members, ds_rank, 1) - 1
+      parent = ds_parent(place, size(members) - 1, round)
+      child = place + 2**round
+      if (parent >= 0) then
+        call post(.false., m%to%address + m%to_at, m%bytes, members(parent+1))
+      else if (child < size(members)) then
+        if (ds_parent(child, size(members) - 1, round) == place) call post(.true., m%to%address + m%to_at, m%bytes, members(child+1))
+      end if
+    end subroutine
+
+    subroutine post(sending, address, bytes, peer)
+      logical, intent(in) :: sending
+      integer(c_intptr_t), intent(in) :: address
+      integer(int64), intent(in) :: bytes
+      integer, intent(in) :: peer
+      posted = posted + 1
+      call ds_post(sending, address, bytes, peer, .true., pending(posted))
+    end subroutine
   end subroutine
 
   ! Makes a box long enough for the steps that write to it.

@@ -6,7 +6,7 @@ module ds_world
   implicit none
   private
   public :: ds_rank, ds_size, ds_grid, ds_stride, ds_messages, ds_bytes, ds_no_request
-  public :: ds_start, ds_end, ds_refuse, ds_post, ds_wait, ds_move, ds_trips, ds_enter, ds_leave, ds_turn
+  public :: ds_start, ds_end, ds_refuse, ds_post, ds_wait, ds_move, ds_trips, ds_enter, ds_leave, ds_turn, ds_parent
 
   integer, parameter :: ds_no_request = MPI_REQUEST_NULL
   integer, save :: ds_rank, ds_size
@@ -148,6 +148,17 @@ contains
     type(c_ptr) :: ignored
     ignored = memcpy(transfer(to, c_null_ptr), transfer(from, c_null_ptr), int(bytes, c_size_t))
   end subroutine
+
+  ! The place from which the nth of some receivers gets a section in this round, or -1.
+  ! Place 0 is the sender. Eight or more receivers form a binomial tree.
+  pure integer function ds_parent(n, receivers, round)
+    integer, intent(in) :: n, receivers, round
+    if (receivers < 8) then
+      ds_parent = merge(0, -1, round == 0)
+    else
+      ds_parent = merge(n - 2**round, -1, n / 2**round == 1)
+    end if
+  end function
 
   pure integer function ds_trips(first, last, step)
     integer, intent(in) :: first, last, step

@@ -1,0 +1,145 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/distribute"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// executorsOf gives those who carry out a statement itself.
+func (l *lowerer) executorsOf(s ir.Stmt, crews map[ir.Stmt]crew) Holders {
+	if anchor, accumulates := l.anchors[s]; accumulates {
+		return anchor
+	}
+	if team := crews[s]; len(team) > 0 {
+		return l.homeOf(team)
+	}
+	if a, ok := s.(*ir.Assign); ok {
+		return l.holders(a.Target)
+	}
+	return l.everyone
+}
+
+// homeOf names a crew as the holders of an element: of the array that its
+// tests come from, or of a template that is replicated along that array's other axes.
+func (l *lowerer) homeOf(team crew) Holders {
+	if len(team) == 0 {
+		return l.everyone
+	}
+	model := team[0].Target
+	v, mapping := model.Var, l.Layout.Of(model.Var)
+	var dims, kept []int
+	for i, cut := range mapping.Cuts {
+		if cut.Extent == 1 || slices.ContainsFunc(team, func(c claim) bool { return c.Axis == cut.Axis }) {
+			kept = append(kept, i)
+		}
+	}
+	for _, c := range team {
+		dims = append(dims, c.Cut.Coordinate.Slots()...)
+	}
+	if len(kept) < len(mapping.Cuts) {
+		key := fmt.Sprint(v.ID, kept)
+		if l.homes[key] == nil {
+			l.homes[key] = &ir.Var{ID: len(l.Source.Vars) + len(l.homes), Name: v.Name + "_group", Pos: v.Pos, Type: v.Type, Dims: v.Dims}
+			l.Layout.Place(l.homes[key], mapping.Widened(func(cut int) (formula.Expr, bool) { return mapping.Cuts[cut].Coordinate, slices.Contains(kept, cut) }))
+		}
+		v = l.homes[key]
+	}
+	return l.holders(ir.Element(v, model, dims))
+}
+
+// noteTemplate lists a template that the node program does use.
+func (l *lowerer) noteTemplate(h Holders) Holders {
+	if h.Ref != nil && h.Ref.Var.ID >= len(l.Source.Vars) && !slices.Contains(l.Templates, h.Ref.Var) {
+		l.Templates = append(l.Templates, h.Ref.Var)
+	}
+	return h
+}
+
+// lastValue is an assignment that every iteration of a nest makes, and whose
+// value from the last one may be needed afterwards.
+type lastValue struct {
+	assign *ir.Assign
+	needed bool
+}
+
+// findLastValues notes them at the outermost loop of a nest that is known to run to its end.
+func (l *lowerer) findLastValues(body []ir.Stmt, nest *ir.Do) {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *ir.Assign:
+			if v := s.Target.Var; nest != nil && v.Rank() == 0 && v.Type.Numeric() && l.reducing[s] == nil && l.writesLast(s, nest) {
+				l.lastValues[nest] = append(l.lastValues[nest], &lastValue{assign: s})
+			}
+		case *ir.Do:
+			switch _, known := finalIndex(s); {
+			case !known:
+				l.findLastValues(s.Body, nil)
+			case nest == nil:
+				l.findLastValues(s.Body, s)
+			default:
+				l.findLastValues(s.Body, nest)
+			}
+		case *ir.If:
+			l.findLastValues(slices.Concat(s.Then, s.Else), nil)
+		}
+	}
+}
+
+// writesLast reports whether an assignment is the first statement of a nest to
+// mention its target and the only one to assign it, and no subscript in the nest can move by then.
+func (l *lowerer) writesLast(a *ir.Assign, nest *ir.Do) bool {
+	v, whole, own := a.Target.Var, l.Site(nest), l.Site(a)
+	reads := false
+	ir.EachRead(a, func(ref *ir.Ref, _ int) { reads = reads || ref.Var == v })
+	if reads || l.mentionsIn(v, whole.Start, own.Start) > 0 || l.Assigned(v, own.Start+1, whole.End) {
+		return false
+	}
+	ir.Inspect(nest.Body, func(s ir.Stmt) {
+		ir.EachRead(s, func(ref *ir.Ref, level int) {
+			reads = reads || level > 0 && (ref.Loop == nil || ref.Loop.Depth < nest.Depth)
+		})
+	})
+	return !reads
+}
+
+// finalIndex is that of a loop's last iteration, if it certainly has one that is known.
+func finalIndex(loop *ir.Do) (index int64, known bool) {
+	r := loop.Range
+	if loop.Index == nil || loop.Left || !r.First.Constant() || !r.Last.Constant() || !r.Step.Constant() || r.Step.Const == 0 {
+		return 0, false
+	}
+	trips := formula.Trips(r.First.Const, r.Last.Const, r.Step.Const)
+	return r.First.Const + (trips-1)*r.Step.Const, trips > 0
+}
+
+// lastOf has those who computed a private value in the last iteration pass it to all.
+func (l *lowerer) lastOf(last *lastValue) Node {
+	team := l.crews[last.assign]
+	if !last.needed || len(team) == 0 {
+		return nil
+	}
+	home := l.noteTemplate(l.homeOf(team))
+	var index []int64
+	for _, subscript := range home.Ref.Index {
+		for loop := l.Site(last.assign).Loop; loop != nil; loop = loop.Outer {
+			final, _ := finalIndex(loop)
+			subscript = subscript.At(loop.Depth, formula.Const(final))
+		}
+		index = append(index, subscript.Const)
+	}
+	return &Spread{last.assign.At, last.assign.Target.Var, l.holders(ir.Pinned(home.Ref.Var, home.Ref, index)), !last.assign.Timed()}
+}
+
+func axesOf(cuts []distribute.Cut) (axes []distribute.Axis) {
+	for _, cut := range cuts {
+		if cut.Extent > 1 {
+			axes = append(axes, cut.Axis)
+		}
+	}
+	slices.SortFunc(axes, func(a, b distribute.Axis) int { return a.Stride - b.Stride })
+	return axes
+}

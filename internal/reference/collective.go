@@ -1,0 +1,113 @@
+package reference
+
+import (
+	"slices"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/ir"
+)
+
+func (p *process) among(h codegen.Holders) bool { return h.Mapping.Sender(p.owner(h), p.id) == p.id }
+
+// partsOf lists what this processor holds of a reduction's variables.
+func (p *process) partsOf(r *codegen.Reduction) (parts []element) {
+	for _, v := range r.Vars {
+		for offset, owner := range p.ownersOf(v) {
+			if p.Layout.Of(v).Sender(int(owner), p.id) == p.id {
+				parts = append(parts, element{v, int64(offset)})
+			}
+		}
+	}
+	return parts
+}
+
+func (p *process) begin(r *codegen.Reduction) {
+	v := r.Vars[0]
+	if delete(p.orders, r); !p.among(r.Group) || v.Rank() == 0 && (r.Idempotent() || r.Place(p.id) == 0) {
+		return
+	}
+	for _, e := range p.partsOf(r) {
+		p.memory.Store(v, e.offset, r.How.Neutral(v.Type))
+		p.fresh[v.ID][e.offset] = true
+	}
+}
+
+// markOrder notes the iteration of a new extreme, so that the one to prefer is the least.
+func (p *process) markOrder(r *codegen.Reduction) {
+	var order []int64
+	for _, loop := range r.Order {
+		if index := p.memory.Scalars[loop.Index.ID]; (loop.Range.Step.Const > 0) == r.Latest {
+			order = append(order, -index)
+		} else {
+			order = append(order, index)
+		}
+	}
+	p.orders[r] = order
+}
+
+func (p *process) combine(r *codegen.Reduction) {
+	p.at, p.untimed = r.At, r.Untimed
+	parts := p.partsOf(r)
+	if !p.among(r.Group) {
+		for _, e := range parts {
+			p.fresh[e.array.ID][e.offset] = false
+		}
+		return
+	}
+	place, count := r.Place(p.id), int64(len(parts)/len(r.Vars))
+	for _, round := range codegen.Rounds(r.Size()) {
+		if to := round.To(place); to >= 0 && count > 0 {
+			m := message{at: r.At, elements: parts, order: p.orders[r]}
+			for _, e := range parts {
+				if m.values = append(m.values, p.memory.Load(e.array, e.offset)); !p.fresh[e.array.ID][e.offset] {
+					diag.Raise(failure(r.At, "processor %d combines its %s, which is stale", p.id+1, e))
+				}
+			}
+			p.post(r.Peer(p.id, to), m, count*r.Bytes())
+		}
+		for from := range r.Size() {
+			if round.To(from) == place && count > 0 {
+				p.merge(r, p.await(r.Peer(p.id, from), parts), round.Final)
+			}
+		}
+	}
+}
+
+func (p *process) merge(r *codegen.Reduction, m message, final bool) {
+	own := ir.Scalar(&ir.Var{Type: r.Vars[0].Type})
+	join, _ := r.How.Join(own, own).(*ir.Op)
+	adopts := final
+	if !final {
+		p.spend(&p.totals.Compute, int64(len(m.elements)/len(r.Vars))*(p.machine.Flop+p.machine.Store))
+	}
+	if mine, theirs := p.memory.Load(r.Vars[0], m.elements[0].offset), m.values[0]; r.Order != nil && !final {
+		better, tied := join.Operation.Binary(mine, theirs) != mine, mine == theirs
+		if t := r.Vars[0].Type; t.Base == fortran.Real && mine.Float() == theirs.Float() {
+			better, tied = false, true
+		}
+		if adopts = m.order != nil && (p.orders[r] == nil || better || tied && slices.Compare(m.order, p.orders[r]) < 0); !adopts {
+			return
+		}
+		p.orders[r] = m.order
+	}
+	for i, e := range m.elements {
+		value := m.values[i]
+		if !adopts {
+			value = join.Operation.Binary(p.memory.Load(e.array, e.offset), value)
+		}
+		p.memory.Store(e.array, e.offset, value)
+	}
+}
+
+func (p *process) spread(n *codegen.Spread) {
+	p.at, p.untimed = n.At, n.Untimed
+	root, sections := p.owner(n.From), map[link][]element{}
+	for reader := range p.Layout.Processors {
+		if n.From.Mapping.Sender(root, reader) != reader {
+			sections[link{root, reader}] = []element{{n.Var, 0}}
+		}
+	}
+	p.relay(sections, func(int) int { return 0 })
+}

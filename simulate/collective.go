@@ -1,0 +1,145 @@
+package simulate
+
+import (
+	"slices"
+
+	"distsim/codegen"
+	"distsim/internal/course"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+)
+
+func (p *planner) addRounds(rounds []*batch) {
+	for _, round := range rounds {
+		p.addBatch(op{kind: opExchange, batch: round})
+	}
+}
+
+// trees turns sorted transfers into rounds. Those with one sender and one base carry the same section.
+func (p *planner) trees(transfers []transfer, base func(reader int) int) []*batch {
+	var rounds [][]transfer
+	for len(transfers) > 0 {
+		end, mixed := 1, false
+		for first := base(int(transfers[0].to)); end < len(transfers) && transfers[end].from == transfers[0].from; end++ {
+			mixed = mixed || base(int(transfers[end].to)) != first
+		}
+		own := transfers[:end]
+		if transfers = transfers[end:]; mixed {
+			slices.SortStableFunc(own, func(a, b transfer) int { return base(int(a.to)) - base(int(b.to)) })
+		}
+		for len(own) > 0 {
+			receivers := len(own)
+			if mixed {
+				receivers, _ = slices.BinarySearchFunc(own, base(int(own[0].to))+1, func(t transfer, next int) int { return base(int(t.to)) - next })
+			}
+			for n, t := range own[:receivers] {
+				round, from := codegen.Tree(n+1, receivers)
+				if from > 0 {
+					t.from = own[from-1].to
+				}
+				if round == len(rounds) {
+					rounds = append(rounds, make([]transfer, 0, min(1<<round*(1+len(transfers)/receivers), receivers+len(transfers))))
+				}
+				rounds[round] = append(rounds[round], t)
+			}
+			own = own[receivers:]
+		}
+	}
+	batches := make([]*batch, len(rounds))
+	for i, round := range rounds {
+		batches[i] = newExchangeBatch(p.bySender(round), p.machine)
+	}
+	return batches
+}
+
+// bySender sorts transfers, and keeps those of one link in their order.
+func (p *planner) bySender(transfers []transfer) []transfer {
+	if slices.IsSortedFunc(transfers, compareTransfers) {
+		return transfers
+	}
+	if p.layout.Processors > 16*len(transfers) {
+		slices.SortStableFunc(transfers, compareTransfers)
+		return transfers
+	}
+	starts := slices.Grow(p.starts[:0], p.layout.Processors+1)[:p.layout.Processors+1]
+	clear(starts)
+	for _, t := range transfers {
+		starts[t.from+1]++
+	}
+	for id := range p.layout.Processors {
+		starts[id+1] += starts[id]
+	}
+	sorted := make([]transfer, len(transfers))
+	for _, t := range transfers {
+		sorted[starts[t.from]] = t
+		starts[t.from]++
+	}
+	if p.starts = starts; !slices.IsSortedFunc(sorted, compareTransfers) {
+		slices.SortStableFunc(sorted, compareTransfers)
+	}
+	return sorted
+}
+
+func (p *planner) spread(n *codegen.Spread) step {
+	var transfers []transfer
+	root := int(p.Value(n.From.Owner))
+	for reader := range p.layout.Processors {
+		if n.From.Mapping.Sender(root, reader) != reader {
+			transfers = append(transfers, transfer{int32(root), int32(reader), n.Var.Type.Bytes()})
+		}
+	}
+	rounds := p.trees(transfers, func(int) int { return 0 })
+	return func() *ir.Jump {
+		p.addRounds(rounds)
+		return nil
+	}
+}
+
+// combination keeps its rounds for each group that has made it.
+func (p *planner) combination(r *codegen.Reduction, around course.Sweeps) step {
+	around.Repeat(r.Group.Owner)
+	elements, planned := p.elementsHeld(r.Vars[0]), map[int][]op{}
+	return func() *ir.Jump {
+		owner := int(p.Value(r.Group.Owner))
+		if planned[owner] == nil {
+			planned[owner] = p.combinationOps(r, owner, elements)
+		}
+		for _, o := range planned[owner] {
+			p.addBatch(o)
+		}
+		return nil
+	}
+}
+
+func (p *planner) elementsHeld(v *ir.Var) func(processor int) int64 {
+	if v.Rank() == 0 {
+		return func(int) int64 { return 1 }
+	}
+	mapping, held := p.layout.Of(v), make([]int64, p.layout.Processors)
+	box, _ := space.Box(v.Dims)
+	space.NewCounter(box, mapping.Owner).Count(&formula.Env{Slots: make([]int64, v.Rank())}, func(t space.Tally) {
+		for holder := range mapping.Holders(int(t.Value)) {
+			held[holder] += t.Points
+		}
+	})
+	return func(processor int) int64 { return held[processor] }
+}
+
+func (p *planner) combinationOps(r *codegen.Reduction, owner int, elements func(int) int64) (ops []op) {
+	for _, round := range codegen.Rounds(r.Size()) {
+		var transfers []transfer
+		work := &batch{}
+		for member := range r.Group.Mapping.Holders(owner) {
+			if to, count := round.To(r.Place(member)), elements(member); to >= 0 && count > 0 {
+				peer := int32(r.Peer(member, to))
+				transfers = append(transfers, transfer{int32(member), peer, space.Multiply(count, r.Bytes())})
+				work.processors, work.instances, work.most = append(work.processors, peer), append(work.instances, count), max(work.most, count)
+			}
+		}
+		if ops = append(ops, op{kind: opExchange, batch: newExchangeBatch(transfers, p.machine)}); !round.Final {
+			ops = append(ops, op{kind: opBulk, amount: space.Add(p.machine.Flop, p.machine.Store), batch: work})
+		}
+	}
+	return ops
+}
