@@ -1,7 +1,7 @@
 //go:build unix
 
-// Bench measures distsim against its peers. Each figure is a ratio of whole
-// processes that take turns in one run, so it means something on any machine.
+// Bench measures distsim against its peers. Each figure is a ratio of two
+// programs that take turns in one run, so it means something on any machine.
 //
 // From the root of the checkout:
 //
@@ -23,6 +23,7 @@ var suites = map[string]func(*bench){
 	"emitted":    (*bench).emitted,
 	"smpirun":    (*bench).smpirun,
 	"scaling":    (*bench).scaling,
+	"loading":    (*bench).loading,
 	"smpi":       (*bench).smpi,
 	"loggopsim":  (*bench).loggopsim,
 }

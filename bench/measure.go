@@ -85,10 +85,13 @@ func (b *bench) race(commands ...command) []measurement {
 		}
 	}
 	for i := range results {
-		slices.Sort(times[i])
-		results[i].time = times[i][b.rounds/2].Round(10 * time.Microsecond)
+		results[i].time = median(times[i])
 	}
 	return results
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Round(10 * time.Microsecond)
 }
 
 func peakMegabytes(state *os.ProcessState) float64 {
