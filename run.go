@@ -107,7 +107,7 @@ func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
 		advice.Notes = append(advice.Notes, distribute.DefaultNote)
 	}
 	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error) {
-		laid, _, err := p.layOut(Setup{Layout: layout, Procs: procs})
+		p, laid, _, err := p.layOut(ctx, Setup{Layout: layout, Procs: procs})
 		if err != nil {
 			return nil, err
 		}

@@ -92,7 +92,7 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout, directives, err := p.layOut(setup)
+	p, layout, directives, err := p.layOut(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
@@ -122,17 +122,22 @@ func (p *Program) lower(ctx context.Context, layout *distribute.Layout, setup Se
 	return simulate.Tune(ctx, p.course, node, c.Machine, lower)
 }
 
-func (p *Program) layOut(setup Setup) (layout *distribute.Layout, directives []parser.Directive, err error) {
+// layOut also returns the program, which is another if its arrays are remapped.
+func (p *Program) layOut(ctx context.Context, setup Setup) (laid *Program, layout *distribute.Layout, directives []parser.Directive, err error) {
 	source := p.course.Program
 	if directives = source.Directives; setup.Layout != "" {
 		if directives, err = parseLayout(setup.Layout); err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
+	}
+	if first, marks := phasesOf(directives); marks != nil || setup.Layout == "" && source.Remaps {
+		laid, layout, err = p.remapped(ctx, first, marks, setup.Procs)
+		return laid, layout, first, err
 	}
 	if layout, err = distribute.New(source, directives, setup.Procs); err == nil && setup.Layout != "" && !layout.Maps() {
 		err = ErrEmptyLayout
 	}
-	return layout, directives, err
+	return p, layout, directives, err
 }
 
 func parseLayout(text string) ([]parser.Directive, error) {

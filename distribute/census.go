@@ -19,12 +19,15 @@ func (l *Layout) Census() (elements []int64, warnings []string) {
 	var replicated int64
 	var wasteful []string
 	for _, array := range l.program.Arrays() {
+		if array.First != nil {
+			continue
+		}
 		if m := l.mappings[array]; m != nil {
 			m.countElements(array, elements)
 			continue
 		}
 		replicated = space.Add(replicated, array.Size())
-		if array.Assigned || array.Size() >= largeArray {
+		if array.Assigned && !l.program.Remapped || array.Size() >= largeArray {
 			wasteful = append(wasteful, array.Name)
 		}
 	}

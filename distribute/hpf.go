@@ -44,7 +44,9 @@ func (b *binder) bindHPF(directives []parser.Directive) {
 				o.alignment = d
 			}
 		case *parser.Advice:
-			b.note("the directive %s only advises, and is ignored", d.Keyword)
+			if d.Keyword != "dynamic" && d.Keyword != "inherit" {
+				b.note("the directive %s only advises, and is ignored", d.Keyword)
+			}
 		}
 	}
 	b.applyWildcards(wildcards)

@@ -39,8 +39,8 @@ type Layout struct {
 	// Notes say what was assumed.
 	Notes []string
 
-	program  *ir.Program
-	mappings map[*ir.Var]*Mapping
+	program                 *ir.Program
+	mappings, dummyMappings map[*ir.Var]*Mapping
 }
 
 // Of returns a variable's mapping.
@@ -90,7 +90,7 @@ func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout
 }
 
 func bind(layout *Layout, program *ir.Program, directives []parser.Directive, grid Grid) (*binder, error) {
-	layout.program, layout.mappings = program, map[*ir.Var]*Mapping{}
+	layout.program, layout.mappings, layout.dummyMappings = program, map[*ir.Var]*Mapping{}, map[*ir.Var]*Mapping{}
 	b := &binder{
 		Layout: layout,
 		grid:   grid, claims: map[*ir.Var]diag.Pos{},
@@ -103,7 +103,10 @@ func bind(layout *Layout, program *ir.Program, directives []parser.Directive, gr
 		directives = program.Expand(directives)
 		b.bindMasks(directives)
 		b.bindHPF(directives)
-		b.checkDummies()
+		for _, dummy := range program.Dummies {
+			b.dummyMappings[dummy.Shape] = b.mappings[dummy.Shape]
+			delete(b.mappings, dummy.Shape)
+		}
 	})
 	if err != nil {
 		return nil, err

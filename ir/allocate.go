@@ -15,6 +15,12 @@ type allocatable struct {
 	flag   *Var // answers allocated()
 }
 
+// The values of stat, as gfortran gives them.
+const (
+	notAllocated     = 1
+	alreadyAllocated = 5014
+)
+
 func (b *builder) declareAllocatable(sym *symbol) {
 	key := sym.static("")
 	if b.allocatables[key] == nil {
@@ -109,6 +115,7 @@ func (b *builder) allocation(s *parser.Allocate) {
 		}
 	}
 	model := b.optional(firstOf(options["source"], options["mold"]))
+	var failure int64
 	for _, item := range s.Items {
 		switch item := item.(type) {
 		case *parser.Keyword:
@@ -119,7 +126,9 @@ func (b *builder) allocation(s *parser.Allocate) {
 				diag.Raise(diag.Errorf(item.Pos(), "an array must stand here").Hint("write it like this: allocate (a(n))"))
 			}
 			a := b.allocatableNamed(&parser.Name{Node: parser.Node{At: item.Pos()}, Text: baseName(item)})
-			if s.Release {
+			if allocated, known := ValueOf(b.read(reference(a.flag, item.Pos(), nil))); known && allocated.Bool() != s.Release && options["stat"] != nil {
+				failure = map[bool]int64{true: notAllocated, false: alreadyAllocated}[s.Release]
+			} else if s.Release {
 				b.release(a, item.Pos())
 			} else if b.allocateItem(a, item, model); options["source"] != nil {
 				b.copy(b.allocated(a, item.Pos()).usedAt(item.Pos()), model, item.Pos())
@@ -128,7 +137,7 @@ func (b *builder) allocation(s *parser.Allocate) {
 	}
 	if status := options["stat"]; status != nil {
 		place := b.target(status)
-		b.set(place.at(nil), integerLiteral(0, status.Pos()))
+		b.set(place.at(nil), integerLiteral(failure, status.Pos()))
 		if f := b.facts.get(place.base); f.is != nil {
 			b.know(place.base, &fact{is: f.is, status: true})
 		}

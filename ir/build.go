@@ -26,6 +26,9 @@ type Options struct {
 	Trips           []Trips
 	SkipOutOfBounds bool
 	Processors      int // answers number_of_processors()
+	// Phases is set to have remappings made: at the marks, or with none, where the source says.
+	Phases func(*Program) Phases
+	Marks  []Mark
 	// Flat holds the places of arguments that have had an [Overrun].
 	Flat map[diag.Pos]bool
 	// Measured holds what [Outgrown] has told of the arrays made at some places.
@@ -54,6 +57,7 @@ type builder struct {
 	gaveUp, eager bool
 	measuring     bool // the program ends at an array whose size only a run can tell
 
+	promise    *Promise // for the next loop
 	statements int
 	calls      int
 	lastTotal  *Var                    // the accumulator of the latest reduction
@@ -82,8 +86,12 @@ type context struct {
 	unrollable int // the loops around here that could be unrolled
 	inRegion   bool
 	silent     bool // what is written takes no time
-	forall     int  // the foralls around here
-	home       *Ref // the element of an array assignment that is being computed
+	// A function in an input or output list is timed, unless it is called inside the list's own loops.
+	timesCalls    bool
+	transferDepth int
+	layer         *layer // whose mask is being lowered
+	forall        int    // the foralls around here
+	home          *Ref   // the element of an array assignment that is being computed
 
 	folding  bool      // the expression is a constant one
 	widen    bool      // real literals are in double precision
@@ -175,7 +183,9 @@ func (b *builder) finish() {
 		b.requireNoRefusal()
 		b.checkChoices()
 	}
-	b.link()
+	if b.link(); b.Phases != nil && !b.measuring {
+		b.makeVersions()
+	}
 	b.missing.values = append(b.missing.values, b.findSlice()...)
 }
 
@@ -234,6 +244,11 @@ func (b *builder) chooseEntry() *parser.Unit {
 	case named != nil:
 		return named[0]
 	case b.Entry != "":
+		eachUnit(b.source.Units, func(unit *parser.Unit) {
+			if unit.Name == b.Entry {
+				diag.Raise(diag.Errorf(unit.At, "%s is inside %s, so a run cannot start at it", unit.Name, unit.Host.Name).Hint("time it alone with --region %s", unit.Name))
+			}
+		})
 		diag.Raise(diag.Errorf(diag.Pos{}, "there is no subroutine called %s to start at", b.Entry).Hint("%s", diag.Suggest(b.Entry, names, remedy)))
 	case len(subroutines) == 1:
 		return subroutines[0]

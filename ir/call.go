@@ -141,6 +141,10 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 	b.activate(s, e, actuals)
 	formula := singleFormula(p.unit)
 	b.within(func(c *context) { c.scope, c.path, c.home, c.forall, c.folding = s, b.pathTo(e.At, 0), nil, 0, false }, func() {
+		if b.timesCalls && b.transferDepth == len(b.running) {
+			b.silent = false
+		}
+		b.timesCalls = false
 		b.prepareDummies(s, p.unit.Dummies, formula)
 		b.openScope(s)
 		returned := &parser.Name{Node: e.Node, Text: p.unit.Result}
@@ -149,6 +153,10 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 				result = scalar(grouped(exactly(b.expr(formula), t)))
 				return
 			}
+		}
+		if b.sourceMaps() && p.unit.Directives != nil {
+			s.start = &Remap{Common: placed(e.At), Unit: p.unit.Name}
+			b.emit(s.start)
 		}
 		if b.body(s); p.unit.Kind == parser.Function {
 			if result = b.name(returned); result.rank() > 0 {

@@ -41,6 +41,7 @@ type Trips struct {
 type choices struct {
 	settings []*setting
 	shaped   map[*parser.Name]bool
+	marked   []diag.Pos // the statement that each of the marks met
 	tripped  []diag.Pos // the loop that each of the trips met
 }
 
@@ -48,6 +49,7 @@ func (b *builder) addChoices() {
 	for _, given := range b.Settings {
 		b.settings = append(b.settings, &setting{Setting: given, name: baseName(given.Target), offset: wholeVariable})
 	}
+	b.marked = make([]diag.Pos, len(b.Marks))
 	b.shaped, b.tripped = map[*parser.Name]bool{}, make([]diag.Pos, len(b.Trips))
 }
 

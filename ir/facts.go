@@ -258,7 +258,7 @@ func (b *builder) read(e Expr) Expr {
 	}
 	v := ref.Var
 	if b.noteRead(v); v.Rank() > 0 {
-		return e
+		return b.layer.seen(ref)
 	}
 	if v.Parameter {
 		return &Const{typed: ref.typed, Value: v.Init[0], Var: v}

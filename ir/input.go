@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"distsim/internal/diag"
@@ -163,20 +165,28 @@ func (b *builder) readLate(r *Read, s *parser.Transfer) Expr {
 		b.put(&Assign{Common: placed(s.At), Target: status, Value: &Incoming{typed: status.typed}})
 	})
 	b.requirePlainItems(r)
+	// An item that the input skips keeps its value. Scalars that are read may change which elements are meant.
+	scalars := false
+	Inspect(r.Items[:len(r.Items)-1], func(s Stmt) { a, ok := s.(*Assign); scalars = scalars || ok && !isElement(a.Target) })
+	exchange := func(assign func(array, buffer Expr)) {
+		if !scalars && len(buffers) > 0 {
+			each(func(place, buffered *Ref) { assign(place, buffered) })
+			return
+		}
+		for _, v := range slices.SortedFunc(maps.Keys(buffers), func(x, y *Var) int { return x.ID - y.ID }) {
+			array, buffer := whole(v).usedAt(s.At), whole(buffers[v]).usedAt(s.At)
+			b.sweep(array, s.At, func(position []Expr) { assign(array.at(array.index(position)), buffer.at(array.index(position))) })
+		}
+	}
+	exchange(func(array, buffer Expr) { b.set(buffer, array) })
 	if b.emit(r); r.File != nil {
 		b.know(r.File.position, unknown)
 	}
-	copies := func() {
-		each(func(place, buffered *Ref) {
-			if set := b.settingOf(place); set != nil {
-				b.set(place, constant(place.typ, set.value, place.At))
-			} else if place.Var != buffered.Var {
-				b.set(place, buffered)
-			}
-		})
-	}
-	if len(buffers) > 0 || len(b.settings) > 0 {
-		b.choose(s.At, operator("==", s.At, status, integerLiteral(0, s.At)), copies, func() {})
+	exchange(b.set)
+	for _, item := range r.Items {
+		if a, ok := item.(*Assign); ok && b.settingOf(a.Target) != nil {
+			b.set(a.Target, constant(a.Target.typ, b.settingOf(a.Target).value, a.At))
+		}
 	}
 	return status
 }

@@ -8,7 +8,7 @@ import (
 	"distsim/parser"
 )
 
-var unreadIntrinsics = []string{"pack", "unpack", "transfer", "associated", "null", "loc", "c_loc", "nearest", "spacing", "ishftc", "ibits", "storage_size"}
+var unreadIntrinsics = []string{"findloc", "pack", "unpack", "transfer", "associated", "null", "loc", "c_loc", "nearest", "spacing", "ishftc", "ibits", "storage_size"}
 
 // intrinsic lowers a call of an intrinsic function, or returns nil if there is none by that name.
 func (b *builder) intrinsic(e *parser.Apply) *value {
@@ -57,6 +57,11 @@ func (b *builder) elemental(e *parser.Apply) *value {
 	switch name {
 	case "dcmplx":
 		name, kind = "cmplx", fortran.DoubleComplex.Kind
+	case "complex":
+		args := arguments(e, 2, "x", "y")
+		return b.elementwise(e.At, func(x []Expr) Expr {
+			return costed(kindCall("cmplx", max(operator("+", e.At, x[0], x[1]).typ.Kind, fortran.DefaultComplex.Kind), e.At, x...))
+		}, b.value(args[0]), b.value(args[1]))
 	case "isnan", "ieee_is_nan":
 		return b.elementwise(e.At, func(x []Expr) Expr { return costed(operator("/=", e.At, grouped(x[0]), grouped(x[0]))) }, b.value(arguments(e, 1, "x")[0]))
 	case fortran.Random, fortran.Clock:

@@ -13,6 +13,9 @@ func (b *builder) link() {
 		if r, ok := s.(*Read); ok && r.File != nil {
 			r.File.Streamed = true
 		}
+		if r, ok := s.(*Remap); ok {
+			b.Remaps = b.Remaps || r.Directives != nil || r.Dummies != nil
+		}
 	})
 	for b.prune() {
 	}
@@ -94,8 +97,10 @@ func (b *builder) prune() (pruned bool) {
 			for _, block := range Blocks(s) {
 				sift(block)
 			}
-			pruned = pruned || idle(s, read)
-			return idle(s, read)
+			_, marks := s.(*Remap)
+			drops := idle(s, read) || marks && (b.Phases == nil || b.measuring)
+			pruned = pruned || drops
+			return drops
 		})
 	}
 	sift(&b.Body)

@@ -23,12 +23,15 @@ type repetition struct {
 	index             *Ref // nil if it has none
 	first, last, step Expr
 	seeds             []parser.Stmt // its statements, to see what they assign
+	promise           *Promise
 	body              func()
 	after             func() // follows the last iteration; may be nil
 }
 
 func (b *builder) do(s *parser.Do) {
-	r := repetition{at: s.At, construct: construct{do: s}, seeds: s.Body, body: func() {
+	promise := b.promise
+	b.promise = nil
+	r := repetition{at: s.At, promise: promise, construct: construct{do: s}, seeds: s.Body, body: func() {
 		if s.While != nil {
 			b.choose(s.At, b.condition(s.While), func() {}, func() { b.jumpTo(b.open, b.open.exit, &Jump{Common: placed(s.At)}) })
 		}
@@ -159,7 +162,7 @@ func (b *builder) force(r *repetition) {
 }
 
 func (b *builder) rolled(r repetition) {
-	loop := &Do{Common: placed(r.at), First: r.first, Last: r.last, Step: r.step}
+	loop := &Do{Common: placed(r.at), First: r.first, Last: r.last, Step: r.step, Promise: r.promise}
 	if r.do != nil {
 		loop.Name = r.do.Name
 	}
@@ -243,6 +246,16 @@ func (b *builder) count(at diag.Pos, first, last Expr, body func(index Expr)) {
 	b.plainLoop(&Do{Common: placed(at), Index: b.temporary("i", t, at), First: first, Last: last}, body)
 }
 
+func hasJumps(body []parser.Stmt) (found bool) {
+	parser.Inspect(body, func(s parser.Stmt) {
+		switch s.(type) {
+		case *parser.Jump, *parser.Goto:
+			found = true
+		}
+	})
+	return found
+}
+
 // unrolled raises wanted if it cannot unroll. It calls check after each iteration.
 func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 	first, step, trips := int64(0), int64(1), int64(mostUnrolled+1)
@@ -260,7 +273,10 @@ func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 		if step == 0 {
 			diag.Raise(ZeroStep(r.step.Pos()))
 		}
-		trips = formula.Trips(first, known(r.last), step)
+		// One that nothing can leave early need not be tried.
+		if trips = formula.Trips(first, known(r.last), step); trips > mostUnrolled && !hasJumps(r.seeds) {
+			diag.Raise(wanted)
+		}
 	}
 	b.once(r.at, func(out *landing) {
 		for trip := int64(0); !b.dead; trip++ {

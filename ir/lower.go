@@ -18,6 +18,7 @@ func (b *builder) block(source []parser.Stmt) {
 		outer := b.context
 		b.inRegion = b.inRegion || b.Region.Lines.hold(s.Pos())
 		inRegion := b.inRegion
+		b.mark(s)
 		err := b.deferred(func() { b.statement(s) })
 		b.context = outer
 		var lazy unsupported
@@ -49,6 +50,7 @@ func (b *builder) statement(s parser.Stmt) {
 	case *parser.Select:
 		b.selectCase(s)
 	case *parser.Where, *parser.Forall:
+		b.promise = nil
 		b.masked([]parser.Stmt{s}, nil)
 	case *parser.Block:
 		b.construct(s)
@@ -59,10 +61,23 @@ func (b *builder) statement(s parser.Stmt) {
 	case *parser.Goto:
 		b.goTo(s)
 	case *parser.Transfer:
-		b.silently(func() { b.transfer(s) })
+		b.within(func(c *context) { c.silent, c.timesCalls, c.transferDepth = true, !c.silent, len(b.running) }, func() { b.transfer(s) })
+	case *parser.Remap:
+		b.remap(s)
+	case *parser.Independent:
+		b.promise = &Promise{At: s.At, New: b.variablesNamed(s.New), Reduced: b.variablesNamed(s.Reduction)}
 	case *parser.Unread:
 		refuseUnread(s)
 	}
+}
+
+func (b *builder) variablesNamed(names []*parser.Name) (vars []*Var) {
+	for _, name := range names {
+		if v := b.name(name).base; v != nil {
+			vars = append(vars, v)
+		}
+	}
+	return vars
 }
 
 // construct lowers a block or an associate.

@@ -19,8 +19,14 @@ import (
 type mappings struct {
 	gathered []parser.Directive
 	dummies  []Dummy
-	copies   []string // identifies each copy
-	mapped   []*Var   // the variables that they map
+	copies   []directiveCopy
+	mapped   []*Var // the variables that they map
+}
+
+type directiveCopy struct {
+	identity   string
+	directives []parser.Directive
+	dummies    []Dummy
 }
 
 func (b *builder) closeEntry() {
@@ -60,24 +66,65 @@ func (b *builder) closeEntry() {
 // translator copies the directives of one scope.
 type translator struct {
 	*builder
-	own      map[string]bool // its templates, processors and masks
-	subjects map[string]bool // the arrays that it maps
-	implied  []parser.Directive
-	maps     []*Var
-	suffix   string
-	meaning  []string // what each name came to
-	unused   bool     // the current directive is about an array that is not there
-	dummies  map[string]Dummy
+	own             map[string]bool // its templates, processors and masks
+	subjects        map[string]bool // the arrays that it maps
+	copied, implied []parser.Directive
+	maps            []*Var
+	suffix          string
+	meaning         []string // what each name came to
+	unused          bool     // the current directive is about an array that is not there
+	dummies         map[string]Dummy
+}
+
+// pendingRemap is a marker whose directives are translated with the rest of its unit's.
+type pendingRemap struct {
+	marker  *Remap
+	written []parser.Directive
+}
+
+// sourceMaps reports whether the source's directives count, and not the phases of a layout.
+func (b *builder) sourceMaps() bool { return b.Marks == nil }
+
+func (b *builder) remap(s *parser.Remap) {
+	if !b.sourceMaps() {
+		return
+	}
+	marker, routine := &Remap{Common: placed(s.At), Directives: s.Directives}, b.scope.routine()
+	routine.remaps = append(routine.remaps, pendingRemap{marker, s.Directives})
+	b.emit(marker)
 }
 
 func (b *builder) collectDirectives(s *scope) {
-	if s.inner || len(s.unit.Directives) == 0 {
+	if s.inner || len(s.unit.Directives)+len(s.remaps) == 0 {
 		return
 	}
-	t := &translator{builder: b, own: map[string]bool{}, subjects: subjectsOf(s.unit), suffix: fmt.Sprint("@", s.unit.Name, len(b.copies)), dummies: map[string]Dummy{}}
-	if s.unit.Kind == parser.Module {
-		t.suffix = "" // other units may name its templates
+	identity := s.unit.Name + " " + strings.Join(b.translate(s, "").meaning, " ")
+	number := slices.IndexFunc(b.copies, func(c directiveCopy) bool { return c.identity == identity })
+	if number < 0 {
+		number = len(b.copies)
 	}
+	suffix := fmt.Sprint("@", s.unit.Name, number)
+	if s.unit.Kind == parser.Module {
+		suffix = "" // other units may name its templates
+	}
+	if t := b.translate(s, suffix); number == len(b.copies) {
+		made := directiveCopy{identity: identity, directives: slices.Concat(t.copied, t.implied)}
+		for _, name := range slices.Sorted(maps.Keys(t.dummies)) {
+			made.dummies = append(made.dummies, t.dummies[name])
+		}
+		b.copies, b.gathered = append(slices.Clip(b.copies), made), slices.Concat(b.gathered, made.directives)
+		b.mapped, b.dummies = slices.Concat(b.mapped, t.maps), slices.Concat(b.dummies, made.dummies)
+	}
+	if made := b.copies[number]; s.start != nil {
+		if s.start.Dummies = made.dummies; !b.dead {
+			b.emit(&Remap{Common: s.start.Common, Unit: s.unit.Name, Leaves: true, Dummies: made.dummies, Own: made.directives})
+		}
+	}
+}
+
+// translate copies the directives of a scope, and gives its markers theirs.
+func (b *builder) translate(s *scope, suffix string) *translator {
+	t := &translator{builder: b, own: map[string]bool{}, subjects: subjectsOf(s.unit), suffix: suffix, dummies: map[string]Dummy{}}
 	for _, d := range s.unit.Directives {
 		switch d := d.(type) {
 		case *parser.Declare:
@@ -86,22 +133,22 @@ func (b *builder) collectDirectives(s *scope) {
 			t.own[d.Mask.Name.Text] = true
 		}
 	}
-	var copied []parser.Directive
-	b.within(func(c *context) { c.scope = s }, func() {
-		for _, d := range s.unit.Directives {
+	all := func(written []parser.Directive) (copied []parser.Directive) {
+		for _, d := range written {
 			t.unused = false
 			if twin := t.directive(d); !t.unused {
 				copied = append(copied, twin)
 			}
 		}
-	})
-	if identity := s.unit.Name + " " + strings.Join(t.meaning, " "); !slices.Contains(b.copies, identity) {
-		b.copies, b.gathered = append(slices.Clip(b.copies), identity), slices.Concat(b.gathered, copied, t.implied)
-		b.mapped = slices.Concat(b.mapped, t.maps)
-		for _, name := range slices.Sorted(maps.Keys(t.dummies)) {
-			b.dummies = append(slices.Clip(b.dummies), t.dummies[name])
-		}
+		return copied
 	}
+	b.within(func(c *context) { c.scope = s }, func() {
+		t.copied = all(s.unit.Directives)
+		for _, pending := range s.remaps {
+			pending.marker.Directives = all(pending.written)
+		}
+	})
+	return t
 }
 
 func (t *translator) directive(d parser.Directive) parser.Directive {
@@ -176,7 +223,7 @@ func (t *translator) object(name *parser.Name) *parser.Name {
 	switch t.prepare(sym); {
 	case sym.absent || sym.fault != nil || sym.Shape == nil:
 		t.unused = true
-	case sym.actual != nil || sym.common != nil && (!t.subjects[name.Text] || t.mappedElsewhere(sym.value.whole)):
+	case sym.actual != nil || sym.common != nil && !t.subjects[name.Text] || sym.value != nil && t.subjects[name.Text] && t.mappedElsewhere(sym.value.whole):
 		t.dummy(sym, renamed)
 	case sym.value != nil && sym.value.whole != nil:
 		if renamed.Text = t.ownLabel(sym.value.whole); t.subjects[name.Text] {
@@ -202,7 +249,7 @@ func subjectsOf(unit *parser.Unit) map[string]bool {
 	return subjects
 }
 
-// mappedElsewhere reports whether another unit has mapped an array in common, so that this one need only agree.
+// mappedElsewhere reports whether another unit or call has mapped an array, so that this one remaps it.
 func (t *translator) mappedElsewhere(v *Var) bool {
 	for name := range subjectsOf(t.entry.unit) {
 		if sym := t.builder.own(t.entry, name); sym != nil && sym.value != nil && sym.value.whole == v {
@@ -227,19 +274,24 @@ func (t *translator) dummy(sym *symbol, renamed *parser.Name) {
 		return
 	}
 	if v.whole == nil {
-		refuse(diag.Errorf(renamed.At, "a directive names %s, which here is a part of another array, or has another shape", sym.name()).
-			Hint("remove the directive, and it is laid out as that array"))
+		t.note("%s is given a part of an array, and keeps that array's layout whatever the directive at %s says", sym.qualified(), renamed.At)
+		t.unused = true
+		return
+	}
+	if _, seen := t.dummies[renamed.Text]; seen {
+		return
 	}
 	shape := &Var{Name: renamed.Text, Label: sym.name(), Pos: renamed.At, Type: v.typ}
 	for dim, low := range v.lows {
 		first := t.demand(low, "the bounds of a mapped dummy", "use constants").Int()
 		shape.Dims = append(shape.Dims, formula.Interval{Low: first, High: first + v.whole.Extent(dim) - 1})
 	}
-	if _, seen := t.dummies[renamed.Text]; !seen && !t.subjects[sym.name()] {
-		actual := &parser.Name{Node: renamed.Node, Text: t.ownLabel(v.whole)}
-		t.implied = append(t.implied, &parser.Align{Node: renamed.Node, Alignee: renamed, Target: actual})
+	dummy := Dummy{Shape: shape, Actual: v.whole}
+	if !t.subjects[sym.name()] {
+		dummy.Inherits = &parser.Align{Node: renamed.Node, Alignee: renamed, Target: &parser.Name{Node: renamed.Node, Text: t.ownLabel(v.whole)}}
+		t.implied = append(t.implied, dummy.Inherits)
 	}
-	t.dummies[renamed.Text], t.meaning = Dummy{shape, v.whole}, append(t.meaning, fmt.Sprint(v.whole.ID, shape.Dims))
+	t.dummies[renamed.Text], t.meaning = dummy, append(t.meaning, fmt.Sprint(v.whole.ID, shape.Dims))
 }
 
 // arraysOf points at the names of the arrays in an HPF directive or a shorthand, the one that it maps first.

@@ -18,7 +18,8 @@ type layer struct {
 	mask      parser.Expr // may be nil for a forall
 	holds     bool
 	paid      *bool
-	snapshots map[*parser.Name]*value
+	snapshots map[*Var]*Var
+	reads     map[*Var]bool // the arrays in the mask, by whatever name
 }
 
 func (b *builder) masked(body []parser.Stmt, layers []layer) {
@@ -27,61 +28,75 @@ func (b *builder) masked(body []parser.Stmt, layers []layer) {
 		case *parser.Assign:
 			b.maskedAssign(s, layers)
 		case *parser.Where:
-			l := b.newLayer(s.Node, s.Condition, slices.Concat(s.Then, s.Else))
-			b.masked(s.Then, append(slices.Clip(layers), l))
-			l.holds = false
-			b.masked(s.Else, append(slices.Clip(layers), l))
+			b.layered(layer{at: s.Node, mask: s.Condition}, layers, s.Then, s.Else)
 		case *parser.Forall:
-			l := b.newLayer(s.Node, s.Mask, s.Body)
-			l.controls = s.Controls
-			b.masked(s.Body, append(slices.Clip(layers), l))
+			b.layered(layer{at: s.Node, mask: s.Mask, controls: s.Controls}, layers, s.Body, nil)
 		default:
 			refuseUnread(&parser.Unread{Node: parser.Node{At: s.Pos()}, What: "this statement inside a where or a forall", Remedy: "move it out"})
 		}
 	}
 }
 
-func (b *builder) newLayer(at parser.Node, mask parser.Expr, body []parser.Stmt) layer {
-	l := layer{at: at, mask: mask, holds: true, paid: new(bool), snapshots: map[*parser.Name]*value{}}
-	var assigned []string
-	eachAssigned(body, func(name string) { assigned = append(assigned, name) })
+// layered lowers a construct, and does so again with snapshots if its mask turns out to read what it assigns.
+func (b *builder) layered(l layer, around []layer, then, otherwise []parser.Stmt) {
+	l.paid, l.snapshots, l.reads = new(bool), map[*Var]*Var{}, map[*Var]bool{}
+	var assigned []*Var
+	eachAssigned(slices.Concat(then, otherwise), func(name string) {
+		if b.find(name) != nil {
+			assigned = append(assigned, b.name(&parser.Name{Node: l.at, Text: name}).base)
+		}
+	})
+	lower := func() {
+		l.holds = true
+		b.masked(then, append(slices.Clip(around), l))
+		l.holds = false
+		b.masked(otherwise, append(slices.Clip(around), l))
+	}
+	undo, paid := b.checkpoint(), []bool{}
+	for _, outer := range around {
+		paid = append(paid, *outer.paid)
+	}
+	lower()
 	// Nothing tests the mask after the last assignment.
-	assigned = assigned[:max(len(assigned)-1, 0)]
-	eachName(func(name string) {
-		if !slices.Contains(assigned, name) {
-			return
+	assigned = slices.DeleteFunc(assigned[:max(len(assigned)-1, 0)], func(v *Var) bool { return !l.reads[v] })
+	if len(assigned) == 0 {
+		return
+	}
+	undo()
+	for i, outer := range around {
+		*outer.paid = paid[i]
+	}
+	for _, v := range assigned {
+		if l.snapshots[v] == nil {
+			l.snapshots[v] = b.snapshot(v, nil, l.at.At)
 		}
-		assigned = slices.DeleteFunc(assigned, func(other string) bool { return other == name })
-		written := &parser.Name{Node: at, Text: name}
-		if current := b.name(written); current.base != nil && current.rank() > 0 {
-			old := b.snapshot(current.base, nil, at.At)
-			l.snapshots[written] = current.changed(func(e Expr) Expr {
-				return mapped(e, func(part Expr) Expr {
-					if ref, ok := part.(*Ref); ok && ref.Var == current.base {
-						ref.Var = old
-					}
-					return part
-				})
-			})
-		}
-	}, mask)
-	return l
+	}
+	*l.paid = false
+	lower()
+}
+
+// seen is an element as the mask sees it.
+func (l *layer) seen(element *Ref) *Ref {
+	if l == nil {
+		return element
+	}
+	if l.reads[element.Var] = true; l.snapshots[element.Var] == nil {
+		return element
+	}
+	old := *element
+	old.Var = l.snapshots[element.Var]
+	return &old
 }
 
 // testing lowers a part of a layer's test.
 func (b *builder) testing(l layer, lower func()) {
-	b.within(func(c *context) { c.scope, c.silent = b.innerScope(nil), c.silent || *l.paid }, func() {
-		for name, old := range l.snapshots {
-			b.scope.bind(name, old)
-		}
-		lower()
-	})
+	b.within(func(c *context) { c.layer, c.silent = &l, c.silent || *l.paid }, lower)
 }
 
 // guarded writes a layer's test around some statements.
 func (b *builder) guarded(l layer, condition func() Expr, body func()) {
 	outer := b.context
-	inner := func() { b.within(func(c *context) { c.scope, c.silent = outer.scope, outer.silent }, body) }
+	inner := func() { b.within(func(c *context) { c.layer, c.silent = outer.layer, outer.silent }, body) }
 	b.testing(l, func() {
 		if l.holds {
 			b.choose(l.at.At, condition(), inner, func() {})

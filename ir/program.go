@@ -37,7 +37,11 @@ type Program struct {
 }
 
 // Dummy is a unit's own name for an array, as a dummy argument or in common, in a directive. Its shape is no variable of the program.
-type Dummy struct{ Shape, Actual *Var }
+type Dummy struct {
+	Shape, Actual *Var
+	// Inherits aligns the shape with the actual, if the unit itself does not map it.
+	Inherits parser.Directive
+}
 
 // Lookup finds a variable or named constant by its label or its name, or returns nil.
 func (p *Program) Lookup(name string) *Var {

@@ -17,6 +17,8 @@ type scope struct {
 	symbols map[string]*symbol
 	inner   bool // it is a construct's
 
+	start     *Remap // marks where its directives come into force
+	remaps    []pendingRemap
 	caller    *scope
 	call      int                 // numbers the calls, so that each has a result of its own
 	expanding map[*procedure]bool // the statement functions that are being substituted

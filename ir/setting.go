@@ -79,7 +79,10 @@ func (b *builder) applySettings(sym *symbol, v *Var) {
 func (b *builder) applySetting(set *setting, v *Var) {
 	element, isElement := set.Target.(*parser.Apply)
 	values := []fortran.Value{fortran.Text(fortran.Fit(b.settingText(set).Text(), int(v.Type.Bytes())))}
-	if _, isList := set.Value.(*parser.Constructor); v.Type.Base != fortran.Character || isList {
+	truth, spelt := map[string]bool{"t": true, "true": true, "f": false, "false": false}[strings.ToLower(set.Text)]
+	if _, isList := set.Value.(*parser.Constructor); spelt && v.Type.Base == fortran.Logical {
+		values[0] = fortran.Bool(truth)
+	} else if v.Type.Base != fortran.Character || isList {
 		if set.Fault != nil {
 			diag.Raise(set.Fault)
 		}

@@ -21,6 +21,11 @@ func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
 	}
 	var dims []formula.Interval
 	err := b.deferred(func() { dims = b.knownDims(sym, lows, highs) })
+	if largest := enclosing(lows, highs); isUnsupported(err) && largest != nil && !sym.has("parameter") {
+		v := b.variable(sym, largest)
+		b.note("the size of %s varies with a loop; it is laid out at its largest, %s", v.Label, v.Declared())
+		return b.viewOf(v, lows, highs)
+	}
 	if unknown := (unsupported{}); errors.As(err, &unknown) && b.eager && !slices.Contains(highs, nil) && !sym.has("parameter") {
 		return b.measuredStorage(sym, lows, highs, unknown.error)
 	} else if err != nil {
@@ -36,6 +41,41 @@ func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
 		}
 	}
 	return whole(v)
+}
+
+// enclosing returns the widest that some bounds get, if they are linear in loops whose own are known, or nil.
+func enclosing(lows, highs []Expr) (dims []formula.Interval) {
+	for dim := range lows {
+		low, lowKnown := extreme(lows[dim], -1)
+		high, highKnown := extreme(highs[dim], 1)
+		if !lowKnown || !highKnown {
+			return nil
+		}
+		dims = append(dims, formula.Interval{Low: low, High: high})
+	}
+	return dims
+}
+
+// extreme is the largest value of e, or with a negative sign, the least.
+func extreme(e Expr, sign int64) (n int64, known bool) {
+	if e == nil {
+		return 0, false
+	}
+	sum := linearOf(e)
+	n = sum.constant
+	for _, t := range sum.terms {
+		index, ok := t.of.(*Ref)
+		if !ok || index.Loop == nil {
+			return 0, false
+		}
+		first, firstKnown := extreme(index.Loop.First, sign*t.factor)
+		last, lastKnown := extreme(index.Loop.Last, sign*t.factor)
+		if !firstKnown || !lastKnown {
+			return 0, false
+		}
+		n += map[bool]int64{true: max(first*t.factor, last*t.factor), false: min(first*t.factor, last*t.factor)}[sign > 0]
+	}
+	return n, true
 }
 
 func (b *builder) knownDims(sym *symbol, lows, highs []Expr) (dims []formula.Interval) {

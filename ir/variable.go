@@ -22,6 +22,8 @@ type Var struct {
 	Assigned  bool
 	// Like is the array that this one is a working copy of, and is laid out as.
 	Like *Var
+	// First is the array that this one continues after a remapping.
+	First *Var
 
 	// Init is empty, one value for all elements, or a value for each.
 	Init []fortran.Value
@@ -46,6 +48,9 @@ const (
 	local
 	hidden
 )
+
+// Scratch reports whether the variable is a routine's own, and so new in each call.
+func (v *Var) Scratch() bool { return v.standing == local && v.Init == nil }
 
 // Hidden reports whether distsim made the variable for its own ends.
 func (v *Var) Hidden() bool { return v.standing == hidden }

@@ -51,12 +51,31 @@ func (r *reader) directives(tokens []lexer.Token) []Directive {
 	case keyword == "distribute" && outsideBrackets(tokens, "="):
 		syntax := parse[distributeMaskSyntax](r, distributeMaskForm, tokens)
 		return []Directive{&DistributeMask{at, nameOf(syntax.Mask), namesOf(syntax.Coordinates), syntax.Processor}}
+	case keyword == "redistribute" || keyword == "realign":
+		tokens[0].Value = keyword[2:]
+		return []Directive{&Remap{at, r.directives(tokens)}}
+	case keyword == "independent":
+		return []Directive{r.independent(tokens)}
 	case outsideBrackets(tokens, "::"):
 		return r.hpfCombined(withoutAssertions(tokens))
 	case slices.Contains(mappingKeywords, keyword):
 		return r.hpfStatement(withoutAssertions(tokens))
 	}
 	return []Directive{advice(&Name{at, keyword})}
+}
+
+func (r *reader) independent(tokens []lexer.Token) Directive {
+	d := &Independent{Node: r.node(tokens[0])}
+	var list *[]*Name
+	for i, token := range tokens[:len(tokens)-1] {
+		switch next := tokens[i+1].Value; {
+		case next == "(":
+			list = map[string]*[]*Name{"new": &d.New, "reduction": &d.Reduction}[token.Value]
+		case list != nil && isName(&token) && next != ":":
+			*list = append(*list, &Name{r.node(token), token.Value})
+		}
+	}
+	return d
 }
 
 func outsideBrackets(tokens []lexer.Token, symbol string) bool {

@@ -1,7 +1,9 @@
 package parser
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -10,6 +12,7 @@ import (
 )
 
 var (
+	phasePattern  = regexp.MustCompile(`^\s*(?i:at)\s+(?:(\S+):)?(\d{1,9})\s*:\s*`)
 	shorthandForm = form{"layout", "a(block,*) b(*,cyclic(4)), or a(1,8)=j b(8,1)=i"}
 )
 
@@ -19,9 +22,22 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 	r := newReader()
 	err = diag.Catch(func() {
 		for l := range freeFormLines(cpp.Lines(file)) {
+			if parts := phasePattern.FindSubmatch(l.text); parts != nil {
+				number, _ := strconv.Atoi(string(parts[2])) // it has few digits
+				directives = append(directives, &Phase{Node{l.origin[0]}, string(parts[1]), number})
+				if l.text, l.origin = l.text[len(parts[0]):], l.origin[len(parts[0]):]; len(l.text) == 0 {
+					continue
+				}
+			}
 			tokens := qualifyNames(r.tokenize(l))
 			if l.directive || isName(&tokens[0]) && isName(&tokens[1]) || outsideBrackets(tokens, "::") {
-				directives = append(directives, r.directives(tokens)...)
+				for _, d := range r.directives(tokens) {
+					if remap, ok := d.(*Remap); ok {
+						directives = append(directives, remap.Directives...)
+					} else {
+						directives = append(directives, d)
+					}
+				}
 			} else {
 				directives = append(directives, r.shorthands(tokens)...)
 			}

@@ -16,7 +16,7 @@ var (
 )
 
 // Directives that only advise a compiler, and change no mapping.
-var advisoryKeywords = []string{"independent", "dynamic", "inherit", "sequence", "nosequence", "no", "shadow", "range"}
+var advisoryKeywords = []string{"dynamic", "inherit", "sequence", "nosequence", "no", "shadow", "range"}
 
 type declareSyntax struct {
 	Entities []shapedSyntax `parser:"('processors' | 'template') @@ (',' @@)*"`
@@ -153,9 +153,9 @@ func (a *attributeSyntax) apply(e Entity) Directive {
 // advice accepts a directive that changes no mapping, and refuses any other.
 func advice(keyword *Name) Directive {
 	switch {
-	case slices.Contains([]string{"redistribute", "realign", "on", "resident", "task_region", "dimension"}, keyword.Text):
+	case slices.Contains([]string{"on", "resident", "task_region", "dimension"}, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate the %s directive", keyword.Text).
-			Hint("give each array one mapping for the whole run, and each template its shape where it is declared"))
+			Hint("remove it, and give each template its shape where it is declared"))
 	case !slices.Contains(advisoryKeywords, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "no directive starts with %s", keyword.Text).
 			Hint("%s", diag.Suggest(keyword.Text, mappingKeywords, "the directives are "+diag.Series(mappingKeywords))))

@@ -129,7 +129,14 @@ func (b *builder) addDirective(tokens []lexer.Token) {
 	for _, token := range tokens {
 		b.program.DirectiveWords[token.Value] = true
 	}
-	*list = append(*list, b.directives(tokens)...)
+	for _, d := range b.directives(tokens) {
+		if s, executes := d.(Stmt); executes {
+			b.within(d.Pos())
+			b.append(s)
+		} else {
+			*list = append(*list, d)
+		}
+	}
 }
 
 func (b *builder) simple(s statement, tokens []lexer.Token) {

@@ -50,7 +50,23 @@ type (
 		Target     *Name
 		Subscripts []Expr
 	}
-	// Advice is a directive that changes no mapping, such as independent.
+	// Remap is redistribute or realign, as the directives that hold from then on. It is also a statement.
+	Remap struct {
+		Node
+		Directives []Directive
+	}
+	// Independent is a promise about the next loop. It is also a statement.
+	Independent struct {
+		Node
+		New, Reduction []*Name
+	}
+	// Phase starts the directives of a layout that hold from a line on.
+	Phase struct {
+		Node
+		File string
+		Line int
+	}
+	// Advice is a directive that changes no mapping, such as dynamic.
 	Advice struct {
 		Node
 		Keyword string
@@ -63,4 +79,9 @@ func (*MaskShorthand) directive()  {}
 func (*Declare) directive()        {}
 func (*Distribute) directive()     {}
 func (*Align) directive()          {}
+func (*Remap) directive()          {}
+func (*Remap) stmt()               {}
+func (*Independent) directive()    {}
+func (*Independent) stmt()         {}
+func (*Phase) directive()          {}
 func (*Advice) directive()         {}

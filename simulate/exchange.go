@@ -20,6 +20,9 @@ type transfer struct {
 
 func compareTransfers(a, b transfer) int { return cmp.Or(int(a.from-b.from), int(a.to-b.to)) }
 
+// countingWeight is about how many iterations of an interpreter it takes to count an exchange.
+const countingWeight = 256
+
 // plannedExchange keeps its messages for as long as nothing changes them.
 type plannedExchange struct {
 	*planner
@@ -129,6 +132,7 @@ func (x *plannedExchange) plan() *ir.Jump {
 }
 
 func (x *plannedExchange) count() {
+	x.Memory.Weigh(countingWeight)
 	if x.transfers = x.transfers[:0]; x.batch != nil {
 		x.transfers, x.batch = make([]transfer, 0, len(x.batch.transfers)), nil // the schedule may still hold the old ones
 	}

@@ -45,6 +45,13 @@ func (cmd *compileCommand) Run(c *console) error {
 		return w.Close()
 	}
 	c.tell("warning", plan.Warnings)
+	if cmd.Explain {
+		w := report.NewWriter(c.stderr, report.Table)
+		w.Explains = true
+		if w.Explain(plan); w.Close() != nil {
+			return writeFailure("the explanation", w.Close())
+		}
+	}
 	// An MPI program says for itself how many ranks it takes.
 	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return cmd.Emit == distsim.MPI && note == distribute.DefaultNote }))
 	if cmd.Output == "" || cmd.Output == "-" {

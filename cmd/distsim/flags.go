@@ -41,7 +41,8 @@ type programFlags struct {
 
 // layoutFlags choose one layout.
 type layoutFlags struct {
-	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"Use this layout instead of the source's directives."`
+	Layout  []string `sep:"none" placeholder:"TEXT|@FILE" help:"Use this layout instead of the source's directives."`
+	Explain bool     `help:"Say how each reference is served: its pattern, its exchange, and what holds that there."`
 	procsFlag
 }
 

@@ -22,5 +22,8 @@ func (cmd *runCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, result.Context, func(w *report.Writer) { w.Run(result) })
+	return cmd.report(c, result.Context, func(w *report.Writer) {
+		w.Explains = cmd.Explain
+		w.Run(result)
+	})
 }

@@ -57,5 +57,8 @@ func (cmd *verifyCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, verdict.Context, func(w *report.Writer) { w.Verify(verdict) })
+	return cmd.report(c, verdict.Context, func(w *report.Writer) {
+		w.Explains = cmd.Explain
+		w.Verify(verdict)
+	})
 }

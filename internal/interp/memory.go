@@ -32,16 +32,16 @@ type Memory struct {
 	// Advises has a run that turns out long say how to shorten it.
 	Advises bool
 
-	program   *ir.Program
-	arrays    [][]int64 // by variable ID; nil where not held
-	imaginary [][]int64 // the same, for complex scalars too
-	input     input
-	ctx       context.Context //nolint:containedctx // a memory lives for one run
-	unset     [][]bool        // by variable ID and offset; nil once nothing is to be learnt
-	stack     []fortran.Value // the arguments of operations under way
-	culprit   ir.Expr
-	pulses    int64
-	openSteps int64
+	program        *ir.Program
+	arrays         [][]int64 // by variable ID; nil where not held
+	imaginary      [][]int64 // the same, for complex scalars too
+	input          input
+	ctx            context.Context //nolint:containedctx // a memory lives for one run
+	unset          [][]bool        // by variable ID and offset; nil once nothing is to be learnt
+	stack          []fortran.Value // the arguments of operations under way
+	culprit        ir.Expr
+	pulses, weight int64
+	openSteps      int64
 }
 
 // RequireRoom refuses to hold some arrays so many times over.
@@ -126,10 +126,14 @@ func (m *Memory) Pulse() {
 	if m.ctx.Err() != nil {
 		diag.Raise(m.ctx.Err())
 	}
-	if m.pulses == longRun && m.Advises {
+	if m.pulses+m.weight >= longRun && m.Advises {
+		m.Advises = false
 		progress.Advise(m.ctx, shortCut(m.program))
 	}
 }
+
+// Weigh counts work that is worth so many iterations.
+func (m *Memory) Weigh(iterations int64) { m.weight += iterations }
 
 // OpenStep counts an iteration of a loop whose end is unknown.
 func (m *Memory) OpenStep(loop *ir.Do) {

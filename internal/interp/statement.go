@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"errors"
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
@@ -16,6 +17,7 @@ type Printed struct {
 }
 
 // Sequential runs the whole program, and returns its memory and its output.
+// It fails at a loop that is marked independent and is not.
 func Sequential(ctx context.Context, program *ir.Program) (memory *Memory, output []Printed, err error) {
 	memory, err = execute(ctx, program, &compiler{output: &output}, func(*ir.Var) bool { return true })
 	return memory, output, err
@@ -34,6 +36,9 @@ func Record(ctx context.Context, program *ir.Program) (*Tape, []*ir.Var, error) 
 
 func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(*ir.Var) bool) (m *Memory, err error) {
 	if err := diag.Catch(func() { m = NewMemory(ctx, program, wanted) }); err != nil {
+		if tooLarge, ok := errors.AsType[*diag.Error](err); ok && c.tape != nil {
+			err = tooLarge.Hint("%s; or if a loop ends by a test of that data, fix its count with --trips LINE=N", tooLarge.Remedy)
+		}
 		return nil, err
 	}
 	m.Advises = c.tape != nil
@@ -48,15 +53,16 @@ type step func(*Memory) *ir.Jump
 
 // compiler translates everything, or with a tape, the slice alone.
 type compiler struct {
-	tape   *Tape
-	output *[]Printed
+	tape    *Tape
+	output  *[]Printed
+	watches []*watch // of the independent loops around
 }
 
 // block returns nil for statements that have no effect.
 func (c *compiler) block(body []ir.Stmt) step {
 	var steps []step
 	for _, s := range body {
-		if compiled := c.statement(s); compiled != nil {
+		if compiled := c.observed(s, c.statement(s)); compiled != nil {
 			steps = append(steps, compiled)
 		}
 	}
@@ -181,6 +187,14 @@ func (c *compiler) branch(s *ir.If) step {
 }
 
 func (c *compiler) loop(loop *ir.Do) step {
+	if loop.Promise != nil && c.tape == nil {
+		begin, body := c.watched(loop)
+		run := CompileLoop(loop)
+		return func(m *Memory) *ir.Jump {
+			begin()
+			return run(m, body)
+		}
+	}
 	body := c.block(loop.Body)
 	if body == nil && c.tape != nil && loop.Index != nil && !loop.Escapes {
 		return nil

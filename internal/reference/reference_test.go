@@ -33,7 +33,7 @@ func lower(t *testing.T, text string) *codegen.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return codegen.NewCompiler(source).Lower(layout, codegen.Runtime)
+	return codegen.NewCompiler(source).Lower(layout, codegen.Choices{Strategy: codegen.Runtime})
 }
 
 // Each fault is planted in the node program of some processors.
@@ -55,7 +55,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		faulty := codegen.NewCompiler(program.Source).Lower(program.Layout, codegen.Runtime)
+		faulty := codegen.NewCompiler(program.Source).Lower(program.Layout, codegen.Choices{Strategy: codegen.Runtime})
 		loop, _ := faulty.Body[0].(*codegen.Loop)
 		compute, _ := loop.Body[0].(*codegen.Compute)
 		test.plant(compute)

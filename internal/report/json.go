@@ -53,19 +53,25 @@ type mappingJSON struct {
 
 type totalsJSON struct {
 	heading
-	Layout     string        `json:"layout"`
-	Mappings   []mappingJSON `json:"mappings"`
-	Makespan   json.Number   `json:"makespan"`
-	Sequential json.Number   `json:"sequential"`
-	Speedup    float64       `json:"speedup"`
-	Messages   int64         `json:"messages"`
-	Bytes      int64         `json:"bytes"`
+	Layout     string            `json:"layout"`
+	Mappings   []mappingJSON     `json:"mappings"`
+	Makespan   json.Number       `json:"makespan"`
+	Sequential json.Number       `json:"sequential"`
+	Speedup    float64           `json:"speedup"`
+	Messages   int64             `json:"messages"`
+	Bytes      int64             `json:"bytes"`
+	Strip      int64             `json:"strip,omitempty"`
+	References []explanationJSON `json:"references,omitempty"`
 }
 
-func totalsOf(r *distsim.Result) totalsJSON {
+func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
+		0, w.explanations(r.Plan),
+	}
+	if r.Node.Pipelines != nil {
+		totals.Strip = r.Node.Strip
 	}
 	for _, m := range r.Mappings {
 		totals.Mappings = append(totals.Mappings, mappingJSON{m.Array, m.Text})
@@ -99,7 +105,7 @@ func appendPercent(text []byte, p *simulate.Processor) []byte {
 
 // runJSON streams the processors, since a million would not fit an encoder's memory.
 func (w *Writer) runJSON(r *distsim.Result) {
-	openJSON(w, totalsOf(r), "processors")
+	openJSON(w, w.totalsOf(r), "processors")
 	prefixes := make([]string, len(processorFields))
 	for k, field := range processorFields {
 		prefixes[k] = `,"` + field + `":`

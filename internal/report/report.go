@@ -33,6 +33,9 @@ const (
 
 // Writer writes one result. The first fault of the output shows at Close.
 type Writer struct {
+	// Explains adds how each reference is served to a run or a verdict.
+	Explains bool
+
 	out     *bufio.Writer
 	format  Format
 	started bool

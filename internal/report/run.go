@@ -31,6 +31,7 @@ func (w *Writer) Run(r *distsim.Result) {
 		w.setting(r)
 		w.processors(r)
 		w.paragraph(totals(r))
+		w.Explain(r.Plan)
 		w.notes(r.Notes)
 	}
 }
@@ -97,30 +98,35 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 	case JSON:
 		writeJSON(w, struct {
 			totalsJSON
-			Verified bool  `json:"verified"`
-			MPI      bool  `json:"mpi"`
-			Elements int64 `json:"elements_compared"`
-			Printed  int   `json:"printed_compared"`
-		}{totalsOf(v.Result), true, v.Real, v.Elements, v.Printed})
+			Verified  bool    `json:"verified"`
+			MPI       bool    `json:"mpi"`
+			Elements  int64   `json:"elements_compared"`
+			Printed   int     `json:"printed_compared"`
+			Tolerance float64 `json:"tolerance"`
+		}{w.totalsOf(v.Result), true, v.Real, v.Elements, v.Printed, v.Tolerance})
 	case CSV:
 		w.records([]string{"verified", "elements_compared", "printed_compared", "makespan", "messages"}, 1, func(int) []string {
 			return []string{"true", fmt.Sprint(v.Elements), fmt.Sprint(v.Printed), number(v.Machine.Unit, v.Makespan).String(), fmt.Sprint(v.Messages)}
 		})
 	case Table, Markdown:
 		w.setting(v.Result)
+		notes := v.Notes
+		if v.Tolerance > 0 {
+			notes = append(slices.Clip(notes), fmt.Sprintf("for that, real values were compared to within %g of the largest in their variable, or of 1", v.Tolerance))
+		}
+		defer w.notes(notes)
+		defer w.Explain(v.Plan)
 		if v.Real {
 			w.paragraph(
 				fmt.Sprintf("Verified under MPI: %s and %s of output equal the sequential program's.",
 					diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "line")),
 				"Each rank's messages and bytes equal the simulator's.", totals(v.Result))
-			w.notes(v.Notes)
 			return
 		}
 		w.paragraph(
 			fmt.Sprintf("Verified: %s, every scalar and %s equal the sequential program's.",
 				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),
 			"Each processor's time equals the simulator's.", totals(v.Result))
-		w.notes(v.Notes)
 	}
 }
 

@@ -1,7 +1,9 @@
 package machine
 
 import (
+	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -20,6 +22,8 @@ type entry struct {
 	items          []entry
 }
 
+var shoutedTruth = regexp.MustCompile(`(?i)=[ \t]*(true|false)\b`)
+
 // readEntries flattens a TOML file. A table's header is an entry too.
 func readEntries(file *diag.File) []entry {
 	// Comments in another encoding are harmless. Each stray byte keeps its place.
@@ -29,6 +33,7 @@ func readEntries(file *diag.File) []entry {
 			data[offset] = '?'
 		}
 	}
+	data = shoutedTruth.ReplaceAllFunc(data, bytes.ToLower)
 	requireTOML(file, data)
 	var p unstable.Parser
 	var entries []entry

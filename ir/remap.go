@@ -1,0 +1,250 @@
+package ir
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/internal/fortran"
+	"distsim/parser"
+)
+
+// An array that is remapped becomes several, one for each mapping, and a
+// remapping becomes a copy from one to the next. Where the flow of control
+// decides which is current, a hidden integer keeps track of the phase.
+
+// Remap marks a place where mappings may change. None is left in a finished program.
+type Remap struct {
+	Common
+	Directives []parser.Directive // that replace those of the same arrays
+	// Unit is set at the start and the end of a routine, whose directives for its Dummies hold in between.
+	Unit    string
+	Leaves  bool
+	Dummies []Dummy
+	Own     []parser.Directive // the routine's, which hold again for its next call
+}
+
+// Exprs implements Stmt.
+func (*Remap) Exprs() []Expr { return nil }
+
+// Mark asks for a remapping before the statement on a line.
+type Mark struct {
+	At         diag.Pos
+	Line       Lines
+	Directives []parser.Directive
+}
+
+// Phases numbers the states of a layout, from 0 at the start. Its methods raise their errors.
+type Phases interface {
+	Next(phase int, r *Remap) int
+	// Version numbers an array's mappings, from 0 for the first phase's.
+	Version(phase int, array *Var) int
+	// Place gives a new variable one of an array's mappings.
+	Place(v, array *Var, version int)
+}
+
+// phaseSet is in ascending order.
+type phaseSet []int
+
+func (s phaseSet) with(other phaseSet) phaseSet {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, other))))
+}
+
+type versioner struct {
+	*builder
+	phases       Phases
+	arrays       []*Var
+	before       map[Stmt]phaseSet
+	heads, exits map[*Do]phaseSet
+	versions     map[[2]int]*Var // by ID and number
+	current      *Var
+}
+
+func (b *builder) mark(s parser.Stmt) {
+	for i, m := range b.Marks {
+		if m.Line.hold(s.Pos()) && (b.marked[i] == diag.Pos{} || b.marked[i] == s.Pos()) {
+			b.marked[i] = s.Pos()
+			b.emit(&Remap{Common: placed(s.Pos()), Directives: m.Directives})
+		}
+	}
+}
+
+func (b *builder) makeVersions() {
+	for i, m := range b.Marks {
+		if b.marked[i].File == nil {
+			diag.Raise(diag.Errorf(m.At, "the run has no statement that starts on this line").Hint("give the line of a loop, a call or an assignment"))
+		}
+	}
+	v := &versioner{
+		builder: b, phases: b.Phases(b.Program), arrays: b.Arrays(),
+		before: map[Stmt]phaseSet{}, heads: map[*Do]phaseSet{}, exits: map[*Do]phaseSet{}, versions: map[[2]int]*Var{},
+	}
+	v.follow(b.Body, phaseSet{0})
+	v.current = b.addVar("phase", &Var{}, fortran.DefaultInteger)
+	v.current.Init = []fortran.Value{{}}
+	b.Body, b.Phases = v.block(b.Body), nil
+	for b.prune() {
+	}
+	tie(b.Body, nil)
+	b.nameLoops()
+}
+
+// follow notes the phases that each statement can start in, and returns those after the last.
+func (v *versioner) follow(body []Stmt, phases phaseSet) phaseSet {
+	for _, s := range body {
+		v.before[s] = phases
+		switch s := s.(type) {
+		case *Remap:
+			var next phaseSet
+			for _, phase := range phases {
+				next = next.with(phaseSet{v.phases.Next(phase, s)})
+			}
+			phases = next
+		case *If:
+			phases = v.follow(s.Then, phases).with(v.follow(s.Else, phases))
+		case *Do:
+			for known := -1; known != len(v.heads[s]); {
+				v.heads[s] = v.heads[s].with(phases)
+				known = len(v.heads[s])
+				end := v.follow(s.Body, v.heads[s])
+				v.heads[s] = v.heads[s].with(end)
+			}
+			if phases = v.exits[s]; s.Index != nil {
+				phases = phases.with(v.heads[s])
+			}
+		case *Jump:
+			arrivals := map[JumpKind]map[*Do]phaseSet{Exit: v.exits, Cycle: v.heads, Stop: {}}[s.Kind]
+			arrivals[s.Loop], phases = arrivals[s.Loop].with(phases), nil
+		}
+	}
+	return phases
+}
+
+func (v *versioner) block(body []Stmt) (made []Stmt) {
+	for _, s := range body {
+		remaps := false
+		Inspect([]Stmt{s}, func(inner Stmt) { _, is := inner.(*Remap); remaps = remaps || is })
+		switch r, is := s.(*Remap); {
+		case is:
+			made = append(made, v.dispatch(s, func(phase int) string { return fmt.Sprint(phase) }, func(phase int) []Stmt { return v.move(r, phase) })...)
+		case remaps:
+			if len(v.groups(s, v.signature([]Stmt{&If{Condition: &Op{Args: s.Exprs()}}}))) > 1 {
+				diag.Raise(diag.Errorf(s.Pos(), "an array here can have several mappings").Hint("assign what it reads to a scalar first"))
+			}
+			v.rename(s, append(v.before[s], 0)[0])
+			for _, block := range Blocks(s) {
+				*block = v.block(*block)
+			}
+			made = append(made, s)
+		default:
+			sole := len(v.groups(s, v.signature([]Stmt{s}))) <= 1
+			made = append(made, v.dispatch(s, v.signature([]Stmt{s}), func(phase int) []Stmt {
+				twin := []Stmt{s}
+				if !sole {
+					twin = copied(twin, map[Stmt]Stmt{})
+				}
+				Inspect(twin, func(inner Stmt) { v.rename(inner, phase) })
+				return twin
+			})...)
+		}
+	}
+	return made
+}
+
+// signature is equal for the phases in which some statements use the same versions.
+func (v *versioner) signature(body []Stmt) func(phase int) string {
+	var arrays []*Var
+	Inspect(body, func(s Stmt) {
+		for _, ref := range Elements(s) {
+			if !slices.Contains(arrays, ref.Var) {
+				arrays = append(arrays, ref.Var)
+			}
+		}
+	})
+	return func(phase int) (text string) {
+		for _, array := range arrays {
+			text += fmt.Sprint(v.version(array, phase).ID, " ")
+		}
+		return text
+	}
+}
+
+func (v *versioner) groups(s Stmt, signature func(phase int) string) []phaseSet {
+	alike := map[string]phaseSet{}
+	for _, phase := range v.before[s] {
+		alike[signature(phase)] = append(alike[signature(phase)], phase)
+	}
+	return slices.SortedFunc(maps.Values(alike), slices.Compare)
+}
+
+// dispatch writes a statement for each group of its phases, with tests that choose among them.
+func (v *versioner) dispatch(s Stmt, signature func(phase int) string, write func(phase int) []Stmt) (made []Stmt) {
+	groups, at := v.groups(s, signature), s.Pos()
+	if groups == nil {
+		groups = []phaseSet{{0}}
+	}
+	for i, group := range slices.Backward(groups) {
+		if i == len(groups)-1 {
+			made = write(group[0])
+			continue
+		}
+		branch := &If{Common: Common{parser.Node{At: at}, true}, Then: write(group[0]), Else: made}
+		for _, phase := range group {
+			test := operator("==", at, reference(v.current, at, nil), integerLiteral(int64(phase), at))
+			if branch.Condition != nil {
+				test = operator(".or.", at, branch.Condition, test)
+			}
+			branch.Condition = test
+		}
+		made = []Stmt{branch}
+	}
+	return made
+}
+
+func (v *versioner) rename(s Stmt, phase int) {
+	rewrite(s, func(e Expr) Expr {
+		if ref, ok := e.(*Ref); ok && isElement(ref) {
+			ref.Var = v.version(ref.Var, phase)
+		}
+		return e
+	})
+}
+
+func (v *versioner) version(array *Var, phase int) *Var {
+	model := array
+	if array.Like != nil {
+		model = array.Like
+	}
+	if !model.Mappable() || model.First != nil {
+		return array
+	}
+	key := [2]int{array.ID, v.phases.Version(phase, model)}
+	if key[1] == 0 {
+		return array
+	}
+	if v.versions[key] == nil {
+		twin := v.addVar(fmt.Sprint(array.Name, "_", key[1]+1), array, array.Type)
+		twin.Dims, twin.standing, twin.First = array.Dims, array.standing, array
+		v.versions[key], v.Remapped = twin, true
+		v.phases.Place(twin, model, key[1])
+	}
+	return v.versions[key]
+}
+
+// move copies the arrays whose mapping changes. A routine's own have no values at its start or its end.
+func (v *versioner) move(r *Remap, phase int) (copies []Stmt) {
+	next := v.phases.Next(phase, r)
+	for _, array := range v.arrays {
+		from, to := v.version(array, phase), v.version(array, next)
+		if from == to || array.Scratch() && r.Unit != "" && strings.HasPrefix(array.Label, r.Unit+":") {
+			continue
+		}
+		to.Assigned = true
+		copies = append(copies, v.nestOver(to, r.Common, func(index []Expr) Stmt {
+			return &Assign{Common: r.Common, Target: reference(to, r.At, index), Value: reference(from, r.At, slices.Clone(index)), Moves: true}
+		}))
+	}
+	return append(copies, &Assign{Common: Common{r.Node, true}, Target: reference(v.current, r.At, nil), Value: integerLiteral(int64(next), r.At), Free: true})
+}
