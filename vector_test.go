@@ -55,10 +55,10 @@ func TestExchanges(t *testing.T) {
 		{"a condition on data counts as read, within bounds", line(8, "1, 8\nif (c(i) > 9) a(i) = b(i-1)"), "a(block) b(block)", 4, 3, 3},
 		{"a fixed index array", line(8, "1, 8\na(i) = b(p(i))"), "a(block) b(block)", 4, 4, 8},
 		{"a read-only halo leaves the time loop", line(8, "1, 50\ndo j = 2, 8\na(j) = a(j) + b(j-1)\nend do"), "*(block)", 4, 3, 3},
-		{"a sweep down six columns", square("a(i,j) = a(i-1,j)"), "*(block,*)", 2, 6, 6},
+		{"a sweep down six columns, in one strip", square("a(i,j) = a(i-1,j)"), "*(block,*)", 2, 1, 6},
 		{"a sweep across columns", square("a(i,j) = a(i,j-1)"), "*(*,block)", 2, 1, 6},
 	} {
-		result := mustVerify(t, mustLoad(t, test.text), distsim.Setup{Layout: test.layout, Procs: distribute.Grid{test.procs}, Comm: codegen.Vector})
+		result := mustVerify(t, mustLoad(t, test.text), distsim.Setup{Layout: test.layout, Procs: distribute.Grid{test.procs}, Comm: codegen.Vector, Strip: 6})
 		if result.Messages != int64(test.messages) || result.Bytes != 4*int64(test.elements) {
 			t.Errorf("%s: %d messages of %d elements, want %d of %d", test.name, result.Messages, result.Bytes/4, test.messages, test.elements)
 		}
