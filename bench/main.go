@@ -25,6 +25,7 @@ var suites = map[string]func(*bench){
 	"scaling":    (*bench).scaling,
 	"loading":    (*bench).loading,
 	"smpi":       (*bench).smpi,
+	"solvers":    (*bench).solvers,
 	"loggopsim":  (*bench).loggopsim,
 }
 

@@ -59,7 +59,9 @@ func (l *lowerer) revised(pipelines []pipeline, splits []split) *Program {
 	next.Original, next.Widest = l.Source, l.Widest
 	for _, p := range pipelines {
 		revision.Strip(p.across, p.along, l.Strip)
-		next.Pipelines = append(next.Pipelines, p.along[0].At)
+		for _, loop := range p.along {
+			next.Pipelines = append(next.Pipelines, loop.At)
+		}
 		for _, sum := range p.sums {
 			next.reassociate(sum.At, sum.Target.Var)
 		}

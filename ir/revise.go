@@ -163,6 +163,7 @@ func (r *Revision) strips(across, along *Do, body []Stmt, size int64) Stmt {
 	outer.Index = r.addVar(across.Index.Name+"_strip", across.Index, across.Index.Type)
 	start := indexOf(outer, at)
 	inner := &Do{Common: across.Common, Index: r.addVar("d"+across.Index.Name, across.Index, across.Index.Type), Body: body}
+	inner.At = body[0].Pos() // where its exchanges stand
 	inner.First, inner.Last = integerLiteral(0, at), lesser(integerLiteral(size-1, at), multiplied(subtracted(across.Last, start), step))
 	reindex(body, across, grouped(added(start, multiplied(indexOf(inner, at), step))))
 	outer.Body, along.Body = []Stmt{along}, []Stmt{inner}

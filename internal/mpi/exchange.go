@@ -25,13 +25,45 @@ func (e *emitter) exchange(x *codegen.Exchange) {
 	}
 	plan := fmt.Sprintf("ds_plans(%d)", e.plans)
 	e.Line("! Exchange for line %d: %s", x.Needs[0].Operand.Ref.At.Line(), strings.Join(references, ", "))
-	if x.Volatile {
-		e.Line("call ds_plan_%d()", e.plans)
-	} else {
-		e.Line("if (ds_stale(%s, %s)) call ds_plan_%d()", plan, vector(inputs), e.plans)
-	}
-	e.transfer(x, plan)
+	e.when(e.atAnEdge(x), func() {
+		if x.Volatile {
+			e.Line("call ds_plan_%d()", e.plans)
+		} else {
+			e.Line("if (ds_stale(%s, %s)) call ds_plan_%d()", plan, vector(inputs), e.plans)
+		}
+		e.transfer(x, plan)
+	})
 	e.routine(fmt.Sprintf("ds_plan_%d()", e.plans), "The plan of the exchange before line "+fmt.Sprint(x.At.Line()), func() { e.planner(x, plan) })
+}
+
+// atAnEdge spares a recurrence the planning of its many empty exchanges. Where each
+// need has one sender and one reader, it gives the condition that this rank is just one of them.
+func (e *emitter) atAnEdge(x *codegen.Exchange) []string {
+	var edges []string
+	for _, need := range x.Needs {
+		if need.Depth == 0 || need.Readers.Ref == nil || need.MayFault() || e.storeFor(need) != e.parts[need.Array()] {
+			return nil
+		}
+		var holds []string
+		for _, h := range []codegen.Holders{need.Operand, need.Readers} {
+			var dims []int
+			for i := range h.Mapping.Cuts {
+				dims = append(dims, dimsOf(&h.Mapping.Cuts[i])...)
+			}
+			h.Ref = ir.Element(h.Ref.Var, h.Ref, dims)
+			if len(h.Mapping.Copies) > 0 || slices.ContainsFunc(need.Scopes, func(s *depend.Scope) bool { return s.Loop == nil || writtenWith(s.Loop, h.Ref) }) {
+				return nil
+			}
+			outer := e.expandable
+			e.expandable = true
+			descriptor, subscripts := e.element(h)
+			holds, e.expandable = append(holds, fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)), outer
+		}
+		if edge := "(" + strings.Join(holds, " .neqv. ") + ")"; !slices.Contains(edges, edge) {
+			edges = append(edges, edge)
+		}
+	}
+	return []string{strings.Join(edges, " .or. ")}
 }
 
 // transfer hands the local arrays to the runtime for just one call. Were they
