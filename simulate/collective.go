@@ -17,21 +17,21 @@ func (p *planner) addRounds(rounds []*batch) {
 }
 
 // trees turns sorted transfers into rounds. Those with one sender and one base carry the same section.
-func (p *planner) trees(transfers []transfer, base func(reader int) int) []*batch {
+func (p *planner) trees(transfers []transfer, bases []int32) []*batch {
 	var rounds [][]transfer
 	for len(transfers) > 0 {
 		end, mixed := 1, false
-		for first := base(int(transfers[0].to)); end < len(transfers) && transfers[end].from == transfers[0].from; end++ {
-			mixed = mixed || base(int(transfers[end].to)) != first
+		for first := bases[transfers[0].to]; end < len(transfers) && transfers[end].from == transfers[0].from; end++ {
+			mixed = mixed || bases[transfers[end].to] != first
 		}
 		own := transfers[:end]
 		if transfers = transfers[end:]; mixed {
-			slices.SortStableFunc(own, func(a, b transfer) int { return base(int(a.to)) - base(int(b.to)) })
+			slices.SortStableFunc(own, func(a, b transfer) int { return int(bases[a.to] - bases[b.to]) })
 		}
 		for len(own) > 0 {
 			receivers := len(own)
 			if mixed {
-				receivers, _ = slices.BinarySearchFunc(own, base(int(own[0].to))+1, func(t transfer, next int) int { return base(int(t.to)) - next })
+				receivers, _ = slices.BinarySearchFunc(own, bases[own[0].to]+1, func(t transfer, next int32) int { return int(bases[t.to] - next) })
 			}
 			for n, t := range own[:receivers] {
 				round, from := codegen.Tree(n+1, receivers)
@@ -89,7 +89,7 @@ func (p *planner) spread(n *codegen.Spread) step {
 			transfers = append(transfers, transfer{int32(root), int32(reader), n.Var.Type.Bytes()})
 		}
 	}
-	rounds := p.trees(transfers, func(int) int { return 0 })
+	rounds := p.trees(transfers, make([]int32, p.layout.Processors))
 	return func() *ir.Jump {
 		p.addRounds(rounds)
 		return nil

@@ -29,8 +29,8 @@ type plannedExchange struct {
 	arrays    []arrayTraffic
 	inputs    *course.Memo
 	transfers []transfer
-	batch     *batch // the same, if they are many
-	audience  *codegen.Audience
+	batch     *batch   // the same, if they are many
+	bases     []int32  // of each reader, if it is a broadcast
 	rounds    []*batch // the same, as trees
 }
 
@@ -41,7 +41,13 @@ type arrayTraffic struct {
 }
 
 func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedExchange {
-	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around), audience: x.Audience}
+	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around)}
+	if x.Audience != nil {
+		planned.bases = make([]int32, p.layout.Processors)
+		for reader := range planned.bases {
+			planned.bases[reader] = int32(x.Audience.Base(reader))
+		}
+	}
 	var arrays []*ir.Var
 	needs := map[*ir.Var][]*codegen.Need{}
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
@@ -115,7 +121,7 @@ func (x *plannedExchange) plan() *ir.Jump {
 	if x.inputs.Changed() {
 		x.count()
 	}
-	if x.audience != nil {
+	if x.bases != nil {
 		x.addRounds(x.rounds)
 		return nil
 	}
@@ -148,8 +154,8 @@ func (x *plannedExchange) count() {
 			}
 		})
 	}
-	if x.transfers = merged(x.transfers); x.audience != nil {
-		x.rounds = x.trees(x.transfers, x.audience.Base)
+	if x.transfers = merged(x.transfers); x.bases != nil {
+		x.rounds = x.trees(x.transfers, x.bases)
 	} else if len(x.transfers) >= smallestBatch {
 		x.batch = newExchangeBatch(x.transfers, x.machine)
 	}

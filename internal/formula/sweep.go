@@ -14,6 +14,7 @@ type Sweep struct {
 	keys    map[watchKey]bool
 	stepped bool
 	rhythms []rhythm
+	turn    int64 // the period, if all that is watched is one cyclic deal of the index; else 0
 }
 
 type watch struct {
@@ -74,8 +75,21 @@ func (s *Sweep) add(w watch) {
 	}
 	if !s.keys[key] {
 		s.keys[key] = true
-		s.watched = append(s.watched, w)
+		turn := w.turn(s.Depth)
+		if len(s.watched) > 0 && turn != s.turn {
+			turn = 0
+		}
+		s.watched, s.turn = append(s.watched, w), turn
 	}
+}
+
+// turn is the modulus of a watch that goes round by one with each step of the index, or 0.
+func (w watch) turn(depth int) int64 {
+	a := w.Terms[0].Atom
+	if slope, linear := a.X.Slope(depth); !w.held && !w.drifts && a.Op == OpModulo && a.Y.Constant() && a.Y.Const > 1 && linear && slope*slope == 1 {
+		return a.Y.Const
+	}
+	return 0
 }
 
 // Each covers count iterations in order. It sets the index to the start of a
@@ -91,6 +105,10 @@ func (s *Sweep) Each(env *Env, first, step, count int64, visit func(Stretch) boo
 		stretch := Stretch{first, 1, 1}
 		switch {
 		case s.stepped || count == 1:
+		case s.turn > 0 && (step == 1 || step == -1):
+			if count >= 2*s.turn {
+				stretch.Period, stretch.Times = s.turn, count/s.turn
+			}
 		case pause > 0:
 			pause--
 		default:

@@ -21,7 +21,7 @@ var patterns = []string{
 	"if (a(i,j) < s) s = a(i,j)",
 	"v(i) = v(i) + a(i,j) * 0.125",
 	"w(j) = max(w(j), a(i,j))",
-	"w(int(4 * a(i,j)) + 1) = w(int(4 * a(i,j)) + 1) + 1",
+	"w(modulo(int(9 * a(i,j)), 4) + 1) = w(modulo(int(9 * a(i,j)), 4) + 1) + 1",
 	"a(i,j) = 0.25 * (a(i-1,j) + a(i+1,j) + a(i,j-1) + a(i,j+1))",
 	"t = 0.5 * (a(i,j-1) + a(i-1,j))\ns = max(s, t)\na(i,j) = t",
 	"a(i,j) = 0.5 * (a(i-1,j) + b(i,j@))",

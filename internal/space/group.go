@@ -95,8 +95,12 @@ func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
 	g.buckets, g.classes, g.starts, g.shares = g.buckets[:0], g.classes[:0], g.starts[:0], g.shares[:0]
 	for owner, owned := range g.pieces.byOwner() {
 		from := len(g.classes)
-		g.events = g.pieces.events(g.events[:0], owned, g.size)
-		g.sweep()
+		if only := owned[0]; len(owned) == 1 && only.to-only.from <= 1 {
+			g.addClass(only.tag).size = g.pieces.sizeOf(only)
+		} else {
+			g.events = g.pieces.events(g.events[:0], owned, g.size)
+			g.sweep()
+		}
 		g.buckets = append(g.buckets, bucket{owner, from, len(g.classes)})
 	}
 }
@@ -135,13 +139,18 @@ func (g *dimensionGroup) activeClass() *class {
 		return &g.classes[i]
 	}
 	g.known[string(g.key)] = len(g.classes)
+	return g.addClass(g.active...)
+}
+
+// addClass takes tags in order.
+func (g *dimensionGroup) addClass(tags ...tag) *class {
 	g.classes = append(g.classes, class{starts: len(g.starts)})
 	next := 0
 	for r := range g.views {
 		g.starts = append(g.starts, int32(len(g.shares)))
-		for ; next < len(g.active) && g.active[next].reading == r; next++ {
-			if next == 0 || g.active[next] != g.active[next-1] {
-				g.shares = append(g.shares, g.active[next].reader)
+		for ; next < len(tags) && tags[next].reading == r; next++ {
+			if next == 0 || tags[next] != tags[next-1] {
+				g.shares = append(g.shares, tags[next].reader)
 			}
 		}
 	}

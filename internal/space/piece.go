@@ -57,6 +57,14 @@ func (p *pieces) add(v *view, t tag, owner int64) {
 	p.all = append(p.all, added)
 }
 
+// sizeOf counts the numbers of a piece that has at most one step.
+func (p *pieces) sizeOf(simple piece) int64 {
+	if simple.from == simple.to {
+		return 1
+	}
+	return p.steps[simple.from].count
+}
+
 func (p *pieces) byOwner() iter.Seq2[int64, []piece] {
 	slices.SortFunc(p.all, func(a, b piece) int { return cmp.Compare(a.owner, b.owner) })
 	return func(yield func(int64, []piece) bool) {
