@@ -45,6 +45,7 @@ func eachOfCorpus(t *testing.T, test func(*testing.T, distsim.Source, *distsim.P
 
 func TestCorpusInEveryCommand(t *testing.T) {
 	eachOfCorpus(t, func(t *testing.T, _ distsim.Source, program *distsim.Program) {
+		t.Helper()
 		if len(program.IR().Arrays()) == 0 {
 			mustVerify(t, program, distsim.Setup{Procs: distribute.Grid{2}})
 			return
@@ -64,6 +65,7 @@ func TestCorpusInEveryCommand(t *testing.T) {
 func TestCorpusAgainstGfortran(t *testing.T) {
 	needMPI(t)
 	eachOfCorpus(t, func(t *testing.T, source distsim.Source, program *distsim.Program) {
+		t.Helper()
 		dir := t.TempDir()
 		original, err := filepath.Abs(source.Files[0])
 		if err != nil {

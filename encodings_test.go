@@ -95,7 +95,7 @@ func TestDressedMachine(t *testing.T) {
 		text string
 		tick int64
 	}{
-		"ut.toml":      {"[processor] # cafe\nload = 2\nstore = 3\n\n[network]\ntopology = \"crossbar\"\nsend = 7\n", 1},
+		"ut.toml":      {"[processor] # cafe\nload = 2\nstore = 3\n\n[network]\ntopology = \"crossbar\"\nsend = 7\ncontention = false\n", 1},
 		"seconds.toml": {"[processor] # cafe\nload = \"2ns\"\nstore = \"3ns\"\n\n[network]\nsend = \"7ns\"\n", 1000},
 	} {
 		eachDress(t, name, test.text, func(t *testing.T, path string) {

@@ -96,14 +96,13 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	elements, warnings := layout.Census()
-	c.Notes, c.Warnings = append(c.Notes, layout.Notes...), append(c.Warnings, warnings...)
 	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
-		Layout: setup.Layout, Elements: elements}
+		Layout: setup.Layout}
 	if plan.Node, plan.times, err = p.lower(ctx, layout, setup, c); err != nil {
 		return nil, err
 	}
-	plan.Notes = append(plan.Notes, plan.Node.Notes()...)
+	elements, warnings := layout.Census(plan.Node.Private)
+	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), append(c.Warnings, warnings...)
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}

@@ -122,13 +122,21 @@ func (x *explainer) pattern(need *Need) string {
 	case readers.Ref == nil || readers.Mapping.Replicas() > need.Operand.Mapping.Replicas() ||
 		slices.ContainsFunc(readers.Owner.Depths(), func(depth int) bool { return depth > need.Depth && !slices.Contains(depthsOf(need.Operand.Ref), depth) }):
 		return "broadcast"
-	case slices.EqualFunc(need.Operand.Ref.Index, readers.Ref.Index, func(a, b formula.Expr) bool { return a.Sub(b).Constant() }) &&
-		slices.Equal(need.Operand.Owner.Depths(), readers.Owner.Depths()):
+	case slices.EqualFunc(cutSubscripts(need.Operand), cutSubscripts(readers), func(a, b formula.Expr) bool { return a.Sub(b).Constant() }):
 		return "shift"
 	case len(need.Operand.Owner.Depths()) > 0 && !slices.Equal(need.Operand.Owner.Depths(), readers.Owner.Depths()):
 		return "transpose"
 	}
 	return "general"
+}
+
+func cutSubscripts(h Holders) (subscripts []formula.Expr) {
+	for _, cut := range h.Mapping.Cuts {
+		for _, dim := range slices.Compact(slices.Sorted(slices.Values(cut.Coordinate.Slots()))) {
+			subscripts = append(subscripts, h.Ref.Index[dim])
+		}
+	}
+	return subscripts
 }
 
 func (x *explainer) reason(need *Need) string {

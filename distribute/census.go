@@ -2,6 +2,7 @@ package distribute
 
 import (
 	"fmt"
+	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
@@ -13,8 +14,8 @@ import (
 const largeArray = 1 << 16
 
 // Census counts the array elements that each processor holds, and warns of
-// what is probably not meant.
-func (l *Layout) Census() (elements []int64, warnings []string) {
+// what is probably not meant. Private arrays are replicated on purpose.
+func (l *Layout) Census(private map[*ir.Var]bool) (elements []int64, warnings []string) {
 	elements = make([]int64, l.Processors)
 	var replicated int64
 	var wasteful []string
@@ -27,7 +28,8 @@ func (l *Layout) Census() (elements []int64, warnings []string) {
 			continue
 		}
 		replicated = space.Add(replicated, array.Size())
-		if array.Assigned && !l.program.Remapped || array.Size() >= largeArray {
+		mappedLater := l.program.Remapped && slices.ContainsFunc(l.program.Vars, func(v *ir.Var) bool { return v.First == array })
+		if !mappedLater && (array.Assigned && !private[array] || array.Size() >= largeArray) {
 			wasteful = append(wasteful, array.Name)
 		}
 	}

@@ -212,7 +212,8 @@ func (b *builder) activate(s *scope, e *parser.Apply, actuals []*actual) {
 // body lowers the statements of a routine.
 func (b *builder) body(s *scope) {
 	statements := s.unit.Body
-	for ; len(statements) > 0 && b.defineFunction(statements[0]); statements = statements[1:] {
+	for len(statements) > 0 && b.defineFunction(statements[0]) {
+		statements = statements[1:]
 	}
 	b.within(func(c *context) { c.inRegion = c.inRegion || s.unit.Name == b.Region.Routine && s.unit.Name != "" }, func() {
 		b.once(s.unit.At, func(out *landing) { b.inside(construct{exit: out}, func() { b.block(statements) }) })

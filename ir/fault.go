@@ -83,7 +83,7 @@ type lack struct {
 	implied []*Var // the leading dimensions that those shapes will give
 }
 
-func (l lack) first() (at diag.Pos, any bool) {
+func (l lack) first() (at diag.Pos, lacks bool) {
 	switch {
 	case len(l.values) > 0:
 		return l.values[0].At, true

@@ -48,7 +48,7 @@ func (b *builder) once(at diag.Pos, lower func(out *landing)) {
 		*b.out = append(*b.out, body...)
 		return
 	}
-	out.loop.Body = append(body, &Jump{Common: placed(at), Kind: Exit, Loop: out.loop})
+	out.loop.Body = slices.Concat(body, []Stmt{&Jump{Common: placed(at), Kind: Exit, Loop: out.loop}})
 	b.emit(out.loop)
 }
 

@@ -22,7 +22,7 @@ type statement struct {
 var keywords = func() map[string]string {
 	spellings := map[string]string{}
 	for _, keyword := range slices.Concat(unitKeywords, typeKeywords, attributeKeywords, transferKeywords, strings.Split(
-		"use,implicit,parameter,common,data,equivalence,namelist,import,entry,enum,"+
+		"use,implicit,parameter,common,data,equivalence,namelist,import,entry,enum,enumerator,end enum,"+
 			"do,end do,if,else if,else,end if,select case,select type,case,case default,end select,where,else where,end where,"+
 			"forall,end forall,block,end block,associate,end associate,"+
 			"exit,cycle,stop,error stop,return,go to,assign,continue,pause,call,allocate,deallocate,nullify,decompose,distribute", ",")) {

@@ -33,6 +33,7 @@ const maxErrors = 20
 
 // builder nests statements into constructs, and those into units.
 type builder struct {
+	inSubmodule bool
 	*reader
 	program *Program
 	unit    *openUnit // the innermost, or nil
@@ -78,6 +79,11 @@ func (b *builder) add(labelled *line) {
 	tokens := b.tokenize(&l)
 	if l.directive {
 		b.addDirective(tokens)
+		return
+	}
+	if b.inSubmodule { // it is passed over, so its procedures count as missing
+		keyword, _ := splitKeyword(tokens)
+		b.inSubmodule = keyword != "end submodule"
 		return
 	}
 	if b.unit != nil && b.unit.inType {

@@ -12,20 +12,21 @@ import (
 
 var headingForm = form{"heading", "subroutine solve(a, n), or real function norm(x)"}
 
-var unitKeywords = strings.Split("program,module,subroutine,function,block data,recursive,pure,impure,elemental,contains,"+
+var unitKeywords = strings.Split("program,module,submodule,end submodule,subroutine,function,block data,recursive,pure,impure,elemental,contains,"+
 	"end,end program,end module,end subroutine,end function,end block data,"+
 	"interface,abstract interface,end interface,module procedure,end type", ",")
 
 // openUnit is a unit whose end has not been read.
 type openUnit struct {
 	*Unit
-	outer    *openUnit
-	formats  map[int]string // by label
-	labels   map[int]bool
-	contains bool
-	inType   bool     // within the definition of a derived type
-	generic  *Generic // of the open interface block; its name may be ""
-	derailed bool     // only the statements that delimit units are read any more
+	outer      *openUnit
+	formats    map[int]string // by label
+	labels     map[int]bool
+	contains   bool
+	inType     bool     // within the definition of a derived type
+	generic    *Generic // of the open interface block; its name may be ""
+	enumerator *Name    // the latest of the open enum
+	derailed   bool     // only the statements that delimit units are read any more
 }
 
 func (u *openUnit) fault(err *diag.Error, derails bool) {
@@ -47,7 +48,7 @@ func (b *builder) betweenUnits() bool {
 	return b.unit == nil || b.unit.contains || b.unit.generic != nil
 }
 
-func (b *builder) openUnit(at Node, kind UnitKind) *Unit {
+func (b *builder) openUnit(at Node, kind UnitKind) {
 	outer, u := b.unit, &Unit{Node: at, Kind: kind, Words: map[string]bool{}}
 	switch {
 	case outer == nil:
@@ -56,7 +57,6 @@ func (b *builder) openUnit(at Node, kind UnitKind) *Unit {
 		u.Host, outer.Contains = outer.Unit, append(outer.Contains, u)
 	}
 	b.unit = &openUnit{Unit: u, outer: outer, formats: map[int]string{}, labels: map[int]bool{}}
-	return u
 }
 
 func (b *builder) closeUnit() {
@@ -106,6 +106,12 @@ func (b *builder) unitStatement(s statement, tokens []lexer.Token) bool {
 		} else if s.keyword != "block data" {
 			b.unexpected(&s.rest[0], "a name")
 		}
+	case s.keyword == "submodule":
+		b.inSubmodule = true
+	case s.keyword == "enum" || s.keyword == "end enum":
+		b.within(s.At).enumerator = nil
+	case s.keyword == "enumerator":
+		b.enumerators(s)
 	case s.keyword == "contains":
 		b.within(s.At).contains = true
 		b.requireClosed()
@@ -130,6 +136,23 @@ func (b *builder) unitStatement(s statement, tokens []lexer.Token) bool {
 		return false
 	}
 	return true
+}
+
+// enumerators declares named constants that count up from 0, or from the last that has a value.
+func (b *builder) enumerators(s statement) {
+	u, entities := b.within(s.At), parse[entityListSyntax](b.reader, declarationForm, s.rest).entities()
+	for i := range entities {
+		switch e := &entities[i]; {
+		case e.Init != nil:
+		case u.enumerator == nil:
+			e.Init = integerAt(s.Node, 0)
+		default:
+			e.Init = &Binary{s.Node, "+", u.enumerator, integerAt(s.Node, 1)}
+		}
+		u.enumerator = entities[i].Name
+		u.Words[u.enumerator.Text] = true
+	}
+	u.Specification = append(u.Specification, &Declaration{s.Node, &TypeSpec{Node: s.Node, Base: "integer"}, []string{"parameter"}, entities})
 }
 
 // startUnit opens a unit, and first ends those that cannot hold it.
