@@ -38,6 +38,9 @@ func TestPatternsSpeedUp(t *testing.T) {
 		"its last value":        nest("t = a(i,j) + 1\nb(i,j) = t * t") + "print *, t",
 		"a work array":          declared + "do i = 1, 64\nw(i) = a(i,j)\nend do\ndo i = 2, 64\nb(i,j) = w(i) + w(i-1)\nend do\nend do",
 		"a local condition":     nest("if (a(i,j) > 0.5) b(i,j) = a(i,j)"),
+		"one that cycles":       nest("if (a(i,j) < 0.1) cycle\nb(i,j) = a(i,j)"),
+		"a flag":                nest("if (a(i,j) > b(i,j)) t = 1") + "print *, t",
+		"a sweep of two loops":  strings.Replace(declared, "1, 64", "2, 64", 1) + "do i = 1, 64\na(i,j) = a(i,j-1) * b(i,j-1)\nend do\ndo i = 1, 64\nb(i,j) = a(i,j) + 1\nend do\nend do",
 		"a sum":                 nest("s = s + a(i,j) * b(i,j)") + "print *, s",
 		"a count":               nest("if (a(i,j) > 0.5) s = s + 1") + "print *, s",
 		"a location":            nest("if (a(i,j) > s) then\ns = a(i,j)\nk = i\nend if") + "print *, s, k",
@@ -268,6 +271,26 @@ func TestIndependentIsTrustedAndChecked(t *testing.T) {
 	_, err := mustLoad(t, text("!hpf$ independent", 1)).Verify(t.Context(), vector("a(block)", 2))
 	if err == nil || !strings.Contains(err.Error(), ":3:7: error: this loop is not independent: line 5 reads a(2)") {
 		t.Errorf("a false promise gave %v", err)
+	}
+}
+
+func TestFalseClausesAreReported(t *testing.T) {
+	for text, want := range map[string]string{
+		"new(w)\ndo i = 2, 8\nw(i) = x(i)\ny(i) = w(i-1)":   "w is not new in each iteration: line 5 reads w(1)",
+		"new(t)\ndo i = 2, 8\ny(i) = t\nt = x(i)":           "t is not new in each iteration: line 4 reads t",
+		"reduction(t)\ndo i = 2, 8\nt = t + x(i)\ny(i) = t": "t is no reduction: line 5 uses it",
+	} {
+		_, err := mustLoad(t, "real x(8), y(8), w(8)\n!hpf$ independent, "+text+"\nend do").Verify(t.Context(), vector("x(block) y(block)", 2))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestCancellationPointsToTheOrder(t *testing.T) {
+	_, err := mustLoad(t, "real x(32)\nx = 1\nx(1) = 1e8\nx(32) = -1e8\ns = sum(x)").Verify(t.Context(), vector("x(block)", 9))
+	if err == nil || !strings.Contains(err.Error(), "--no-reassociate") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -77,7 +77,7 @@ end do`)
 			t.Errorf("on %d: %s, want %s", count, got, want)
 		}
 	}
-	if notes := mustVerify(t, program, distsim.Setup{}).Notes; !slices.Contains(notes, distribute.DefaultNote) || len(notes) != 2 {
+	if notes := mustVerify(t, program, distsim.Setup{}).Notes; !slices.Contains(notes, distribute.DefaultNote) || len(notes) != 1 {
 		t.Errorf("the notes are %q", notes)
 	}
 }

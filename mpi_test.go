@@ -74,7 +74,7 @@ func TestExamplesUnderMPI(t *testing.T) {
 			if os.Getenv("DISTSIM_MPI") != "all" && k != (3*e+1)%(len(layouts)*len(strategies)) {
 				continue
 			}
-			setup := distsim.Setup{Layout: layouts[k/2], Procs: distribute.Grid{min(k/2+1, 4)}, Comm: strategies[k%2]}
+			setup := distsim.Setup{Layout: layouts[k/2] + " *(block)", Procs: distribute.Grid{min(k/2+1, 4)}, Comm: strategies[k%2]}
 			t.Run(fmt.Sprint(name, k), func(t *testing.T) {
 				t.Parallel()
 				mustVerifyMPI(t, loadExample(t, name), setup)

@@ -58,7 +58,7 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 	defer cancel()
 	trial := &trial{Verdict: &Verdict{Result: result, Real: true, Tolerance: float64(reference.ToleranceOf(result.Node))}, shop: shop}
 	if err := trial.run(ctx); err != nil {
-		return nil, err
+		return nil, result.blameOrder(err)
 	}
 	return trial.Verdict, nil
 }

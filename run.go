@@ -3,7 +3,9 @@ package distsim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -76,15 +78,24 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 	}
 	outcome, err := reference.Verify(ctx, result.Node, result.Machine)
 	if err != nil {
-		return nil, err
+		return nil, result.blameOrder(err)
 	}
 	for i, executed := range outcome.Processors {
 		if simulated := result.Processors[i]; simulated != executed {
-			return nil, diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1, simulated, executed).
-				Hint("the simulator is wrong; please report this, with the source and the layout")
+			return nil, result.blameOrder(diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1, simulated, executed).
+				Hint("the simulator is wrong; please report this, with the source and the layout"))
 		}
 	}
 	return &Verdict{Result: result, Elements: outcome.Elements, Printed: outcome.Printed, Tolerance: float64(reference.ToleranceOf(result.Node))}, nil
+}
+
+// blameOrder points a failed check at a reordered sum first, if there is one.
+func (p *Plan) blameOrder(err error) error {
+	if failure, ok := errors.AsType[*diag.Error](err); ok && p.Node.Reassociated != nil && strings.Contains(failure.Remedy, "report this") {
+		return failure.Hint("the sum or product at %s was reordered, and the result may be sensitive to that: try --no-reassociate; if it still fails, %s",
+			p.Node.Reassociated[0], failure.Remedy)
+	}
+	return err
 }
 
 // Advice is the outcome of a search for layouts.

@@ -89,21 +89,17 @@ func (l *lowerer) findLastValues(body []ir.Stmt, nest *ir.Do) {
 	}
 }
 
-// writesLast reports whether an assignment is the first statement of a nest to
-// mention its target and the only one to assign it, and no subscript in the nest can move by then.
+// writesLast reports whether an assignment is the last of a nest to its target, and the nest's own indices decide all its subscripts.
 func (l *lowerer) writesLast(a *ir.Assign, nest *ir.Do) bool {
-	v, whole, own := a.Target.Var, l.Site(nest), l.Site(a)
-	reads := false
-	ir.EachRead(a, func(ref *ir.Ref, _ int) { reads = reads || ref.Var == v })
-	if reads || l.mentionsIn(v, whole.Start, own.Start) > 0 || l.Assigned(v, own.Start+1, whole.End) {
-		return false
-	}
+	decided := !l.Assigned(a.Target.Var, l.Site(a).Start+1, l.Site(nest).End)
 	ir.Inspect(nest.Body, func(s ir.Stmt) {
-		ir.EachRead(s, func(ref *ir.Ref, level int) {
-			reads = reads || level > 0 && (ref.Loop == nil || ref.Loop.Depth < nest.Depth)
-		})
+		for _, e := range s.Exprs() {
+			ir.EachRef(e, func(ref *ir.Ref, level int) {
+				decided = decided && (level == 0 || ref.Loop != nil && ref.Loop.Depth >= nest.Depth)
+			})
+		}
 	})
-	return !reads
+	return decided
 }
 
 // finalIndex is that of a loop's last iteration, if it certainly has one that is known.

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"slices"
 
 	"distsim/distribute"
@@ -249,7 +250,7 @@ func (l *lowerer) findAccumulation(a *ir.Assign) {
 }
 
 func (l *lowerer) findExtreme(branch *ir.If) bool {
-	x := ir.ExtremeOf(branch)
+	x := cmp.Or(ir.ExtremeOf(branch), ir.LastOf(branch))
 	if x == nil {
 		return false
 	}
@@ -258,7 +259,7 @@ func (l *lowerer) findExtreme(branch *ir.If) bool {
 	if loop == nil {
 		return false
 	}
-	for inner := l.Site(branch).Loop; x.Companions != nil && inner != loop.Outer; inner = inner.Outer {
+	for inner := l.Site(branch).Loop; (x.Companions != nil || x.How == ir.Last) && inner != loop.Outer; inner = inner.Outer {
 		if inner.Index == nil || !inner.Range.Step.Constant() || inner.Index.Type.Kind > 4 {
 			return false
 		}

@@ -35,8 +35,8 @@ func (l *lowerer) findPipelines() (found []pipeline) {
 				continue
 			}
 			p := pipeline{across: along.Outer}
-			if inner, ok := along.Body[0].(*ir.Do); outerFirst && ok && len(along.Body) == 1 {
-				p.across, p.along = inner, []*ir.Do{along}
+			if inner := likeLoops(along.Body); outerFirst && inner != nil {
+				p.across, p.along = inner[0], []*ir.Do{along}
 			} else if !outerFirst && p.across != nil {
 				p.along = l.recurrencesIn(p.across)
 			}
@@ -52,6 +52,18 @@ func (l *lowerer) findPipelines() (found []pipeline) {
 		}
 	}
 	return found
+}
+
+// likeLoops returns the statements if all are loops with the same bounds, and else nil.
+func likeLoops(body []ir.Stmt) (loops []*ir.Do) {
+	for _, s := range body {
+		loop, ok := s.(*ir.Do)
+		if loops = append(loops, loop); !ok || loop.Index == nil ||
+			!slices.EqualFunc(loop.Range.Bounds(), loops[0].Range.Bounds(), func(a, b formula.Expr) bool { return a.Key() == b.Key() }) {
+			return nil
+		}
+	}
+	return loops
 }
 
 // recurs reports whether a need passes values from owner to owner as the loop that holds it goes on.
@@ -85,7 +97,8 @@ func (l *lowerer) canStrip(p *pipeline) bool {
 		return false
 	}
 	if outer != p.across {
-		return l.keepsScalars(p, outer, p.across.Body) && l.Interchangeable(outer, p.across)
+		inner := likeLoops(outer.Body)
+		return !slices.ContainsFunc(inner, func(loop *ir.Do) bool { return !l.keepsScalars(p, outer, loop.Body) }) && l.Interchangeable(outer, inner...)
 	}
 	for place, s := range outer.Body {
 		part := outer.Body[place : place+1]

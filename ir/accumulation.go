@@ -97,9 +97,32 @@ func Pinned(v *Var, model *Ref, index []int64) *Ref {
 // Extreme is a test that keeps the largest or the smallest value so far, such as if (x > best) best = x.
 type Extreme struct {
 	Best       *Var
-	How        Accumulation // max or min
+	How        Accumulation // max, min or [Last]
 	Latest     bool         // of equal values, the last is kept
 	Companions []*Var       // what is assigned with it, such as its place
+}
+
+// Last is the extreme of a test such as if (x(i) < 0) found = i, whose latest assignment counts.
+const Last Accumulation = "last"
+
+// LastOf returns nil unless a branch on data only assigns scalars that it does not read.
+func LastOf(branch *If) *Extreme {
+	var vars []*Var
+	for _, s := range branch.Then {
+		a, ok := s.(*Assign)
+		if !ok || isElement(a.Target) || a.Target.typ.Base == fortran.Character || slices.Contains(vars, a.Target.Var) {
+			return nil
+		}
+		vars = append(vars, a.Target.Var)
+	}
+	reads := false
+	Inspect([]Stmt{branch}, func(s Stmt) {
+		EachRead(s, func(ref *Ref, _ int) { reads = reads || slices.Contains(vars, ref.Var) })
+	})
+	if reads || vars == nil || branch.Static || len(branch.Else) > 0 {
+		return nil
+	}
+	return &Extreme{Best: vars[0], How: Last, Latest: true, Companions: vars[1:]}
 }
 
 // ExtremeOf returns nil if a branch is no such test.

@@ -34,7 +34,7 @@ func arguments(e *parser.Apply, required int, names ...string) []parser.Expr {
 			}
 		}
 		if place < 0 || place >= len(names) || args[place] != nil {
-			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("give it %s, in order", diag.Count(required, "argument")))
+			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("distsim reads it with at most %s", diag.Count(len(names), "argument")))
 		}
 		args[place] = arg
 	}

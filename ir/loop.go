@@ -180,9 +180,7 @@ func (b *builder) rolled(r repetition) {
 		if b.spared {
 			b.flow = flow{facts: b.facts}
 		}
-		if b.flow = joined(b.flow, r.cycle.arrival, meet); r.forced {
-			*b.out = r.cycle.untangled(*b.out)
-		}
+		b.flow, *b.out = joined(b.flow, r.cycle.arrival, meet), r.cycle.untangled(*b.out)
 	})
 	if b.dead = loop.Index == nil; r.do != nil && r.do.While != nil && len(loop.Body) > 0 && !r.forced {
 		if test, ok := loop.Body[0].(*If); ok && test.At == r.at && !test.Moot() {

@@ -128,18 +128,26 @@ func (p *Program) nestOver(v *Var, common Common, body func(index []Expr) Stmt) 
 }
 
 // Strip cuts the loop across into strips, each of which runs the whole loop along.
-// One is directly inside the other. If across is the outer, its other statements get loops of their own.
+// One is directly inside the other. If across is the outer, its other statements
+// get loops of their own. If it is the inner, the others beside it are like it.
 func (r *Revision) Strip(across *Do, along []*Do, size int64) {
 	stripped, _ := r.twins[across].(*Do)
 	if carrier, _ := r.twins[along[0]].(*Do); across.Outer == along[0] {
-		replace(&r.Body, carrier, r.strips(stripped, carrier, stripped.Body, size))
+		outer, inner := r.strips(stripped, carrier, size), carrier.Body
+		carrier.Body = nil
+		for _, s := range inner {
+			loop, _ := s.(*Do)
+			carrier.Body = append(carrier.Body, r.withinStrip(outer, loop, loop.Body, size))
+		}
+		replace(&r.Body, carrier, outer)
 		return
 	}
 	var parts []Stmt
 	var plain *Do
 	for place, s := range stripped.Body {
 		if carrier, ok := s.(*Do); ok && slices.ContainsFunc(along, func(loop *Do) bool { return across.Body[place] == Stmt(loop) }) {
-			parts, plain = append(parts, r.strips(stripped, carrier, carrier.Body, size)), nil
+			outer := r.strips(stripped, carrier, size)
+			carrier.Body, parts, plain = []Stmt{r.withinStrip(outer, stripped, carrier.Body, size)}, append(parts, outer), nil
 			continue
 		}
 		if plain == nil {
@@ -153,23 +161,30 @@ func (r *Revision) Strip(across *Do, along []*Do, size int64) {
 	replace(&r.Body, stripped, parts...)
 }
 
-// strips counts from 0 within a strip, so that all full strips have the same bounds.
-func (r *Revision) strips(across, along *Do, body []Stmt, size int64) Stmt {
-	at, step := across.At, across.Step
-	if step == nil {
-		step = integerLiteral(1, at)
+func stepOf(loop *Do) Expr {
+	if loop.Step == nil {
+		return integerLiteral(1, loop.At)
 	}
-	outer := &Do{Common: across.Common, First: across.First, Last: across.Last, Step: multiplied(step, integerLiteral(size, at))}
+	return loop.Step
+}
+
+// strips is the loop over the starts of the strips.
+func (r *Revision) strips(across, along *Do, size int64) *Do {
+	outer := &Do{Common: across.Common, First: across.First, Last: across.Last, Step: multiplied(stepOf(across), integerLiteral(size, across.At)), Body: []Stmt{along}}
 	outer.Index = r.addVar(across.Index.Name+"_strip", across.Index, across.Index.Type)
-	start := indexOf(outer, at)
+	return outer
+}
+
+// withinStrip counts from 0, so that all full strips have the same bounds.
+func (r *Revision) withinStrip(strips, across *Do, body []Stmt, size int64) Stmt {
+	at, step, start := across.At, stepOf(across), indexOf(strips, across.At)
 	inner := &Do{Common: across.Common, Index: r.addVar("d"+across.Index.Name, across.Index, across.Index.Type), Body: body}
-	inner.At = body[0].Pos() // where its exchanges stand
+	if len(body) > 0 {
+		inner.At = body[0].Pos() // where its exchanges stand
+	}
 	inner.First, inner.Last = integerLiteral(0, at), lesser(integerLiteral(size-1, at), multiplied(subtracted(across.Last, start), step))
 	reindex(body, across, grouped(added(start, multiplied(indexOf(inner, at), step))))
-	outer.Body, along.Body = []Stmt{along}, []Stmt{inner}
-	Inspect(outer.Body[:1], func(s Stmt) { rewrite(s, func(e Expr) Expr { return e }) })
-	rewrite(outer, func(e Expr) Expr { return e })
-	return outer
+	return inner
 }
 
 // reindex puts an expression in place of a loop's index.

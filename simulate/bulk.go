@@ -82,7 +82,7 @@ func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweep
 
 func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
 	add := func(w *bulkWork) {
-		if w.ticks == 0 && w.assignments == 0 {
+		if w.ticks == 0 && w.assignments == 0 && w.alone == 0 {
 			return
 		}
 		formulas := append(nest.Formulas(), w.readers.Owner)
@@ -93,6 +93,9 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 	}
 	planned := p.action(a, nil)
 	add(&bulkWork{everyone: true, ticks: planned.guards})
+	if a.Unpaid {
+		add(&bulkWork{everyone: true, alone: planned.alone})
+	}
 	for _, s := range planned.stages {
 		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: min(s.rest, planned.alone), assignments: s.assignments})
 	}

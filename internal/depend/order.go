@@ -23,40 +23,52 @@ func (a *Analysis) accesses(body []ir.Stmt) (all []access) {
 	return all
 }
 
-// Interchangeable reports whether the iterations of a body may be taken in the order of its inner loop first.
-func (a *Analysis) Interchangeable(outer, inner *ir.Do) bool {
-	all := a.accesses(inner.Body)
-	return !a.conflict(outer, inner, all, all)
+// Interchangeable reports whether a nest may be taken in the order of its inner
+// loops first. If there are several, they have the same bounds.
+func (a *Analysis) Interchangeable(outer *ir.Do, inner ...*ir.Do) bool {
+	for p, first := range inner {
+		for q, second := range inner {
+			if a.conflict(outer, a.accesses(first.Body), a.accesses(second.Body), func(m *model) {
+				gap := int64(1)
+				if p < q {
+					gap = 0
+				}
+				m.ahead(outer, m.index(outer, reading), m.index(outer, writing), gap)
+				m.ahead(first, m.index(first, writing), m.index(second, reading), 1)
+			}) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Separable reports whether a loop may run all its iterations of one part of its body before any of a later part.
 func (a *Analysis) Separable(loop *ir.Do, earlier, later []ir.Stmt) bool {
-	return !a.conflict(loop, nil, a.accesses(later), a.accesses(earlier))
+	return !a.conflict(loop, a.accesses(later), a.accesses(earlier), func(m *model) {
+		m.ahead(loop, m.index(loop, reading), m.index(loop, writing), 1)
+	})
 }
 
 // conflict reports whether one of the first accesses and one of the second may
-// touch the same element, one of them to write it, when the second is in a later
-// iteration of loop, and in an earlier one of reversed if that is not nil. Both step by constants.
-func (a *Analysis) conflict(loop, reversed *ir.Do, first, second []access) bool {
+// touch the same element, one of them to write it, in one run of a loop and in some order.
+func (a *Analysis) conflict(loop *ir.Do, first, second []access, order func(*model)) bool {
 	return slices.ContainsFunc(first, func(x access) bool {
 		return slices.ContainsFunc(second, func(y access) bool {
 			if x.ref.Var != y.ref.Var || !x.writes && !y.writes {
 				return false
 			}
 			m := a.meeting(loop, x.site, y.site, x.ref, y.ref)
-			if m.later(loop, reading, writing); reversed != nil {
-				m.later(reversed, writing, reading)
-			}
+			order(m)
 			return m.solvable()
 		})
 	})
 }
 
-// later has one side be in a later iteration than the other.
-func (m *model) later(loop *ir.Do, side, than side) {
-	ahead := m.index(loop, side).minus(m.index(loop, than))
+// ahead has one index be so far ahead of another, in the direction of a loop whose step is a constant.
+func (m *model) ahead(loop *ir.Do, index, other form, gap int64) {
 	if loop.Range.Step.Const < 0 {
-		ahead = form{0}.minus(ahead)
+		index, other = other, index
 	}
-	m.nonNegative = append(m.nonNegative, ahead.plus(-1))
+	m.nonNegative = append(m.nonNegative, index.minus(other).plus(-gap))
 }

@@ -12,13 +12,27 @@ type watch struct {
 	loop       *ir.Do
 	start, now int64 // the first iteration of the current run, and the current one
 	uses       map[*ir.Var][]use
+	counts     map[*ir.Var]bool // the indices of the loops
+	reducing   map[ir.Stmt]bool
 }
 
 type use struct{ read, written int64 }
 
 // watched has the statements of a loop's body checked against its promise.
 func (c *compiler) watched(loop *ir.Do) (begin func(), body step) {
-	w := &watch{loop: loop, uses: map[*ir.Var][]use{}}
+	w := &watch{loop: loop, uses: map[*ir.Var][]use{}, counts: map[*ir.Var]bool{}, reducing: map[ir.Stmt]bool{}}
+	ir.Inspect([]ir.Stmt{loop}, func(s ir.Stmt) {
+		switch s := s.(type) {
+		case *ir.Do:
+			w.counts[s.Index] = true
+		case *ir.Assign:
+			w.reducing[s] = w.reducing[s] || ir.AccumulationOf(s) != ""
+		case *ir.If:
+			if ir.ExtremeOf(s) != nil {
+				ir.Inspect([]ir.Stmt{s}, func(part ir.Stmt) { w.reducing[part] = true })
+			}
+		}
+	})
 	c.watches = append(c.watches, w)
 	inner := c.block(loop.Body)
 	c.watches = c.watches[:len(c.watches)-1]
@@ -30,26 +44,48 @@ func (c *compiler) watched(loop *ir.Do) (begin func(), body step) {
 	}
 }
 
-// observed puts the checks of a statement's elements before it.
+// observed puts the checks of a statement's references before it, the reads first.
 func (c *compiler) observed(s ir.Stmt, run step) step {
-	assign, _ := s.(*ir.Assign)
+	if run == nil {
+		return nil
+	}
 	for _, w := range c.watches {
-		for _, ref := range ir.Elements(s) {
-			promise, v := w.loop.Promise, ref.Var
-			if run == nil || v.Hidden() || v.Scratch() || slices.Contains(promise.New, v) || slices.Contains(promise.Reduced, v) {
-				continue
-			}
-			if w.uses[v] == nil {
-				w.uses[v] = make([]use, v.Size())
-			}
-			uses, locate, writes, rest := w.uses[v], CompileOffset(ref), assign != nil && ref == assign.Target, run
-			run = func(m *Memory) *ir.Jump {
-				w.note(m, &uses[locate(m)], ref, writes)
-				return rest(m)
-			}
+		if assign, ok := s.(*ir.Assign); ok {
+			run = w.check(s, assign.Target, true, run)
 		}
+		ir.EachRead(s, func(ref *ir.Ref, _ int) { run = w.check(s, ref, false, run) })
 	}
 	return run
+}
+
+func (w *watch) check(s ir.Stmt, ref *ir.Ref, writes bool, rest step) step {
+	promise, v := w.loop.Promise, ref.Var
+	isNew := slices.Contains(promise.New, v)
+	switch {
+	case slices.Contains(promise.Reduced, v) && !w.reducing[s]:
+		return func(*Memory) *ir.Jump {
+			diag.Raise(diag.Errorf(promise.At, "%s is no reduction: line %d uses it in another way", v.Name, ref.At.Line()).Hint("remove the directive"))
+			return nil
+		}
+	case w.counts[v] || slices.Contains(promise.Reduced, v) || !isNew && (v.Rank() == 0 || v.Hidden() || v.Scratch()):
+		return rest
+	}
+	if w.uses[v] == nil {
+		w.uses[v] = make([]use, v.Size())
+	}
+	uses, locate := w.uses[v], CompileOffset(ref)
+	return func(m *Memory) *ir.Jump {
+		switch u := &uses[locate(m)]; {
+		case !isNew:
+			w.note(m, u, ref, writes)
+		case writes:
+			u.written = w.now
+		case u.written != w.now:
+			diag.Raise(diag.Errorf(promise.At, "%s is not new in each iteration: line %d reads %s%s, before the iteration assigns it",
+				v.Name, ref.At.Line(), v.Element(m.Index(ref)), m.Iteration(ref)).Hint("take %s out of the new clause", v.Name))
+		}
+		return rest(m)
+	}
 }
 
 func (w *watch) note(m *Memory, u *use, ref *ir.Ref, writes bool) {

@@ -83,8 +83,11 @@ func (e *emitter) merge(r *codegen.Reduction, names []string) {
 		e.Line("if (.not. ds_final) %s = %s", own, joined)
 		return
 	}
-	better := map[ir.Accumulation][2]string{"max": {">", "<"}, "min": {"<", ">"}}[r.How]
-	e.Line("if (.not. ds_preferred(%s, better=%s %s %s, worse=%[2]s %[5]s %[4]s)) cycle", e.orders[r], theirs, better[0], own, better[1])
+	better, worse := ".false.", ".false."
+	if signs, compares := map[ir.Accumulation][2]string{"max": {" > ", " < "}, "min": {" < ", " > "}}[r.How]; compares {
+		better, worse = theirs+signs[0]+own, theirs+signs[1]+own
+	}
+	e.Line("if (.not. ds_preferred(%s, better=%s, worse=%s)) cycle", e.orders[r], better, worse)
 	start := int64(1)
 	for i, name := range names {
 		e.Line("%s = transfer(ds_theirs(%d:), %[1]s)", name, start)

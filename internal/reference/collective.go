@@ -76,17 +76,18 @@ func (p *process) combine(r *codegen.Reduction) {
 }
 
 func (p *process) merge(r *codegen.Reduction, m message, final bool) {
-	own := ir.Scalar(&ir.Var{Type: r.Vars[0].Type})
-	join, _ := r.How.Join(own, own).(*ir.Op)
+	join := func(x, y fortran.Value) fortran.Value {
+		own := ir.Scalar(&ir.Var{Type: r.Vars[0].Type})
+		op, _ := r.How.Join(own, own).(*ir.Op)
+		return op.Operation.Binary(x, y)
+	}
 	adopts := final
 	if !final {
 		p.spend(&p.totals.Compute, int64(len(m.elements)/len(r.Vars))*(p.machine.Flop+p.machine.Store))
 	}
 	if mine, theirs := p.memory.Load(r.Vars[0], m.elements[0].offset), m.values[0]; r.Order != nil && !final {
-		better, tied := join.Operation.Binary(mine, theirs) != mine, mine == theirs
-		if t := r.Vars[0].Type; t.Base == fortran.Real && mine.Float() == theirs.Float() {
-			better, tied = false, true
-		}
+		tied := r.How == ir.Last || mine == theirs || r.Vars[0].Type.Base == fortran.Real && mine.Float() == theirs.Float()
+		better := !tied && join(mine, theirs) != mine
 		if adopts = m.order != nil && (p.orders[r] == nil || better || tied && slices.Compare(m.order, p.orders[r]) < 0); !adopts {
 			return
 		}
@@ -95,7 +96,7 @@ func (p *process) merge(r *codegen.Reduction, m message, final bool) {
 	for i, e := range m.elements {
 		value := m.values[i]
 		if !adopts {
-			value = join.Operation.Binary(p.memory.Load(e.array, e.offset), value)
+			value = join(p.memory.Load(e.array, e.offset), value)
 		}
 		p.memory.Store(e.array, e.offset, value)
 	}

@@ -27,6 +27,9 @@ var patterns = []string{
 	"a(i,j) = 0.5 * (a(i-1,j) + b(i,j@))",
 	"b(i,j) = a(i,2) * a(3,j)",
 	"b(i,j) = v(i) + v(j)",
+	"if (a(i,j) > 0.8) any = .true.",
+	"if (a(i,j) > b(i,j)) then\nm = i\nbest = j\nend if",
+	"if (a(i,j) < 0.3) cycle\nt = a(i,j)\nt = t * t\nb(i,j) = t",
 
 	"b(i,j) = t\nt = a(i,j)",
 	"if (a(i,j) > 0.5) t = a(i,j)\nb(i,j) = t",
@@ -46,6 +49,7 @@ var columnPatterns = []string{
 	"do i = 1, n\nw(i) = a(i,j)\nend do\ndo i = 2, n\nb(i,j) = w(i-1) + w(i)\nend do",
 	"w(1) = a(1,j)\ndo i = 2, n\nw(i) = 0.5 * (w(i-1) + a(i,j))\nend do\nb(n,j) = w(n)",
 	"a(1,j) = 0.5\ndo i = 2, n\na(i,j) = 0.5 * (a(i,j) + a(i-1,j))\nend do\ndo i = n-1, 1, -1\na(i,j) = 0.5 * (a(i,j) + a(i+1,j))\nend do",
+	"do i = 2, n-1\na(i,j) = 0.5 * (a(i,j-1) + b(i@,j-1))\nend do\ndo i = 2, n-1\nb(i,j) = 0.5 * (b(i,j) + a(i@,j))\nend do",
 	"if (b(1,j) > 0.4) then\ndo i = 2, n\na(i,j) = b(i-1,j@)\nend do\nend if",
 
 	"do i = 2, n\nw(i) = a(i,j)\nend do\ndo i = 2, n\nb(i,j) = w(i-1)\nend do\nw(1) = b(2,j)",

@@ -19,7 +19,7 @@ program products
   print *, y / sqrt(dot_product(y, y))
   print *, dot_product(x, matmul(transpose(a), matmul(a, x)))
   print *, matmul(a(3:1:-1, 2:4), b(1:3, 1:5:2) + 1)
-  print *, dot_product(a(2, :), b(:, 3)), 1 + dot_product(x(1:0), y(1:0))
+  print *, dot_product(a(2, :), b(:, 3)), 0.5d0 + dot_product(x(1:0), y(1:0))
   a = a + spread(a(:, 1), 2, 4) * spread(a(1, :), dim=1, ncopies=3)
   print *, a
   print *, spread(2.5, 1, 3), shape(spread(a, 2, 5)), sum(spread(x, 1, 3), 2)
