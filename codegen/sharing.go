@@ -264,11 +264,14 @@ func (l *lowerer) sealed(branch *ir.If) (sealed bool) {
 	changes := func(ref *ir.Ref) bool { return ref.Loop == nil && l.Assigned(ref.Var, site.Start, site.End) }
 	sealed = true
 	ir.Inspect(slices.Concat(branch.Then, branch.Else), func(inner ir.Stmt) {
-		executors := l.executorsOf(inner, l.crews)
+		executors, until := l.executorsOf(inner, l.crews), site.End
+		if l.Site(inner).Loop == site.Loop {
+			until = l.Site(inner).Start // what is assigned later cannot come round again
+		}
 		ir.EachRead(inner, func(ref *ir.Ref, _ int) {
 			if ref.Var.Rank() > 0 && !l.holders(ref).Includes(executors, l.Layout) {
 				need := cover(l.holders(ref), executors, l.Site(inner), site)
-				sealed = sealed && !changes(ref) && !need.MayFault() && !slices.ContainsFunc(need.inputs(), changes)
+				sealed = sealed && !l.Assigned(ref.Var, site.Start, until) && !need.MayFault() && !slices.ContainsFunc(need.inputs(), changes)
 			}
 		})
 	})

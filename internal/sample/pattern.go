@@ -27,6 +27,8 @@ var patterns = []string{
 	"a(i,j) = 0.5 * (a(i-1,j) + b(i,j@))",
 	"b(i,j) = a(i,2) * a(3,j)",
 	"b(i,j) = v(i) + v(j)",
+	"if (a(i,j) > a(3,j) * a(i,3)) a(i,j) = a(3,j) * a(i@,j@)",
+	"if (b(i,j) > 0.4) then\na(i,j) = b(i,j)\nb(i,j) = a(i@,j@)\nend if",
 	"if (a(i,j) > 0.8) any = .true.",
 	"if (a(i,j) > b(i,j)) then\nm = i\nbest = j\nend if",
 	"if (a(i,j) < 0.3) cycle\nt = a(i,j)\nt = t * t\nb(i,j) = t",
