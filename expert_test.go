@@ -175,6 +175,15 @@ func TestReductionTakesLogarithmicRounds(t *testing.T) {
 	}
 }
 
+func TestSumWithinOneOwnerSendsNothing(t *testing.T) {
+	program, setup := mustLoad(t, "real a(8,8), v(8)\ndo j = 1, 8\nt = 0\ndo i = 1, 8\nt = t + a(i,j)\nend do\nv(j) = t\nend do"), vector("a(*,block) v(block)", 4)
+	if result := mustVerify(t, program, setup); result.Messages != 0 || result.Node.Reassociated != nil {
+		t.Errorf("%d messages:\n%s", result.Messages, result.Node.Pseudo())
+	}
+	needMPI(t)
+	mustVerifyMPI(t, program, setup)
+}
+
 func TestOnlyReorderedSumsGetATolerance(t *testing.T) {
 	program, setup := mustLoad(t, "real a(1000)\ns = sum(a)\nprint *, s"), vector("a(block)", 4)
 	for _, setup.KeepOrder = range []bool{false, true} {

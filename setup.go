@@ -102,7 +102,7 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 		return nil, err
 	}
 	elements, warnings := layout.Census(plan.Node.Private)
-	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), append(c.Warnings, warnings...)
+	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), slices.Concat(c.Warnings, warnings)
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}

@@ -330,7 +330,7 @@ func (l *lowerer) around(loop *Loop) []Node {
 				l.Private[v] = true
 			}
 		}
-		if r.Axes == nil && r.Vars[0].Rank() == 0 {
+		if len(r.Axes) == 0 && r.Vars[0].Rank() == 0 {
 			continue
 		}
 		if nodes = slices.Concat([]Node{&Begin{r}}, nodes, []Node{&Combine{r}}); r.How.Rounds(r.Vars[0].Type) {

@@ -50,7 +50,7 @@ func (e *emitter) markOrder(r *codegen.Reduction) {
 }
 
 func (e *emitter) combine(r *codegen.Reduction) {
-	if r.Axes == nil {
+	if len(r.Axes) == 0 {
 		return
 	}
 	var names, packed []string
