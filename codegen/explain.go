@@ -30,6 +30,9 @@ func (p *Program) Notes() (notes []string) {
 	return notes
 }
 
+// mostListed bounds the lines that a note names.
+const mostListed = 12
+
 func linesOf(places []diag.Pos) string {
 	var lines []string
 	for _, at := range places {
@@ -39,6 +42,9 @@ func linesOf(places []diag.Pos) string {
 	}
 	if len(lines) == 1 {
 		return "line " + lines[0]
+	}
+	if more := len(lines) - mostListed; more > 1 {
+		lines = append(lines[:mostListed], fmt.Sprint(more, " more"))
 	}
 	return "lines " + diag.Series(lines)
 }

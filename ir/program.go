@@ -33,6 +33,7 @@ type Program struct {
 	// Remaps means that the source has directives that may change a mapping, and Remapped that the program has the copies for that.
 	Remaps, Remapped bool
 
+	added namer             // names the variables that are made after the others
 	names map[string][]*Var // several if an array is made in several shapes
 }
 

@@ -18,7 +18,7 @@ type Revision struct {
 // Revise starts a revision. Its methods take the original's statements.
 func (p *Program) Revise() *Revision {
 	r := &Revision{Program: new(*p), twins: map[Stmt]Stmt{}}
-	r.Vars, r.Body = slices.Clone(p.Vars), copied(p.Body, r.twins)
+	r.Vars, r.Body, r.added = slices.Clone(p.Vars), copied(p.Body, r.twins), namer{}
 	return r
 }
 
@@ -104,10 +104,13 @@ func replace(body *[]Stmt, old Stmt, with ...Stmt) {
 
 // addVar makes a hidden variable in a program that already has its names.
 func (p *Program) addVar(stem string, model *Var, t fortran.Type) *Var {
-	v := &Var{ID: len(p.Vars), Name: stem, Pos: model.Pos, Type: t, Assigned: true, standing: hidden}
-	for n := 2; slices.ContainsFunc(p.Vars, func(other *Var) bool { return other.Name == v.Name }); n++ {
-		v.Name = fmt.Sprint(stem, n)
+	if p.added.taken == nil {
+		p.added = namer{map[string]bool{}, map[string]int{}}
+		for _, v := range p.Vars {
+			p.added.taken[v.Name] = true
+		}
 	}
+	v := &Var{ID: len(p.Vars), Name: p.added.fresh(stem), Pos: model.Pos, Type: t, Assigned: true, standing: hidden}
 	p.Vars = append(p.Vars, v)
 	return v
 }

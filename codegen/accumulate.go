@@ -1,0 +1,241 @@
+package codegen
+
+import (
+	"cmp"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/ir"
+	"slices"
+)
+
+// indexMentions numbers the statements that mention each variable.
+func (l *lowerer) indexMentions() {
+	ir.Inspect(l.Source.Body, func(s ir.Stmt) {
+		note := func(v *ir.Var) {
+			if list := l.mentions[v]; len(list) == 0 || list[len(list)-1] != s {
+				l.mentions[v] = append(list, s)
+			}
+		}
+		if loop, ok := s.(*ir.Do); ok {
+			note(loop.Index)
+		}
+		for _, e := range s.Exprs() {
+			ir.EachRef(e, func(ref *ir.Ref, _ int) { note(ref.Var) })
+			ir.EachName(e, note)
+		}
+	})
+}
+
+func (l *lowerer) mentioning(v *ir.Var, start, end int) []ir.Stmt {
+	place := func(number int) int {
+		i, _ := slices.BinarySearchFunc(l.mentions[v], number, func(s ir.Stmt, n int) int { return l.Site(s).Start - n })
+		return i
+	}
+	return l.mentions[v][place(start):place(end)]
+}
+
+func (l *lowerer) mentionsIn(v *ir.Var, start, end int) int { return len(l.mentioning(v, start, end)) }
+
+// widest is the outermost loop around a statement in which only such statements mention some variables, or nil.
+func (l *lowerer) widest(s ir.Stmt, vars []*ir.Var, allowed func(ir.Stmt) bool) (widest *ir.Do) {
+	for loop := l.Site(s).Loop; loop != nil && !jumpsBeyond(loop); loop = loop.Outer {
+		for _, v := range vars {
+			if slices.ContainsFunc(l.mentioning(v, l.Site(loop).Start, l.Site(loop).End), func(other ir.Stmt) bool { return !allowed(other) }) {
+				return widest
+			}
+		}
+		widest = loop
+	}
+	return widest
+}
+
+func jumpsBeyond(loop *ir.Do) (found bool) {
+	if loop.Left {
+		ir.Inspect(loop.Body, func(s ir.Stmt) {
+			jump, ok := s.(*ir.Jump)
+			found = found || ok && (jump.Loop == nil || jump.Loop.Depth < loop.Depth)
+		})
+	}
+	return found
+}
+
+// anchorIn picks the element of a statement whose holders had best carry it out, or returns nil.
+func (l *lowerer) anchorIn(s ir.Stmt) (anchor *ir.Ref) {
+	var reach int
+	ir.EachRead(s, func(ref *ir.Ref, _ int) {
+		if ref.Var.Rank() == 0 {
+			return
+		}
+		h := l.holders(ref)
+		if claims := l.claimsOf(h); claims != nil && len(claims) == len(axesOf(h.Mapping.Cuts)) && (h.Mapping.Span == l.Layout.Processors || l.Layout.Open) &&
+			(anchor == nil || len(depthsOf(ref)) > reach) {
+			anchor, reach = ref, len(depthsOf(ref))
+		}
+	})
+	return anchor
+}
+
+func depthsOf(ref *ir.Ref) (depths []int) {
+	for _, index := range ref.Index {
+		depths = append(depths, index.Depths()...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(depths)))
+}
+
+// anchorNear also looks at the rest of the innermost loop, for an accumulation of a temporary.
+func (l *lowerer) anchorNear(s ir.Stmt) (anchor *ir.Ref) {
+	if anchor = l.anchorIn(s); anchor != nil {
+		return anchor
+	}
+	loop := l.Site(s).Loop
+	ir.Inspect(loop.Body, func(other ir.Stmt) {
+		found := l.anchorIn(other)
+		if a, ok := other.(*ir.Assign); ok && a.Target.Var.Rank() > 0 && found == nil {
+			found = l.anchorIn(&ir.Put{Value: a.Target})
+		}
+		if found == nil || anchor != nil || l.Site(other).Loop != loop {
+			return
+		}
+		if team := l.claimsOf(l.holders(found)); !slices.ContainsFunc(team, func(c claim) bool {
+			return !c.sure || c.dependsOn(func(ref *ir.Ref) bool { return ref.Loop == nil })
+		}) {
+			anchor = l.homeOf(team).Ref
+		}
+	})
+	return anchor
+}
+
+// findReductions looks for accumulations into scalars. Arrays have been split beforehand.
+func (l *lowerer) findReductions(body []ir.Stmt) {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *ir.Assign:
+			l.findAccumulation(s)
+		case *ir.If:
+			if !l.findExtreme(s) {
+				l.findReductions(slices.Concat(s.Then, s.Else))
+			}
+		case *ir.Do:
+			l.findReductions(s.Body)
+		}
+	}
+}
+
+func (l *lowerer) findAccumulation(a *ir.Assign) {
+	v, how := a.Target.Var, ir.AccumulationOf(a)
+	if v.Rank() > 0 || how == "" || l.reducing[a] != nil || l.KeepOrder && how.Rounds(v.Type) {
+		return
+	}
+	loop := l.widest(a, []*ir.Var{v}, func(s ir.Stmt) bool {
+		other, ok := s.(*ir.Assign)
+		return ok && other.Target.Var == v && ir.AccumulationOf(other) == how && other.Timed() == a.Timed()
+	})
+	if loop != nil {
+		l.reduce(&Reduction{At: a.At, How: how, Vars: []*ir.Var{v}, Untimed: !a.Timed()}, loop, l.mentioning(v, l.Site(loop).Start, l.Site(loop).End))
+	}
+}
+
+func (l *lowerer) findExtreme(branch *ir.If) bool {
+	x := cmp.Or(ir.ExtremeOf(branch), ir.LastOf(branch))
+	if x == nil {
+		return false
+	}
+	r := &Reduction{At: branch.At, How: x.How, Vars: append([]*ir.Var{x.Best}, x.Companions...), Latest: x.Latest, Untimed: !branch.Timed()}
+	loop := l.widest(branch, r.Vars, func(s ir.Stmt) bool { return s == ir.Stmt(branch) || slices.Contains(branch.Then, s) })
+	if loop == nil {
+		return false
+	}
+	for inner := l.Site(branch).Loop; (x.Companions != nil || x.How == ir.Last) && inner != loop.Outer; inner = inner.Outer {
+		if inner.Index == nil || !inner.Range.Step.Constant() || inner.Index.Type.Kind > 4 {
+			return false
+		}
+		r.Order = slices.Insert(r.Order, 0, inner)
+	}
+	if l.reduce(r, loop, []ir.Stmt{branch}); l.reducing[branch] == nil {
+		return false
+	}
+	for _, s := range branch.Then {
+		l.reducing[s], l.anchors[s] = r, l.anchors[branch]
+	}
+	if !l.sealed(branch) {
+		for _, s := range append([]ir.Stmt{branch}, branch.Then...) {
+			delete(l.reducing, s)
+			delete(l.anchors, s)
+		}
+		l.reductions[loop] = l.reductions[loop][:len(l.reductions[loop])-1]
+	}
+	return l.reducing[branch] != nil
+}
+
+// reduce enters a reduction, if its accumulations are all on one grid.
+func (l *lowerer) reduce(r *Reduction, loop *ir.Do, accumulations []ir.Stmt) {
+	anchors := make([]Holders, len(accumulations))
+	for i, s := range accumulations {
+		anchor := l.anchorNear(s)
+		if anchor == nil {
+			return
+		}
+		if anchors[i] = l.holders(anchor); !slices.Equal(axesOf(anchors[i].Mapping.Cuts), axesOf(anchors[0].Mapping.Cuts)) {
+			return
+		}
+	}
+	for i, s := range accumulations {
+		l.reducing[s], l.anchors[s] = r, anchors[i]
+	}
+	r.anchor, r.anchors, l.reductions[loop] = anchors[0], len(anchors), append(l.reductions[loop], r)
+}
+
+// reductionsOf settles who takes part in a loop's reductions: only those who use the result, if the operands lie with them.
+func (s *sharer) reductionsOf(loop *ir.Do, after demands) []*Reduction {
+	for _, r := range s.reductions[loop] {
+		r.crew = nil
+		if r.anchors == 1 && r.Vars[0].Rank() == 0 {
+			r.crew = s.claimsOf(r.anchor).without(func(c claim) bool {
+				return !c.sure || c.dependsOn(func(ref *ir.Ref) bool { return s.AssignedIn(ref.Var, loop) }) ||
+					slices.ContainsFunc(r.Vars, func(v *ir.Var) bool { users, live := after[v]; return live && !users.has(c.Own) })
+			})
+		}
+		for _, v := range r.Vars {
+			delete(after, v)
+		}
+	}
+	return s.reductions[loop]
+}
+
+// around puts a loop's reductions and last values around it.
+func (l *lowerer) around(loop *Loop) []Node {
+	nodes := []Node{loop}
+	for _, r := range l.reductions[loop.Do] {
+		if r.Group = l.noteTemplate(l.homeOf(r.crew)); r.Vars[0].Rank() == 0 {
+			r.Axes = slices.DeleteFunc(axesOf(r.anchor.Mapping.Cuts), func(axis distribute.Axis) bool {
+				return slices.ContainsFunc(r.crew, func(c claim) bool { return c.Axis == axis })
+			})
+		}
+		if len(r.crew) > 0 {
+			for _, v := range r.Vars {
+				l.Private[v] = true
+			}
+		}
+		if len(r.Axes) == 0 && r.Vars[0].Rank() == 0 {
+			continue
+		}
+		if nodes = slices.Concat([]Node{&Begin{r}}, nodes, []Node{&Combine{r}}); r.How.Rounds(r.Vars[0].Type) {
+			l.reassociate(r.At, r.Vars[0])
+		}
+	}
+	for _, last := range l.lastValues[loop.Do] {
+		if spread := l.lastOf(last); spread != nil {
+			nodes = append(nodes, spread)
+		}
+	}
+	return nodes
+}
+
+func (p *Program) reassociate(at diag.Pos, v *ir.Var) {
+	if !slices.Contains(p.Reassociated, at) {
+		p.Reassociated = append(p.Reassociated, at)
+	}
+	if p.Coarsest == 0 || v.Type.Kind < p.Coarsest {
+		p.Coarsest = v.Type.Kind
+	}
+}
