@@ -2,10 +2,11 @@ package codegen
 
 import (
 	"cmp"
+	"slices"
+
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/ir"
-	"slices"
 )
 
 // indexMentions numbers the statements that mention each variable.

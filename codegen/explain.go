@@ -138,7 +138,7 @@ func (x *explainer) pattern(need *Need) string {
 
 func cutSubscripts(h Holders) (subscripts []formula.Expr) {
 	for _, cut := range h.Mapping.Cuts {
-		for _, dim := range slices.Compact(slices.Sorted(slices.Values(cut.Coordinate.Slots()))) {
+		for _, dim := range cut.Dims() {
 			subscripts = append(subscripts, h.Ref.Index[dim])
 		}
 	}

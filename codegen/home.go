@@ -10,11 +10,11 @@ import (
 )
 
 // executorsOf gives those who carry out a statement itself.
-func (l *lowerer) executorsOf(s ir.Stmt, crews map[ir.Stmt]crew) Holders {
+func (l *lowerer) executorsOf(s ir.Stmt) Holders {
 	if anchor, accumulates := l.anchors[s]; accumulates {
 		return anchor
 	}
-	if team := crews[s]; len(team) > 0 {
+	if team := l.crews[s]; len(team) > 0 {
 		return l.homeOf(team)
 	}
 	if a, ok := s.(*ir.Assign); ok {

@@ -66,7 +66,7 @@ func (l *lowerer) block(body []ir.Stmt) (nodes []Node) {
 }
 
 func (l *lowerer) assign(a *ir.Assign) Node {
-	n := &Compute{Assign: a, Action: l.action(a, l.noteTemplate(l.executorsOf(a, l.crews))), Reduction: l.reducing[a]}
+	n := &Compute{Assign: a, Action: l.action(a, l.noteTemplate(l.executorsOf(a))), Reduction: l.reducing[a]}
 	if n.Flops, n.Extra = a.Flops, a.Extra; !a.Free {
 		n.Stores = 1
 	}
@@ -77,7 +77,7 @@ func (l *lowerer) assign(a *ir.Assign) Node {
 }
 
 func (l *lowerer) branch(s *ir.If) Node {
-	n := &Branch{If: s, Action: l.action(s, l.noteTemplate(l.executorsOf(s, l.crews))), Reduction: l.reducing[s]}
+	n := &Branch{If: s, Action: l.action(s, l.noteTemplate(l.executorsOf(s))), Reduction: l.reducing[s]}
 	if n.Flops = s.Flops; l.local == nil && n.Executors().Ref != nil {
 		l.local = s
 		defer func() { l.local = nil }()

@@ -31,7 +31,7 @@ func (l *lowerer) findPipelines() (found []pipeline) {
 	for _, outerFirst := range []bool{true, false} {
 		for _, need := range l.placer.placed {
 			along := need.heldBy
-			if along == nil || taken[along] || !l.recurs(need) {
+			if !l.recurs(need) || taken[along] {
 				continue
 			}
 			p := pipeline{across: along.Outer}
@@ -174,7 +174,7 @@ func (l *lowerer) findSplits() (found []split) {
 		}
 		how, anchor := ir.AccumulationOf(a), l.anchorIn(a)
 		if how == "" || anchor == nil || anchor.Var == a.Target.Var || l.KeepOrder && how.Rounds(a.Target.Type()) ||
-			l.holders(anchor).Includes(l.executorsOf(a, l.crews), l.Layout) {
+			l.holders(anchor).Includes(l.executorsOf(a), l.Layout) {
 			return
 		}
 		sp := split{assign: a, anchor: anchor, loop: l.widest(a, []*ir.Var{a.Target.Var}, func(other ir.Stmt) bool { return other == s })}
@@ -187,7 +187,7 @@ func (l *lowerer) findSplits() (found []split) {
 
 // worthSplitting holds if the operand has more dimensions than the target within the loop, and its owner moves along those.
 func (l *lowerer) worthSplitting(sp *split) bool {
-	target, inside := sp.assign.Target, func(depth int) bool { return depth >= sp.loop.Depth }
+	target := sp.assign.Target
 	for dim, index := range target.Index {
 		values, allowed := index.Bounds(), target.Var.Dims[dim]
 		switch {
@@ -197,16 +197,18 @@ func (l *lowerer) worthSplitting(sp *split) bool {
 			return false
 		}
 	}
-	if l.Layout.Of(target.Var) == l.Layout.Everywhere {
-		return !slices.ContainsFunc(depthsOf(target), func(depth int) bool { return inside(depth) && !slices.Contains(depthsOf(sp.anchor), depth) }) &&
-			(readsElements(&ir.Op{Args: target.Subscripts}) || slices.ContainsFunc(depthsOf(sp.anchor), func(depth int) bool {
-				return inside(depth) && !slices.Contains(depthsOf(target), depth)
-			}))
+	// beyond reports whether a loop inside moves the one and not the other.
+	beyond := func(moved, other []int) bool {
+		return slices.ContainsFunc(moved, func(depth int) bool { return depth >= sp.loop.Depth && !slices.Contains(other, depth) })
 	}
-	own := depthsOf(target)
-	return sp.dims != nil && !readsElements(&ir.Op{Args: target.Subscripts}) &&
-		!slices.ContainsFunc(own, func(depth int) bool { return inside(depth) && !slices.Contains(depthsOf(sp.anchor), depth) }) &&
-		slices.ContainsFunc(l.holders(sp.anchor).Owner.Depths(), func(depth int) bool { return inside(depth) && !slices.Contains(own, depth) })
+	own, operand, indirect := depthsOf(target), depthsOf(sp.anchor), slices.ContainsFunc(target.Subscripts, readsElements)
+	switch {
+	case beyond(own, operand):
+		return false
+	case l.Layout.Of(target.Var) == l.Layout.Everywhere:
+		return indirect || beyond(operand, own)
+	}
+	return sp.dims != nil && !indirect && beyond(l.holders(sp.anchor).Owner.Depths(), own)
 }
 
 // partialMapping keeps the operand's cuts along the dimensions that the partial array shares with it, and returns the other axes.

@@ -264,7 +264,7 @@ func (l *lowerer) sealed(branch *ir.If) (sealed bool) {
 	changes := func(ref *ir.Ref) bool { return ref.Loop == nil && l.Assigned(ref.Var, site.Start, site.End) }
 	sealed = true
 	ir.Inspect(slices.Concat(branch.Then, branch.Else), func(inner ir.Stmt) {
-		executors, until := l.executorsOf(inner, l.crews), site.End
+		executors, until := l.executorsOf(inner), site.End
 		if l.Site(inner).Loop == site.Loop {
 			until = l.Site(inner).Start // what is assigned later cannot come round again
 		}

@@ -24,7 +24,7 @@ func (l *Layout) Census(private map[*ir.Var]bool) (elements []int64, warnings []
 			continue
 		}
 		if m := l.mappings[array]; m != nil {
-			m.countElements(array, elements)
+			m.CountElements(array, elements)
 			continue
 		}
 		replicated = space.Add(replicated, array.Size())
@@ -53,8 +53,8 @@ func (l *Layout) Census(private map[*ir.Var]bool) (elements []int64, warnings []
 	return elements, warnings
 }
 
-// countElements adds the number of elements of array that each processor holds.
-func (m *Mapping) countElements(array *ir.Var, held []int64) {
+// CountElements adds the number of elements of array that each processor holds.
+func (m *Mapping) CountElements(array *ir.Var, held []int64) {
 	box, _ := space.Box(array.Dims)
 	env := formula.Env{Slots: make([]int64, array.Rank())}
 	space.NewCounter(box, m.Owner).Count(&env, func(t space.Tally) {

@@ -41,6 +41,9 @@ type Cut struct {
 	Coordinate formula.Expr
 }
 
+// Dims lists the dimensions that the cut depends on.
+func (c *Cut) Dims() []int { return slices.Compact(slices.Sorted(slices.Values(c.Coordinate.Slots()))) }
+
 // Copy is an axis along which an array is replicated.
 type Copy struct {
 	Axis

@@ -2,10 +2,11 @@ package ir
 
 import (
 	"cmp"
+	"slices"
+
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"slices"
 )
 
 // commonBlock is the variables of a common block, as the first unit to use

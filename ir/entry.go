@@ -1,9 +1,10 @@
 package ir
 
 import (
+	"slices"
+
 	"distsim/internal/diag"
 	"distsim/parser"
-	"slices"
 )
 
 func (b *builder) indexUnits() {

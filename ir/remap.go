@@ -124,13 +124,17 @@ func (v *versioner) follow(body []Stmt, phases phaseSet) phaseSet {
 
 func (v *versioner) block(body []Stmt) (made []Stmt) {
 	for _, s := range body {
+		var elements []*Ref
 		remaps := false
-		Inspect([]Stmt{s}, func(inner Stmt) { _, is := inner.(*Remap); remaps = remaps || is })
+		Inspect([]Stmt{s}, func(inner Stmt) {
+			_, is := inner.(*Remap)
+			remaps, elements = remaps || is, append(elements, Elements(inner)...)
+		})
 		switch r, is := s.(*Remap); {
 		case is:
 			made = append(made, v.dispatch(s, func(phase int) string { return fmt.Sprint(phase) }, func(phase int) []Stmt { return v.move(r, phase) })...)
 		case remaps:
-			if len(v.groups(s, v.signature([]Stmt{&If{Condition: &Op{Args: s.Exprs()}}}))) > 1 {
+			if len(v.groups(s, v.signature(Elements(s)))) > 1 {
 				diag.Raise(diag.Errorf(s.Pos(), "an array here can have several mappings").Hint("assign what it reads to a scalar first"))
 			}
 			v.rename(s, append(v.before[s], 0)[0])
@@ -139,8 +143,9 @@ func (v *versioner) block(body []Stmt) (made []Stmt) {
 			}
 			made = append(made, s)
 		default:
-			sole := len(v.groups(s, v.signature([]Stmt{s}))) <= 1
-			made = append(made, v.dispatch(s, v.signature([]Stmt{s}), func(phase int) []Stmt {
+			signature := v.signature(elements)
+			sole := len(v.groups(s, signature)) <= 1
+			made = append(made, v.dispatch(s, signature, func(phase int) []Stmt {
 				twin := []Stmt{s}
 				if !sole {
 					twin = copied(twin, map[Stmt]Stmt{})
@@ -153,16 +158,14 @@ func (v *versioner) block(body []Stmt) (made []Stmt) {
 	return made
 }
 
-// signature is equal for the phases in which some statements use the same versions.
-func (v *versioner) signature(body []Stmt) func(phase int) string {
+// signature is equal for the phases in which some elements are of the same versions.
+func (v *versioner) signature(elements []*Ref) func(phase int) string {
 	var arrays []*Var
-	Inspect(body, func(s Stmt) {
-		for _, ref := range Elements(s) {
-			if !slices.Contains(arrays, ref.Var) {
-				arrays = append(arrays, ref.Var)
-			}
+	for _, ref := range elements {
+		if !slices.Contains(arrays, ref.Var) {
+			arrays = append(arrays, ref.Var)
 		}
-	})
+	}
 	return func(phase int) (text string) {
 		for _, array := range arrays {
 			text += fmt.Sprint(v.version(array, phase).ID, " ")

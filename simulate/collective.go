@@ -5,7 +5,6 @@ import (
 
 	"distsim/codegen"
 	"distsim/internal/course"
-	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/ir"
 )
@@ -116,13 +115,8 @@ func (p *planner) elementsHeld(v *ir.Var) func(processor int) int64 {
 	if v.Rank() == 0 {
 		return func(int) int64 { return 1 }
 	}
-	mapping, held := p.layout.Of(v), make([]int64, p.layout.Processors)
-	box, _ := space.Box(v.Dims)
-	space.NewCounter(box, mapping.Owner).Count(&formula.Env{Slots: make([]int64, v.Rank())}, func(t space.Tally) {
-		for holder := range mapping.Holders(int(t.Value)) {
-			held[holder] += t.Points
-		}
-	})
+	held := make([]int64, p.layout.Processors)
+	p.layout.Of(v).CountElements(v, held)
 	return func(processor int) int64 { return held[processor] }
 }
 

@@ -32,23 +32,21 @@ func Tune(ctx context.Context, c *course.Course, uncut *codegen.Program, m *mach
 		}
 		return trials[strip].Makespan
 	}
-	best := int64(0)
-	if uncut.Widest > 0 {
-		for best = 1; 4*best*best <= uncut.Widest; {
-			best *= 2
-		}
-		for _, factor := range []float64{2, 1.4} {
-			for _, next := range []func(int64) int64{
-				func(strip int64) int64 { return max(1, int64(float64(strip)/factor)) },
-				func(strip int64) int64 { return min(uncut.Widest, int64(float64(strip)*factor+0.5)) },
-			} {
-				start := best
-				for makespan(next(best)) < makespan(best) {
-					best = next(best)
-				}
-				if best != start {
-					break
-				}
+	best := int64(1)
+	for 4*best*best <= uncut.Widest {
+		best *= 2
+	}
+	for _, factor := range []float64{2, 1.4} {
+		for _, next := range []func(int64) int64{
+			func(strip int64) int64 { return max(1, int64(float64(strip)/factor)) },
+			func(strip int64) int64 { return min(uncut.Widest, int64(float64(strip)*factor+0.5)) },
+		} {
+			start := best
+			for makespan(next(best)) < makespan(best) {
+				best = next(best)
+			}
+			if best != start {
+				break
 			}
 		}
 	}

@@ -35,19 +35,6 @@ func (s *Scope) inner(loop *ir.Do, branch *ir.If, holds bool) *Scope {
 	return inner
 }
 
-// Within lists the scopes from a loop's own down to s, outermost first. With
-// a nil loop it lists all.
-func (s *Scope) Within(loop *ir.Do) []*Scope {
-	var scopes []*Scope
-	for ; s != nil; s = s.Outer {
-		if scopes = append(scopes, s); loop != nil && s.Loop == loop {
-			break
-		}
-	}
-	slices.Reverse(scopes)
-	return scopes
-}
-
 // Site is a statement's place in the program.
 type Site struct {
 	Stmt  ir.Stmt
@@ -157,6 +144,7 @@ func (a *Analysis) Holder(loop *ir.Do, reader *Site, ref *ir.Ref) *ir.Assign {
 }
 
 // Since lists the scopes that lie between an outer site and s, outermost first.
+// The zero Site stands outside all.
 func (s *Site) Since(outer *Site) (scopes []*Scope) {
 	for scope := s.Scope; scope != outer.Scope; scope = scope.Outer {
 		scopes = append(scopes, scope)

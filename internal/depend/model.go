@@ -61,8 +61,8 @@ func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
 // meeting is the system of two references, in one run of a loop, to the same element.
 func (a *Analysis) meeting(loop *ir.Do, first, second *Site, x, y *ir.Ref) *model {
 	m := &model{Analysis: a, loop: loop, atoms: map[atomKey]form{}}
-	m.constrain(writing, first.Scope.Within(nil))
-	m.constrain(reading, second.Scope.Within(nil))
+	m.constrain(writing, first.Since(&Site{}))
+	m.constrain(reading, second.Since(&Site{}))
 	for dim, read := range y.Index {
 		m.zero = append(m.zero, m.translate(x.Index[dim], writing, loop).minus(m.translate(read, reading, loop)))
 		m.undecided = m.undecided || !read.Linear() || !x.Index[dim].Linear() || a.program.Inputs(read.Sub(x.Index[dim])) != nil

@@ -1,10 +1,11 @@
 package interp
 
 import (
-	"distsim/internal/fortran"
-	"distsim/ir"
 	"fmt"
 	"slices"
+
+	"distsim/internal/fortran"
+	"distsim/ir"
 )
 
 // Tape holds, in program order, the outcome of each taped condition and the

@@ -75,7 +75,7 @@ func (e *emitter) axisOf(test codegen.Own) string {
 
 // ownRange gives the values of a loop's index at which a test on blocks passes.
 func (e *emitter) ownRange(loop *ir.Do, test codegen.Own) (low, high string, ok bool) {
-	sign, rest, ok := e.unitStep(test.Target.Index[dimsOf(test.Cut)[0]], loop)
+	sign, rest, ok := e.unitStep(test.Target.Index[test.Cut.Dims()[0]], loop)
 	if !ok {
 		return "", "", false
 	}
@@ -120,7 +120,7 @@ func (e *emitter) toTurns(b *bounds, loop *ir.Do, test codegen.Own) bool {
 // rangeCovers reports whether the test's array has an element for each
 // iteration that has work, so that its range can stand for the test.
 func rangeCovers(test codegen.Own, body []codegen.Node) bool {
-	dim := dimsOf(test.Cut)[0]
+	dim := test.Cut.Dims()[0]
 	subscript, allowed := test.Target.Index[dim], test.Target.Var.Dims[dim]
 	if values := subscript.Bounds(); values.Low >= allowed.Low && values.High <= allowed.High {
 		return true

@@ -48,7 +48,7 @@ func (e *emitter) atAnEdge(x *codegen.Exchange) []string {
 		for _, h := range []codegen.Holders{need.Operand, need.Readers} {
 			var dims []int
 			for i := range h.Mapping.Cuts {
-				dims = append(dims, dimsOf(&h.Mapping.Cuts[i])...)
+				dims = append(dims, h.Mapping.Cuts[i].Dims()...)
 			}
 			h.Ref = ir.Element(h.Ref.Var, h.Ref, dims)
 			if len(h.Mapping.Copies) > 0 || slices.ContainsFunc(need.Scopes, func(s *depend.Scope) bool { return s.Loop == nil || writtenWith(s.Loop, h.Ref) }) {

@@ -111,7 +111,7 @@ func (e *emitter) layOut(part *store) {
 		part.descriptor, numbers(low), numbers(high), part.array.Type.Bytes(), span, len(mapping.Cuts)+len(mapping.Copies), placeFunction(part))
 	for i := range mapping.Cuts {
 		cut, marks := &mapping.Cuts[i], slices.Repeat([]byte{'-'}, part.array.Rank())
-		for _, dim := range dimsOf(cut) {
+		for _, dim := range cut.Dims() {
 			marks[dim] = 'x'
 		}
 		e.Line("call ds_cut(%s, %s, '%s', monotone=.%t.)", part.descriptor, axisText(cut.Axis), marks, contiguous(cut))

@@ -42,21 +42,16 @@ func (e *emitter) chooseStorage() {
 	}
 }
 
-// dimsOf lists the dimensions that a cut depends on.
-func dimsOf(cut *distribute.Cut) []int {
-	return slices.Compact(slices.Sorted(slices.Values(cut.Coordinate.Slots())))
-}
-
-func contiguous(cut *distribute.Cut) bool { return len(dimsOf(cut)) <= 1 && cut.Coordinate.Monotone() }
+func contiguous(cut *distribute.Cut) bool { return len(cut.Dims()) <= 1 && cut.Coordinate.Monotone() }
 
 func formOf(array *ir.Var, mapping *distribute.Mapping) string {
 	form := slices.Repeat([]byte{window}, array.Rank())
 	for i := range mapping.Cuts {
 		switch cut := &mapping.Cuts[i]; {
-		case len(dimsOf(cut)) > 1:
+		case len(cut.Dims()) > 1:
 			return packed
 		case !contiguous(cut):
-			form[dimsOf(cut)[0]] = table
+			form[cut.Dims()[0]] = table
 		}
 	}
 	return tidy(form)
@@ -103,7 +98,7 @@ func shiftsOf(need *codegen.Need, part *store) (shifts []int64, ok bool) {
 	shifts = make([]int64, part.array.Rank())
 	readers, settled := need.Readers.Tests(), map[int]bool{}
 	for _, test := range need.Operand.Tests() {
-		dims := dimsOf(test.Cut)
+		dims := test.Cut.Dims()
 		if test.Known(readers) && test.Span == need.Readers.Mapping.Span && (dims == nil || shifts[dims[0]] == 0) {
 			for _, dim := range dims {
 				settled[dim] = true
@@ -140,7 +135,7 @@ func bufferForm(need *codegen.Need) string {
 	for _, loop := range need.Nest.Loops {
 		scattered := false
 		for _, test := range need.Readers.Tests() {
-			if test.Coordinate.Mentions(loop.Depth) && len(dimsOf(test.Cut)) > 1 {
+			if test.Coordinate.Mentions(loop.Depth) && len(test.Cut.Dims()) > 1 {
 				return packed
 			}
 			scattered = scattered || test.Coordinate.Mentions(loop.Depth) && !contiguous(test.Cut)

@@ -3,7 +3,6 @@ package reference
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"distsim/codegen"
 	"distsim/internal/diag"
@@ -126,26 +125,29 @@ func (p *process) branch(n *codegen.Branch) *ir.Jump {
 }
 
 // standBy takes all that a branch of others could assign as stale.
-func (p *process) standBy(n codegen.Node) {
-	var inside []codegen.Node
-	switch n := n.(type) {
-	case *codegen.Compute:
-		if n.Reduction == nil && p.inside(n.Assign.Target) {
-			target := p.locate(n.Assign.Target)
-			p.fresh[target.array.ID][target.offset] = false
+func (p *process) standBy(body ...codegen.Node) {
+	for _, n := range body {
+		switch n := n.(type) {
+		case *codegen.Compute:
+			if n.Reduction == nil && p.inside(n.Assign.Target) {
+				target := p.locate(n.Assign.Target)
+				p.fresh[target.array.ID][target.offset] = false
+			}
+		case *codegen.Branch:
+			holds := n.If.Static && p.value(n.If.Condition).Bool()
+			if holds || !n.If.Static {
+				p.standBy(n.Then...)
+			}
+			if !holds {
+				p.standBy(n.Else...)
+			}
+		case *codegen.Loop:
+			p.spentIndices[n.Do.Index] = true
+			p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
+				p.standBy(n.Body...)
+				return nil
+			})
 		}
-	case *codegen.Branch:
-		if inside = slices.Concat(n.Then, n.Else); n.If.Static {
-			inside = map[bool][]codegen.Node{true: n.Then, false: n.Else}[p.value(n.If.Condition).Bool()]
-		}
-	case *codegen.Loop:
-		p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
-			p.standBy(&codegen.Branch{If: &ir.If{}, Then: n.Body})
-			return nil
-		})
-	}
-	for _, inner := range inside {
-		p.standBy(inner)
 	}
 }
 

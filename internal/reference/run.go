@@ -46,8 +46,10 @@ type run struct {
 	code      code
 	ownersOf  memo[*ir.Var, []int32] // by offset
 	tolerance Tolerance
-	output    []interp.Printed
-	transfers int // sends and receives so far
+	// spentIndices are those of loops that may have been restructured, or that some processor stood by. Their last values mean nothing.
+	spentIndices map[*ir.Var]bool
+	output       []interp.Printed
+	transfers    int // sends and receives so far
 }
 
 type link struct{ from, to int }
@@ -56,7 +58,12 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	if err := interp.RequireRoom(program.Source.Vars, program.Layout.Processors+1); err != nil {
 		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors")
 	}
-	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode(), tolerance: ToleranceOf(program)}
+	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
+	ir.Inspect(program.Original.Body, func(s ir.Stmt) {
+		if loop, ok := s.(*ir.Do); ok && program.Source != program.Original {
+			r.spentIndices[loop.Index] = true
+		}
+	})
 	r.ownersOf = memoize(func(v *ir.Var) []int32 {
 		owners, mapping := make([]int32, v.Size()), program.Layout.Of(v)
 		for offset := range owners {
@@ -154,32 +161,23 @@ func (r *run) requireAllReceived() error {
 
 func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
 	mapping, scale := r.Layout.Of(v), 0.0
-	if v.Rank() == 0 && v.Type.Base == fortran.Integer && r.Strategy == codegen.Vector && r.countsLoops(v) {
+	if r.spentIndices[v] {
 		return nil
 	}
-	for offset := range v.Size() {
+	for offset := int64(0); r.tolerance > 0 && offset < v.Size(); offset++ {
 		scale = max(scale, Magnitude(v.Type, sequential.Load(v, offset)))
 	}
 	for offset := range v.Size() {
-		index, want := v.IndexAt(offset), sequential.Load(v, offset)
-		for holder := range mapping.Holders(mapping.OwnerAt(index)) {
+		want := sequential.Load(v, offset)
+		for holder := range mapping.Holders(int(r.ownersOf(v)[offset])) {
 			p := r.processes[holder]
 			if got := p.memory.Load(v, offset); !r.tolerance.Alike(v.Type, got, want, scale) && (p.fresh[v.ID][offset] || !r.Private[v]) {
 				return failure(v.Pos, "%s ends as %s on processor %d, and as %s in the sequential program",
-					v.Element(index), v.Type.Literal(got), holder+1, v.Type.Literal(want))
+					element{v, offset}, v.Type.Literal(got), holder+1, v.Type.Literal(want))
 			}
 		}
 	}
 	return nil
-}
-
-// countsLoops reports whether v is the index of a loop. Nothing reads it afterwards if the loop is restructured or skipped.
-func (r *run) countsLoops(v *ir.Var) (counts bool) {
-	ir.Inspect(r.Original.Body, func(s ir.Stmt) {
-		loop, ok := s.(*ir.Do)
-		counts = counts || ok && loop.Index == v
-	})
-	return counts
 }
 
 func typeOf(printed interp.Printed) fortran.Type {
