@@ -9,18 +9,13 @@ import (
 	"distsim"
 	"distsim/codegen"
 	"distsim/distribute"
-	"distsim/internal/diag"
 	"distsim/internal/sample"
 	"distsim/simulate/machine"
 )
 
 func freeMessages(t *testing.T) *machine.Machine {
 	t.Helper()
-	m, err := machine.Parse(diag.NewFile("free.toml", "processor = {load = 1, store = 1, flop = 1}\nnetwork = {send = 0, receive = 0, latency = 0}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return mustMachine(t, "processor = {load = 1, store = 1, flop = 1}\nnetwork = {send = 0, receive = 0, latency = 0}")
 }
 
 func vector(layout string, procs ...int) distsim.Setup {

@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"distsim/internal/diag"
+	"distsim/simulate/machine"
+
 	"distsim"
 )
 
@@ -41,4 +44,13 @@ func mustVerify(t *testing.T, program *distsim.Program, setup distsim.Setup) *di
 		t.Fatal(err)
 	}
 	return verdict.Result
+}
+
+func mustMachine(t *testing.T, text string) *machine.Machine {
+	t.Helper()
+	m, err := machine.Parse(diag.NewFile("m.toml", text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
 }

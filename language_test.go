@@ -13,7 +13,7 @@ import (
 )
 
 // Each cost has its own digits in the sequential time.
-var itemised = &machine.Machine{Unit: machine.Abstract, Store: 1, Load: 1000, Flop: 1_000_000}
+var itemised = &machine.Machine{Unit: machine.Abstract, Pace: machine.Pace{Store: 1, Load: 1000, Flop: 1_000_000}}
 
 func TestWhatIsCounted(t *testing.T) {
 	for _, test := range []struct {
@@ -101,9 +101,20 @@ func TestHugeRunsHaveClosedForms(t *testing.T) {
 
 func TestOverflowIsAnError(t *testing.T) {
 	program := mustLoad(t, "real a(2)\ndo i = 1, 2000000000\ndo j = 1, 2000000000\na(1) = a(2)\nend do\nend do")
-	for _, m := range []machine.Machine{{Store: 3}, {Send: 3}, {Receive: 3}, {Guard: 2}, {Byte: 1 << 62}, {Latency: 1 << 62, Hop: 1 << 62}} {
-		if _, err := program.Run(t.Context(), distsim.Setup{Layout: "a(2)=i", Machine: &m, Comm: codegen.Runtime}); err == nil || !strings.Contains(err.Error(), "<stdin>:2:1: error: overflow") {
-			t.Errorf("%+v gave %v", m, err)
+	const huge = "0x4000000000000000"
+	for _, text := range []string{
+		"processor.store = 3", "network.send = 3", "network.receive = 3", "processor.guard = 2", "network.byte = " + huge,
+		"network = {latency = " + huge + ", hop = " + huge + "}", "network = {byte = " + huge + ", contention = true}",
+	} {
+		m := mustMachine(t, text)
+		if !strings.Contains(text, "send") {
+			m.Network.Send = 0
+		}
+		if m.Load = 0; !strings.Contains(text, "store") {
+			m.Store = 0
+		}
+		if _, err := program.Run(t.Context(), distsim.Setup{Layout: "a(2)=i", Machine: m, Comm: codegen.Runtime}); err == nil || !strings.Contains(err.Error(), "<stdin>:2:1: error: overflow") {
+			t.Errorf("%s gave %v", text, err)
 		}
 	}
 }

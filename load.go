@@ -20,7 +20,6 @@ import (
 	"distsim/internal/diag"
 	"distsim/ir"
 	"distsim/parser"
-	"distsim/simulate/machine"
 )
 
 // Source says where a program is, and what it is run with.
@@ -165,20 +164,4 @@ func readFile(path, role string) (*diag.File, error) {
 		return nil, diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", role, path, err).Hint("check the path")
 	}
 	return diag.NewFile(path, string(text)), nil
-}
-
-// LoadMachine returns the preset of that name, or reads a machine file.
-func LoadMachine(nameOrPath string) (*machine.Machine, error) {
-	if nameOrPath == machine.PaperName {
-		return machine.Paper(), nil
-	}
-	file, err := readFile(nameOrPath, "machine file")
-	if err != nil {
-		var refusal *diag.Error
-		if errors.As(err, &refusal) {
-			err = refusal.Hint("give the path of a TOML file, or the preset %s", machine.PaperName)
-		}
-		return nil, err
-	}
-	return machine.Parse(file)
 }

@@ -25,7 +25,7 @@ func TestSimulatorEqualsReferenceExecutor(t *testing.T) {
 				setup.Layout, setup.Procs = dice.Layout(source.Arrays)
 				setup.Machine = dice.Machine()
 				if _, err := mustLoad(t, source.Text, skipping(source.Strays)).Verify(t.Context(), setup); err != nil {
-					t.Fatalf("%s: %v\n%s--layout '%s' --procs %s\n%+v", dice, err, source.Text, setup.Layout, setup.Procs, setup.Machine)
+					t.Fatalf("%s: %v\n%s--layout '%s' --procs %s\n%s", dice, err, source.Text, setup.Layout, setup.Procs, setup.Machine.TOML())
 				}
 			}
 		})

@@ -74,7 +74,7 @@ func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, 
 	if c.Machine == nil {
 		c.Machine = machine.Paper()
 	}
-	if c.Comm == "" {
+	if c.noteNests(p.course.Program); c.Comm == "" {
 		if c.Comm = codegen.Vector; c.Machine.Name == machine.PaperName {
 			c.Comm = codegen.Runtime
 		}
@@ -102,7 +102,7 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 		return nil, err
 	}
 	elements, warnings := layout.Census(plan.Node.Private)
-	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), slices.Concat(c.Warnings, warnings)
+	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), slices.Concat(c.Warnings, warnings, memoryWarnings(plan.Node, c.Machine))
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}

@@ -14,6 +14,7 @@ type lowerer struct {
 	everyone, first  Holders
 	inTransfer       bool
 	local            *ir.If // the outermost branch around here that not everyone decides
+	innermost        *ir.Do
 	placer           *placer
 
 	// These are empty under run-time resolution.
@@ -57,12 +58,20 @@ func (l *lowerer) lower() {
 func (l *lowerer) block(body []ir.Stmt) (nodes []Node) {
 	for _, s := range body {
 		if loop, ok := s.(*ir.Do); ok {
-			nodes = append(nodes, l.around(&Loop{Do: loop, Action: l.action(s, l.everyone), Body: l.block(loop.Body)})...)
+			nodes = append(nodes, l.around(l.loop(loop))...)
 		} else {
 			nodes = append(nodes, l.statement(s))
 		}
 	}
 	return nodes
+}
+
+func (l *lowerer) loop(loop *ir.Do) *Loop {
+	n := &Loop{Do: loop, Action: l.action(loop, l.everyone)}
+	defer func(outer *ir.Do) { l.innermost = outer }(l.innermost)
+	l.innermost = loop
+	n.Body = l.block(loop.Body)
+	return n
 }
 
 func (l *lowerer) assign(a *ir.Assign) Node {
@@ -131,7 +140,10 @@ func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
 		lower = l.vectorAction
 	}
 	action := lower(s, executors)
-	action.Untimed = !s.Timed() || moves(s)
+	action.At, action.Untimed = s.Pos(), !s.Timed() || moves(s)
+	if l.innermost != nil && l.innermost.Index != nil {
+		action.Strided, action.Chained = strided(s, l.innermost), chained(s, l.innermost)
+	}
 	return action
 }
 

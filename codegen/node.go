@@ -131,9 +131,13 @@ func (n *Loop) PlainWhile() *ir.If {
 // guards; the stages follow in order; then the readers of the last stage, who
 // are the executors, pay the flops and the stores.
 type Action struct {
+	At                    diag.Pos
 	Guards, Flops, Stores int64
-	Stages                []Stage // at least one
-	Untimed               bool    // see [ir.Common]
+	// Strided counts the elements that the innermost loop does not reach along their first
+	// dimension, and Chained the operations that wait for its previous iteration.
+	Strided, Chained int64
+	Stages           []Stage // at least one
+	Untimed          bool    // see [ir.Common]
 	// Extra work is no part of the sequential time. Unpaid work is part of that alone.
 	Extra, Unpaid bool
 }

@@ -1,6 +1,7 @@
 package distribute
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -62,4 +63,31 @@ func (m *Mapping) CountElements(array *ir.Var, held []int64) {
 			held[holder] = space.Add(held[holder], t.Points)
 		}
 	})
+}
+
+// Footprint is the bytes of the arrays on each processor, and of those of the
+// sequential program. A remapped array counts as its largest version.
+func (l *Layout) Footprint() (held []int64, whole int64) {
+	versions := map[*ir.Var][]*ir.Var{}
+	for _, array := range l.program.Arrays() {
+		first := cmp.Or(array.First, array)
+		versions[first] = append(versions[first], array)
+	}
+	held = make([]int64, l.Processors)
+	elements, most := make([]int64, l.Processors), make([]int64, l.Processors)
+	for first, all := range versions {
+		clear(most)
+		for _, array := range all {
+			clear(elements)
+			l.Of(array).CountElements(array, elements)
+			for p, count := range elements {
+				most[p] = max(most[p], count)
+			}
+		}
+		for p, count := range most {
+			held[p] = space.Add(held[p], space.Multiply(count, first.Type.Bytes()))
+		}
+		whole = space.Add(whole, space.Multiply(first.Size(), first.Type.Bytes()))
+	}
+	return held, whole
 }

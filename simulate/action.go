@@ -3,13 +3,15 @@ package simulate
 import (
 	"distsim/codegen"
 	"distsim/internal/course"
+	"distsim/internal/diag"
 	"distsim/internal/space"
+	"distsim/simulate/machine"
 )
 
 // plannedAction is an action with its costs worked out.
 type plannedAction struct {
 	*planner
-	guards int64 // ticks, on every processor
+	guards cost  // on every processor, or nil
 	alone  int64 // ticks, on a machine of one processor
 	stages []plannedStage
 }
@@ -18,16 +20,17 @@ type plannedStage struct {
 	readers     codegen.Holders
 	everyone    bool
 	fetches     []fetch
-	rest        int64 // ticks after the last receive
+	rest        cost  // after the last receive
+	alone       int64 // all its ticks, on a machine of one processor
 	assignments int64
 }
 
 // fetch is an operand that may be remote.
 type fetch struct {
 	codegen.Holders
-	before        int64 // ticks since the previous receive
-	bytes, flight int64
-	owner         int // in the current instance
+	before cost // since the previous receive
+	bytes  int64
+	owner  int // in the current instance
 }
 
 func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction {
@@ -35,16 +38,15 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 	if a.Untimed {
 		return planned
 	}
-	planned.guards = space.Multiply(a.Guards, p.machine.Guard)
+	planned.guards = p.cost(a.At, machine.Work{Guards: a.Guards})
 	for i, stage := range a.Stages {
-		s := p.stage(stage)
-		work := space.Multiply(int64(len(stage.Operands)), p.machine.Load)
+		var last machine.Work
 		if i == len(a.Stages)-1 {
-			arithmetic := space.Add(space.Multiply(a.Flops, p.machine.Flop), space.Multiply(a.Stores, p.machine.Store))
-			s.rest, s.assignments, work = space.Add(s.rest, arithmetic), a.Stores, space.Add(work, arithmetic)
+			last = Arithmetic(a)
 		}
+		s := p.stage(stage, a.At, last)
 		if !a.Extra {
-			planned.alone = space.Add(planned.alone, work)
+			planned.alone = space.Add(planned.alone, s.alone)
 		}
 		if a.Unpaid {
 			continue
@@ -58,53 +60,83 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 	return planned
 }
 
-func (p *planner) stage(stage codegen.Stage) plannedStage {
-	s := plannedStage{readers: stage.Readers, everyone: stage.Readers.Mapping.Replicas() == p.layout.Processors}
+// Arithmetic is what an action's executors do once they have their operands.
+func Arithmetic(a *codegen.Action) machine.Work {
+	return machine.Work{Flops: a.Flops, Stores: a.Stores, Strided: a.Strided, Chained: a.Chained}
+}
+
+func (p *planner) remote(operand codegen.Operand, stage codegen.Stage) bool {
+	return operand.Fetched && !operand.Includes(stage.Readers, p.layout)
+}
+
+// stage has its readers end with some more work.
+func (p *planner) stage(stage codegen.Stage, at diag.Pos, last machine.Work) plannedStage {
+	s := plannedStage{readers: stage.Readers, everyone: stage.Readers.Mapping.Replicas() == p.layout.Processors, assignments: last.Stores}
 	for _, operand := range stage.Operands {
-		if operand.Fetched && !operand.Includes(stage.Readers, p.layout) {
-			bytes := operand.Ref.Var.Type.Bytes()
-			s.fetches = append(s.fetches, fetch{Holders: operand.Holders, before: s.rest, bytes: bytes, flight: p.machine.Flight(bytes)})
-			s.rest = 0
+		if p.remote(operand, stage) {
+			s.fetches = append(s.fetches, fetch{Holders: operand.Holders, before: p.cost(at, machine.Work{Loads: last.Loads}), bytes: operand.Ref.Var.Type.Bytes()})
+			last.Loads = 0
 		}
-		s.rest = space.Add(s.rest, p.machine.Load)
+		last.Loads++
 	}
+	s.rest, last.Loads = p.cost(at, last), int64(len(stage.Operands))
+	s.alone = p.system.Alone(at).Ticks(last)
 	return s
 }
 
 // plan schedules the current instance.
 func (a *plannedAction) plan() {
-	a.sequential = space.Add(a.sequential, a.alone)
-	a.work(opShared, 0, a.guards, 0)
+	if a.sequential = space.Add(a.sequential, a.alone); !a.guards.free() {
+		a.share(a.guards, 0, 1)
+	}
 	for i := range a.stages {
 		s := &a.stages[i]
 		readers := int(a.Value(s.readers.Owner))
 		for k := range s.fetches {
-			f := &s.fetches[k]
-			f.owner = int(a.Value(f.Owner))
-			a.messages(opSend, s, readers, f)
+			s.fetches[k].owner = int(a.Value(s.fetches[k].Owner))
 		}
+		if a.system.Synchronous {
+			a.messages(opPost, s, readers, s.fetches)
+		}
+		a.messages(opSend, s, readers, s.fetches)
 		for k := range s.fetches {
 			a.spend(s, readers, s.fetches[k].before, 0)
-			a.messages(opReceive, s, readers, &s.fetches[k])
+			a.messages(opReceive, s, readers, s.fetches[k:k+1])
 		}
-		a.spend(s, readers, s.rest, s.assignments)
-	}
-}
-
-func (a *plannedAction) messages(kind opKind, s *plannedStage, readers int, f *fetch) {
-	for reader := range s.readers.Mapping.Holders(readers) {
-		if sender := f.Mapping.Sender(f.owner, reader); sender != reader {
-			a.message(kind, sender, reader, f.bytes, f.flight)
+		if a.spend(s, readers, s.rest, s.assignments); a.system.Synchronous {
+			a.messages(opComplete, s, readers, s.fetches)
 		}
 	}
 }
 
-func (a *plannedAction) spend(s *plannedStage, readers int, ticks, assignments int64) {
+func (a *plannedAction) messages(kind opKind, s *plannedStage, readers int, fetches []fetch) {
+	for k := range fetches {
+		f := &fetches[k]
+		for reader := range s.readers.Mapping.Holders(readers) {
+			if sender := f.Mapping.Sender(f.owner, reader); sender != reader {
+				a.message(kind, transfer{int32(sender), int32(reader), f.bytes})
+			}
+		}
+	}
+}
+
+// message schedules one side of a transfer. Only a synchronous one is posted and completed.
+func (p *planner) message(kind opKind, t transfer) {
+	o := op{kind: kind, from: t.from, to: t.to, amount: t.bytes, path: p.system.Path(int(t.from), int(t.to), t.bytes)}
+	if kind == opSend {
+		o.count = p.system.Flight(o.path, t.bytes)
+	}
+	if kind == opSend || kind == opReceive || p.system.Rate(o.path).Synchronous {
+		p.ops = append(p.ops, o)
+	}
+}
+
+func (a *plannedAction) spend(s *plannedStage, readers int, c cost, assignments int64) {
 	if s.everyone {
-		a.work(opShared, 0, ticks, assignments)
+		a.share(c, assignments, 1)
 		return
 	}
 	for reader := range s.readers.Mapping.Holders(readers) {
-		a.work(opWork, reader, ticks, assignments)
+		a.work(opWork, reader, c[a.system.Class(reader)], assignments)
 	}
 }

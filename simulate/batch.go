@@ -15,7 +15,9 @@ const smallestBatch = 8
 type batch struct {
 	// An exchange has transfers, by sender and then by receiver.
 	transfers []transfer
+	paths     []machine.Path
 	senders   []sender
+	waits     bool // some transfer is synchronous
 	// Work has a number of instances for each of some processors.
 	processors []int32
 	instances  []int64
@@ -24,25 +26,31 @@ type batch struct {
 	counted int // more than the schedule's flushed ops, if its size is already held
 }
 
-type sender struct{ id, messages int32 }
+type sender struct {
+	id, messages int32
+	overhead     int64 // of all its sends
+}
 
-func newExchangeBatch(transfers []transfer, m *machine.Machine) *batch {
-	b := &batch{transfers: transfers}
-	count, largest := 0, int64(0)
+func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
+	b := &batch{transfers: transfers, paths: make([]machine.Path, len(transfers))}
+	count := 0
 	for i, t := range transfers {
-		if largest = max(largest, t.bytes); i == 0 || t.from != transfers[i-1].from {
+		if i == 0 || t.from != transfers[i-1].from {
 			count++
 		}
-	}
-	if m.Flight(largest) == space.TooMany {
-		diag.Raise(errOverflow)
 	}
 	b.senders = make([]sender, 0, count)
 	for i, t := range transfers {
 		if i == 0 || t.from != transfers[i-1].from {
 			b.senders = append(b.senders, sender{id: t.from})
 		}
-		b.senders[len(b.senders)-1].messages++
+		b.paths[i] = system.Path(int(t.from), int(t.to), t.bytes)
+		s, rate := &b.senders[len(b.senders)-1], system.Rate(b.paths[i])
+		s.messages, s.overhead, b.waits = s.messages+1, space.Add(s.overhead, rate.Send), b.waits || rate.Synchronous
+		// Each flight must fit, so that playing need not check its products.
+		if (i == 0 || b.paths[i] != b.paths[i-1] || t.bytes > transfers[i-1].bytes) && system.Flight(b.paths[i], t.bytes) == space.TooMany {
+			diag.Raise(errOverflow)
+		}
 	}
 	return b
 }
@@ -65,25 +73,39 @@ func (t *timeline) playWork(b *batch, ticks int64) {
 // playExchange needs no queue. Once every clock has paid for its sends, taking
 // the senders in ascending order also gives each receiver its messages in order.
 func (t *timeline) playExchange(b *batch) {
-	send, receive, perByte, transit := t.machine.Send, t.machine.Receive, t.machine.Byte, t.machine.Flight(0)
-	clocks, shared, wrapped := t.clocks, t.shared, t.wrapped
+	for i := 0; b.waits && i < len(b.transfers); i++ {
+		t.post(b.transfers[i].to)
+	}
+	clocks, rates, shared, wrapped := t.clocks, t.system.Rates, t.shared, t.wrapped
 	starts := slices.Grow(t.flying[:0], len(b.senders))
 	for _, s := range b.senders {
 		starts = append(starts, clocks[s.id]+shared)
 		wrapped |= clocks[s.id] + shared
-		clocks[s.id] += int64(s.messages) * send // an overflow shows below
+		clocks[s.id] += s.overhead // an overflow shows below
 	}
-	rest := b.transfers
+	first := 0
 	for i, s := range b.senders {
-		clock, port := starts[i], t.ports[s.id]
-		for _, m := range rest[:s.messages] {
-			clock += send
-			port = max(clock, port) + m.bytes*perByte
-			done := max(clocks[m.to], port+transit-shared) + receive
+		clock, port, paths := starts[i], t.ports[s.id], b.paths[first:][:s.messages]
+		for k, m := range b.transfers[first:][:len(paths)] {
+			rate, links := &rates[paths[k].Rate()], paths[k].Links()
+			clock += rate.Send
+			port = max(clock, port)
+			if rate.Synchronous {
+				port = max(port, t.ready[m.to])
+			}
+			port += m.bytes * rate.Byte
+			arrival := port + rate.Latency + links*rate.Step + (links-1)*m.bytes*rate.Relay
+			if rate.Synchronous {
+				t.delivered[s.id] = max(t.delivered[s.id], arrival)
+			}
+			done := max(clocks[m.to], arrival-shared) + rate.Receive
 			clocks[m.to] = done
-			wrapped |= clock | port | (port + transit) | done
+			wrapped |= clock | port | arrival | done
 		}
-		t.ports[s.id], rest = port, rest[s.messages:]
+		t.ports[s.id], first = port, first+len(paths)
 	}
 	t.flying, t.wrapped = starts[:0], wrapped
+	for i := 0; b.waits && i < len(b.senders); i++ {
+		t.complete(b.senders[i].id)
+	}
 }

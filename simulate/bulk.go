@@ -8,6 +8,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/ir"
+	"distsim/simulate/machine"
 )
 
 // A loop is silent if it sends nothing and steers by formulas alone. The order
@@ -44,7 +45,9 @@ func (p *planner) silentLoop(n *codegen.Loop) bool {
 }
 
 func (p *planner) fetches(a *codegen.Action) bool {
-	return !a.Untimed && slices.ContainsFunc(a.Stages, func(s codegen.Stage) bool { return len(p.stage(s).fetches) > 0 })
+	return !a.Untimed && slices.ContainsFunc(a.Stages, func(s codegen.Stage) bool {
+		return slices.ContainsFunc(s.Operands, func(o codegen.Operand) bool { return p.remote(o, s) })
+	})
 }
 
 // bulkWork is the same work in every iteration of a nest.
@@ -54,12 +57,13 @@ type bulkWork struct {
 	inputs      *course.Memo
 	readers     codegen.Holders
 	everyone    bool
-	ticks       int64 // of one instance, on each reader
+	ticks       cost  // of one instance, on each reader
 	alone       int64 // the same, on a machine of one processor
 	assignments int64
 
 	instances int64
 	work      *batch
+	classes   []*batch // the same by class, if it is large
 }
 
 // bulk lists the work of a silent body, within a nest.
@@ -82,7 +86,7 @@ func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweep
 
 func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
 	add := func(w *bulkWork) {
-		if w.ticks == 0 && w.assignments == 0 && w.alone == 0 {
+		if w.ticks.free() && w.assignments == 0 && w.alone == 0 {
 			return
 		}
 		formulas := append(nest.Formulas(), w.readers.Owner)
@@ -94,10 +98,10 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 	planned := p.action(a, nil)
 	add(&bulkWork{everyone: true, ticks: planned.guards})
 	if a.Unpaid {
-		add(&bulkWork{everyone: true, alone: planned.alone})
+		add(&bulkWork{everyone: true, ticks: p.cost(a.At, machine.Work{}), alone: planned.alone})
 	}
 	for _, s := range planned.stages {
-		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: min(s.rest, planned.alone), assignments: s.assignments})
+		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: min(s.alone, planned.alone), assignments: s.assignments})
 	}
 	return works
 }
@@ -121,18 +125,18 @@ func (w *bulkWork) plan() {
 		w.count()
 	}
 	w.sequential = space.Add(w.sequential, space.Multiply(w.instances, w.alone))
-	each := func(kind opKind, processor int, instances int64) {
-		w.planner.work(kind, processor, space.Multiply(instances, w.ticks), space.Multiply(instances, w.assignments))
-	}
 	switch {
 	case w.everyone:
-		each(opShared, 0, w.instances)
+		w.share(w.ticks, w.assignments, w.instances)
 	case w.work.size() < smallestBatch:
 		for i, p := range w.work.processors {
-			each(opWork, int(p), w.work.instances[i])
+			instances := w.work.instances[i]
+			w.planner.work(opWork, int(p), space.Multiply(instances, w.ticks[w.system.Class(int(p))]), space.Multiply(instances, w.assignments))
 		}
 	default:
-		w.addBatch(op{kind: opBulk, amount: w.ticks, count: w.assignments, batch: w.work})
+		for class, b := range w.classes {
+			w.addBatch(op{kind: opBulk, amount: w.ticks[class], count: w.assignments, batch: b})
+		}
 	}
 }
 
@@ -154,4 +158,7 @@ func (w *bulkWork) count() {
 			b.processors, b.instances = append(b.processors, int32(t.Value+distance)), append(b.instances, t.Points)
 		}
 	})
+	if b.size() >= smallestBatch {
+		w.classes = w.byClass(b)
+	}
 }

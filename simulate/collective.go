@@ -7,6 +7,7 @@ import (
 	"distsim/internal/course"
 	"distsim/internal/space"
 	"distsim/ir"
+	"distsim/simulate/machine"
 )
 
 func (p *planner) addRounds(rounds []*batch) {
@@ -47,7 +48,7 @@ func (p *planner) trees(transfers []transfer, bases []int32) []*batch {
 	}
 	batches := make([]*batch, len(rounds))
 	for i, round := range rounds {
-		batches[i] = newExchangeBatch(p.bySender(round), p.machine)
+		batches[i] = newExchangeBatch(p.bySender(round), p.system)
 	}
 	return batches
 }
@@ -121,6 +122,7 @@ func (p *planner) elementsHeld(v *ir.Var) func(processor int) int64 {
 }
 
 func (p *planner) combinationOps(r *codegen.Reduction, owner int, elements func(int) int64) (ops []op) {
+	merging := p.cost(r.At, machine.Work{Flops: 1, Stores: 1})
 	for _, round := range codegen.Rounds(r.Size()) {
 		var transfers []transfer
 		work := &batch{}
@@ -131,8 +133,10 @@ func (p *planner) combinationOps(r *codegen.Reduction, owner int, elements func(
 				work.processors, work.instances, work.most = append(work.processors, peer), append(work.instances, count), max(work.most, count)
 			}
 		}
-		if ops = append(ops, op{kind: opExchange, batch: newExchangeBatch(transfers, p.machine)}); !round.Final {
-			ops = append(ops, op{kind: opBulk, amount: space.Add(p.machine.Flop, p.machine.Store), batch: work})
+		if ops = append(ops, op{kind: opExchange, batch: newExchangeBatch(transfers, p.system)}); !round.Final {
+			for class, b := range p.byClass(work) {
+				ops = append(ops, op{kind: opBulk, amount: merging[class], batch: b})
+			}
 		}
 	}
 	return ops

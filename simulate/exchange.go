@@ -129,9 +129,13 @@ func (x *plannedExchange) plan() *ir.Jump {
 		x.addBatch(op{kind: opExchange, batch: x.batch})
 		return nil
 	}
-	for _, kind := range []opKind{opSend, opReceive} {
+	sides := []opKind{opPost, opSend, opReceive, opComplete}
+	if !x.system.Synchronous {
+		sides = sides[1:3]
+	}
+	for _, kind := range sides {
 		for _, t := range x.transfers {
-			x.message(kind, int(t.from), int(t.to), t.bytes, x.machine.Flight(t.bytes))
+			x.message(kind, t)
 		}
 	}
 	return nil
@@ -157,7 +161,7 @@ func (x *plannedExchange) count() {
 	if x.transfers = merged(x.transfers); x.bases != nil {
 		x.rounds = x.trees(x.transfers, x.bases)
 	} else if len(x.transfers) >= smallestBatch {
-		x.batch = newExchangeBatch(x.transfers, x.machine)
+		x.batch = newExchangeBatch(x.transfers, x.system)
 	}
 }
 

@@ -19,7 +19,11 @@ const MaxGOALMessages = 1 << 24
 // WriteGOAL writes the schedule in the GOAL language of LogGOPSim. Ranks count
 // from 0, each operation requires the one before it, and calc is in ticks.
 func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *codegen.Program, m *machine.Machine) error {
-	result, err := Run(ctx, c, program, m)
+	system, err := Build(program, m)
+	if err != nil {
+		return err
+	}
+	result, err := perform(ctx, c, program, system, newTimeline(ctx, system))
 	if err != nil {
 		return err
 	}
@@ -28,7 +32,7 @@ func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *co
 			Hint("use fewer steps or processors; --comm vector sends the fewest")
 	}
 	g := &goalSink{ranks: make([]goalRank, program.Layout.Processors)}
-	if err := diag.Catch(func() { plan(ctx, c, program, m, g) }); err != nil {
+	if err := diag.Catch(func() { plan(ctx, c, program, system, g) }); err != nil {
 		return err
 	}
 	return g.write(out)
@@ -78,6 +82,7 @@ func (g *goalSink) consume(ops []op, line int) {
 				g.consume(ops[i+1:][:o.amount], line)
 			}
 			i += int(o.amount)
+		case opPost, opComplete:
 		}
 	}
 }

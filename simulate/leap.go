@@ -72,29 +72,14 @@ func (t *timeline) openLeaper(body []op) *leaper {
 	l := w.levels[w.depth]
 	w.depth++
 	l.body, l.touched = body, l.touched[:0]
-	touch := func(p int32) {
+	eachProcessor(body, func(p int32) {
 		if !w.seen[p] {
+			if len(l.touched) == cap(l.touched) && len(l.touched) > len(w.seen)/16 {
+				l.touched = slices.Grow(l.touched, len(w.seen)-len(l.touched)) // growing by steps would cost a large run its memory
+			}
 			w.seen[p], l.touched = true, append(l.touched, p)
 		}
-	}
-	for i := range body {
-		switch o := &body[i]; o.kind {
-		case opWork, opReceive:
-			touch(o.to)
-		case opSend:
-			touch(o.from)
-		case opBulk, opExchange:
-			l.touched = slices.Grow(l.touched, max(0, len(o.batch.processors)+len(o.batch.senders)-len(l.touched)))
-			for _, p := range o.batch.processors {
-				touch(p)
-			}
-			for _, m := range o.batch.transfers {
-				touch(m.from)
-				touch(m.to)
-			}
-		case opShared, opRepeat:
-		}
-	}
+	})
 	for _, p := range l.touched {
 		w.seen[p] = false
 	}

@@ -17,12 +17,13 @@ import (
 type planner struct {
 	*course.Cursor
 	schedule
-	machine *machine.Machine
-	layout  *distribute.Layout
+	system *machine.System
+	layout *distribute.Layout
 
 	buffer  *space.Buffer
 	starts  []int32 // working memory for sorting
 	copies  map[*distribute.Mapping][]int64
+	members []*batch // of each class of processors
 	silence map[*codegen.Loop]bool
 }
 
@@ -31,9 +32,9 @@ type step func() *ir.Jump
 
 // plan gives the sink the whole schedule, and returns the time on one
 // processor and the place where the program ended. It raises its errors.
-func plan(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine, to sink) (sequential int64, end diag.Pos) {
+func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
-		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, machine: m, layout: program.Layout,
+		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, layout: program.Layout,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
 	p.Lenient = true

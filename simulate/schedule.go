@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/space"
+	"distsim/simulate/machine"
 )
 
 type opKind uint8
@@ -11,8 +12,10 @@ type opKind uint8
 const (
 	opWork     opKind = iota // to computes for amount ticks, and makes count assignments
 	opShared                 // the same, on every processor
+	opPost                   // to is ready for a synchronous message from from
 	opSend                   // from sends amount bytes, which fly for count ticks
 	opReceive                // to takes the oldest message that is under way
+	opComplete               // from waits until its synchronous messages have arrived
 	opExchange               // the batch's transfers are sent, and then received
 	opBulk                   // opWork, for each of the batch's instances
 	opRepeat                 // the next amount ops are played count times
@@ -21,6 +24,7 @@ const (
 type op struct {
 	kind          opKind
 	from, to      int32
+	path          machine.Path
 	amount, count int64
 	batch         *batch
 }
@@ -66,10 +70,6 @@ func (s *schedule) work(kind opKind, processor int, ticks, assignments int64) {
 		}
 	}
 	s.ops = append(s.ops, op{kind: kind, to: int32(processor), amount: ticks, count: assignments})
-}
-
-func (s *schedule) message(kind opKind, from, to int, bytes, flight int64) {
-	s.ops = append(s.ops, op{kind: kind, from: int32(from), to: int32(to), amount: bytes, count: flight})
 }
 
 func (s *schedule) addBatch(o op) {
@@ -118,4 +118,25 @@ func (s *schedule) flush() {
 	s.flushed += len(s.ops)
 	clear(s.ops) // and let go of their batches
 	s.ops, s.sealed, s.held = s.ops[:0], 0, 0
+}
+
+// eachProcessor visits those that some ops name, each once or more.
+func eachProcessor(ops []op, visit func(processor int32)) {
+	for i := range ops {
+		switch o := &ops[i]; o.kind {
+		case opWork, opReceive:
+			visit(o.to)
+		case opSend:
+			visit(o.from)
+		case opBulk, opExchange:
+			for _, p := range o.batch.processors {
+				visit(p)
+			}
+			for _, m := range o.batch.transfers {
+				visit(m.from)
+				visit(m.to)
+			}
+		case opShared, opPost, opComplete, opRepeat:
+		}
+	}
 }

@@ -10,11 +10,16 @@
 //   - The schedule holds the planned work, sends and receives as a flat list.
 //   - The timeline plays that list on the clocks, and leaps over the repeats
 //     of a loop once they advance evenly.
+//
+// Under contention, a message can be held up by one that comes later in the
+// program. The event engine then takes the timeline's place, and plays the same
+// schedule in order of time.
 package simulate
 
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"distsim/codegen"
 	"distsim/internal/course"
@@ -46,6 +51,16 @@ type Result struct {
 	Bytes      int64
 	Shared     Processor // the work that every processor did alike
 	Processors []Processor
+	// Links are the busiest ones, in order, if there is contention.
+	Links []Link
+}
+
+// Link is what one direction of a link carried.
+type Link struct {
+	Name            string
+	Messages, Bytes int64
+	// Busy is how long it was held, and Queued how long messages waited for it, in all.
+	Busy, Queued int64
 }
 
 // Speedup is Sequential over Makespan, or 1 for a program that takes no time.
@@ -56,13 +71,38 @@ func (r *Result) Speedup() float64 {
 	return float64(r.Sequential) / float64(r.Makespan)
 }
 
+// Build makes the system that a node program runs on.
+func Build(program *codegen.Program, m *machine.Machine) (*machine.System, error) {
+	load := machine.Load{Processors: program.Layout.Processors}
+	if m.Levels != nil || m.Nests != nil {
+		held, whole := program.Layout.Footprint()
+		load.Held, load.Whole = slices.Max(held), whole
+	}
+	return m.Build(load)
+}
+
+// player is a sink that keeps the time.
+type player interface {
+	sink
+	finish(sequential int64) *Result
+}
+
 // Run simulates a node program along its program's course.
 func Run(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine) (*Result, error) {
-	var result *Result
-	err := diag.Catch(func() {
-		t := newTimeline(ctx, m, program.Layout.Processors)
-		sequential, end := plan(ctx, c, program, m, t)
-		locate(end, func() { result = t.finish(sequential) })
+	system, err := Build(program, m)
+	if err != nil {
+		return nil, err
+	}
+	if m.Network.Contention && system.Nodes > 1 {
+		return perform(ctx, c, program, system, newEngine(ctx, system))
+	}
+	return perform(ctx, c, program, system, newTimeline(ctx, system))
+}
+
+func perform(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, p player) (result *Result, err error) {
+	err = diag.Catch(func() {
+		sequential, end := plan(ctx, c, program, system, p)
+		locate(end, func() { result = p.finish(sequential) })
 	})
 	return result, err
 }

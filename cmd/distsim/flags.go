@@ -20,23 +20,27 @@ import (
 
 // programFlags are the flags of every command that reads a program.
 type programFlags struct {
-	Files           []string      `arg:"" name:"file" help:"Fortran source; - is standard input."`
-	Machine         string        `default:"paper" placeholder:"NAME|FILE" help:"The preset paper (default), or a TOML file."`
-	Comm            string        `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
-	Strip           int64         `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
-	NoReassociate   bool          `help:"Keep floating-point sums and products in their order."`
-	Set             []string      `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
-	Entry           string        `placeholder:"NAME" help:"Start at this subroutine instead of the main program."`
-	Shape           []string      `sep:"none" placeholder:"'a(64,64)'" help:"Give an array the extents that its declaration leaves open."`
-	Args            words         `placeholder:"'10 1024'" help:"The simulated program's command arguments."`
-	Stdin           string        `placeholder:"FILE" help:"The simulated program's standard input."`
-	Region          string        `placeholder:"NAME|FILE:FROM-TO" help:"Time only this subroutine or these lines, and end after them."`
-	Trips           []string      `sep:"none" placeholder:"[FILE:]LINE=N" help:"Run the loop that opens on this line exactly N times."`
-	Include         []string      `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files here too."`
-	Define          []string      `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the preprocessor."`
-	Form            parser.Form   `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
-	SkipOutOfBounds bool          `help:"Skip each statement instance that leaves its array."`
-	Format          report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" help:"table (default), json, csv or markdown."`
+	Files           []string    `arg:"" name:"file" help:"Fortran source; - is standard input."`
+	Machine         string      `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
+	Comm            string      `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Strip           int64       `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	NoReassociate   bool        `help:"Keep floating-point sums and products in their order."`
+	Set             []string    `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
+	Entry           string      `placeholder:"NAME" help:"Start at this subroutine instead of the main program."`
+	Shape           []string    `sep:"none" placeholder:"'a(64,64)'" help:"Give an array the extents that its declaration leaves open."`
+	Args            words       `placeholder:"'10 1024'" help:"The simulated program's command arguments."`
+	Stdin           string      `placeholder:"FILE" help:"The simulated program's standard input."`
+	Region          string      `placeholder:"NAME|FILE:FROM-TO" help:"Time only this subroutine or these lines, and end after them."`
+	Trips           []string    `sep:"none" placeholder:"[FILE:]LINE=N" help:"Run the loop that opens on this line exactly N times."`
+	Include         []string    `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files here too."`
+	Define          []string    `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the preprocessor."`
+	Form            parser.Form `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
+	SkipOutOfBounds bool        `help:"Skip each statement instance that leaves its array."`
+	formatFlag
+}
+
+type formatFlag struct {
+	Format report.Format `enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT" help:"table (default), json, csv or markdown."`
 }
 
 // layoutFlags choose one layout.
@@ -125,7 +129,7 @@ func orZero[T any](values []T) []T {
 }
 
 // report writes the warnings, then the result.
-func (f *programFlags) report(c *console, about distsim.Context, write func(*report.Writer)) error {
+func (f *formatFlag) report(c *console, about distsim.Context, write func(*report.Writer)) error {
 	if c.tell("warning", about.Warnings); f.Format == report.CSV {
 		c.tell("note", about.Notes) // CSV has no place for them
 	}

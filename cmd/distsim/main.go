@@ -27,11 +27,12 @@ const (
 const cleanUpTime = 500 * time.Millisecond
 
 type commands struct {
-	Run     runCommand     `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
-	Compare compareCommand `cmd:"" help:"Simulate several layouts, one row each."`
-	Optimal optimalCommand `cmd:"" help:"Solve for communication-free layouts, and rank layouts by time."`
-	Compile compileCommand `cmd:"" help:"Print the node program."`
-	Verify  verifyCommand  `cmd:"" help:"Run the node program with real values, against the sequential program."`
+	Run      runCommand      `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
+	Compare  compareCommand  `cmd:"" help:"Simulate several layouts, one row each."`
+	Optimal  optimalCommand  `cmd:"" help:"Solve for communication-free layouts, and rank layouts by time."`
+	Compile  compileCommand  `cmd:"" help:"Print the node program."`
+	Verify   verifyCommand   `cmd:"" help:"Run the node program with real values, against the sequential program."`
+	Machines machinesCommand `cmd:"" help:"List the preset machines, or print one as a file to edit."`
 }
 
 // console is what a command works with.

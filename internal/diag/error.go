@@ -63,7 +63,7 @@ func printable(text string) []rune {
 
 // excerpt shows the line of pos, clipped around it, over a caret.
 func excerpt(pos Pos) string {
-	line := printable(pos.lineText())
+	line := printable(pos.LineText())
 	column := min(pos.Column()-1, len(line))
 	from := max(0, min(column-excerptWidth/2, len(line)-excerptWidth))
 	lead := ""

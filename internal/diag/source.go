@@ -66,7 +66,8 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line(), p.Column())
 }
 
-func (p Pos) lineText() string {
+// LineText is the whole line, without its end.
+func (p Pos) LineText() string {
 	text, _, _ := strings.Cut(p.File.Text[p.File.lineStarts[p.Line()-1]:], "\n")
 	return strings.TrimSuffix(text, "\r")
 }

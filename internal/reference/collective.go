@@ -7,6 +7,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/ir"
+	"distsim/simulate/machine"
 )
 
 func (p *process) among(h codegen.Holders) bool { return h.Mapping.Sender(p.owner(h), p.id) == p.id }
@@ -58,8 +59,15 @@ func (p *process) combine(r *codegen.Reduction) {
 	}
 	place, count := r.Place(p.id), int64(len(parts)/len(r.Vars))
 	for _, round := range codegen.Rounds(r.Size()) {
+		var senders []int
+		for from := range r.Size() {
+			if round.To(from) == place && count > 0 {
+				senders = append(senders, r.Peer(p.id, from))
+				p.expect(r.Peer(p.id, from), count*r.Bytes())
+			}
+		}
 		if to := round.To(place); to >= 0 && count > 0 {
-			m := message{at: r.At, elements: parts, order: p.orders[r]}
+			m := &message{at: r.At, elements: parts, order: p.orders[r]}
 			for _, e := range parts {
 				if m.values = append(m.values, p.memory.Load(e.array, e.offset)); !p.fresh[e.array.ID][e.offset] {
 					diag.Raise(failure(r.At, "processor %d combines its %s, which is stale", p.id+1, e))
@@ -67,15 +75,18 @@ func (p *process) combine(r *codegen.Reduction) {
 			}
 			p.post(r.Peer(p.id, to), m, count*r.Bytes())
 		}
-		for from := range r.Size() {
-			if round.To(from) == place && count > 0 {
-				p.merge(r, p.await(r.Peer(p.id, from), parts), round.Final)
-			}
+		var received []*message
+		for _, from := range senders {
+			received = append(received, p.await(from, parts))
+		}
+		p.complete()
+		for _, m := range received {
+			p.merge(r, m, round.Final)
 		}
 	}
 }
 
-func (p *process) merge(r *codegen.Reduction, m message, final bool) {
+func (p *process) merge(r *codegen.Reduction, m *message, final bool) {
 	join := func(x, y fortran.Value) fortran.Value {
 		own := ir.Scalar(&ir.Var{Type: r.Vars[0].Type})
 		op, _ := r.How.Join(own, own).(*ir.Op)
@@ -83,7 +94,8 @@ func (p *process) merge(r *codegen.Reduction, m message, final bool) {
 	}
 	adopts := final
 	if !final {
-		p.spend(&p.totals.Compute, int64(len(m.elements)/len(r.Vars))*(p.machine.Flop+p.machine.Store))
+		count := int64(len(m.elements) / len(r.Vars))
+		p.work(machine.Work{Flops: count, Stores: count})
 	}
 	if mine, theirs := p.memory.Load(r.Vars[0], m.elements[0].offset), m.values[0]; r.Order != nil && !final {
 		tied := r.How == ir.Last || mine == theirs || r.Vars[0].Type.Base == fortran.Real && mine.Float() == theirs.Float()

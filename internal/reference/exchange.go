@@ -69,6 +69,11 @@ func (p *process) relay(sections map[link][]element, base func(reader int) int) 
 		hops := rounds[round]
 		slices.SortFunc(hops, func(a, b hop) int { return cmp.Or(a.from-b.from, a.to-b.to, a.root-b.root) })
 		for _, h := range hops {
+			if h.to == p.id {
+				p.expect(h.from, bytesOf(h.elements))
+			}
+		}
+		for _, h := range hops {
 			if h.from == p.id {
 				p.send(h.to, ordered(h.elements))
 			}
@@ -78,6 +83,7 @@ func (p *process) relay(sections map[link][]element, base func(reader int) int) 
 				p.receive(h.from, ordered(h.elements))
 			}
 		}
+		p.complete()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/ir"
+	"distsim/simulate/machine"
 )
 
 type element struct {
@@ -20,29 +21,31 @@ type message struct {
 	elements []element // which the receiver checks against what it expects
 	values   []fortran.Value
 	order    []int64 // of a reduction's extreme
-	arrival  int64
+	path     machine.Path
+	arrival  int64 // or -1, while that is not known
 }
 
 // longestQueue is how far a sender gets ahead before it lets others run.
 const longestQueue = 1 << 12
 
-func (p *process) send(to int, elements []element) {
-	m := message{at: p.at, elements: elements}
-	var bytes int64
+func bytesOf(elements []element) (bytes int64) {
 	for _, e := range elements {
-		m.values = append(m.values, p.memory.Load(e.array, e.offset))
 		bytes += e.array.Type.Bytes()
 	}
-	p.post(to, m, bytes)
+	return bytes
 }
 
-func (p *process) post(to int, m message, bytes int64) {
+func (p *process) send(to int, elements []element) {
+	m := &message{at: p.at, elements: elements}
+	for _, e := range elements {
+		m.values = append(m.values, p.memory.Load(e.array, e.offset))
+	}
+	p.post(to, m, bytesOf(elements))
+}
+
+func (p *process) post(to int, m *message, bytes int64) {
 	if !p.untimed {
-		p.spend(&p.totals.Send, p.machine.Send)
-		depart := max(p.totals.Time, p.port)
-		p.port, m.arrival = depart+bytes*p.machine.Byte, depart+p.machine.Flight(bytes)
-		p.totals.Sent++
-		p.totals.BytesSent += bytes
+		p.timeSend(to, m, bytes)
 	}
 	l := link{p.id, to}
 	p.queues[l] = append(p.queues[l], m)
@@ -65,7 +68,7 @@ func (p *process) receive(from int, expected []element) {
 	}
 }
 
-func (p *process) await(from int, expected []element) message {
+func (p *process) await(from int, expected []element) *message {
 	l := link{from, p.id}
 	for p.awaited = from; len(p.queues[l]) == 0; {
 		p.yield()
@@ -77,9 +80,7 @@ func (p *process) await(from int, expected []element) message {
 		diag.Raise(failure(p.at, "processor %d expects %s from processor %d, and gets %s", p.id+1, expected, from+1, m.elements))
 	}
 	if !p.untimed {
-		p.spend(&p.totals.Wait, max(0, m.arrival-p.totals.Time))
-		p.spend(&p.totals.Receive, p.machine.Receive)
-		p.totals.Received++
+		p.timeReceive(m)
 	}
 	return m
 }

@@ -11,6 +11,7 @@ import (
 	"distsim/internal/interp"
 	"distsim/ir"
 	"distsim/simulate"
+	"distsim/simulate/machine"
 )
 
 // process is one processor's run of the node program.
@@ -20,9 +21,8 @@ type process struct {
 	body   []codegen.Node
 	memory *interp.Memory
 	// fresh tells, by variable and offset, whether the copy here is the latest.
-	fresh  [][]bool
-	totals simulate.Processor
-	port   int64
+	fresh [][]bool
+	clock
 
 	at      diag.Pos                       // the statement under way
 	orders  map[*codegen.Reduction][]int64 // the iteration that gave its extreme, if any has
@@ -36,7 +36,7 @@ type process struct {
 var errAbandoned = errors.New("another processor failed")
 
 func newProcess(ctx context.Context, r *run, id int) *process {
-	p := &process{run: r, id: id, body: r.Body, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
+	p := &process{run: r, id: id, body: r.Body, clock: clock{ready: map[int][]int64{}}, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
 	p.memory = interp.NewMemory(ctx, r.Source, func(*ir.Var) bool { return true })
 	for _, v := range r.Source.Vars {
 		mapping, owners := r.Layout.Of(v), r.ownersOf(v)
@@ -208,24 +208,33 @@ func (p *process) owner(h codegen.Holders) int {
 // is an executor.
 func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
 	p.at, p.untimed = at, a.Untimed || a.Unpaid
-	p.spend(&p.totals.Compute, a.Guards*p.machine.Guard)
-	for _, stage := range a.Stages {
+	p.work(machine.Work{Guards: a.Guards})
+	for i, stage := range a.Stages {
 		readers := p.owner(stage.Readers)
+		reads = stage.Readers.Mapping.Sender(readers, p.id) == p.id
+		for _, operand := range stage.Operands {
+			if reads && operand.Fetched {
+				p.expect(p.source(operand), operand.Ref.Var.Type.Bytes())
+			}
+		}
 		for _, operand := range stage.Operands {
 			if operand.Fetched {
 				p.serve(operand, stage.Readers, readers)
 			}
 		}
-		if reads = stage.Readers.Mapping.Sender(readers, p.id) == p.id; reads {
-			for _, operand := range stage.Operands {
-				p.take(operand)
-			}
+		for k := 0; reads && k < len(stage.Operands); k++ {
+			p.take(stage.Operands[k])
 		}
-	}
-	if reads {
-		p.spend(&p.totals.Compute, a.Flops*p.machine.Flop+a.Stores*p.machine.Store)
+		if reads && i == len(a.Stages)-1 {
+			p.work(simulate.Arithmetic(a))
+		}
+		p.complete()
 	}
 	return reads
+}
+
+func (p *process) source(operand codegen.Operand) int {
+	return operand.Mapping.Sender(p.owner(operand.Holders), p.id)
 }
 
 func (p *process) serve(operand codegen.Operand, readers codegen.Holders, lowest int) {
@@ -239,20 +248,12 @@ func (p *process) serve(operand codegen.Operand, readers codegen.Holders, lowest
 
 func (p *process) take(operand codegen.Operand) {
 	e := p.locate(operand.Ref)
-	if sender := operand.Mapping.Sender(p.owner(operand.Holders), p.id); operand.Fetched && sender != p.id {
+	if sender := p.source(operand); operand.Fetched && sender != p.id {
 		p.receive(sender, []element{e})
 	}
 	if !p.fresh[e.array.ID][e.offset] {
 		diag.Raise(failure(operand.Ref.At, "processor %d reads %s%s, but its copy is stale or was never received",
 			p.id+1, e, p.memory.Iteration(operand.Ref)))
 	}
-	p.spend(&p.totals.Compute, p.machine.Load)
-}
-
-// spend advances the clock, and books the time under one of its parts.
-func (p *process) spend(part *int64, ticks int64) {
-	if !p.untimed {
-		*part += ticks
-		p.totals.Time += ticks
-	}
+	p.work(machine.Work{Loads: 1})
 }

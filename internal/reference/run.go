@@ -40,9 +40,10 @@ func Verify(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 
 type run struct {
 	*codegen.Program
-	machine   *machine.Machine
+	system *machine.System
+	network
 	processes []*process
-	queues    map[link][]message
+	queues    map[link][]*message
 	code      code
 	ownersOf  memo[*ir.Var, []int32] // by offset
 	tolerance Tolerance
@@ -58,7 +59,11 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	if err := interp.RequireRoom(program.Source.Vars, program.Layout.Processors+1); err != nil {
 		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors")
 	}
-	r := &run{Program: program, machine: m, queues: map[link][]message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
+	system, err := simulate.Build(program, m)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Program: program, system: system, network: network{free: map[int]int64{}}, queues: map[link][]*message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
 	ir.Inspect(program.Original.Body, func(s ir.Stmt) {
 		if loop, ok := s.(*ir.Do); ok && program.Source != program.Original {
 			r.spentIndices[loop.Index] = true
@@ -130,8 +135,12 @@ func (r *run) execute() error {
 		if r.transfers == before && len(waiting) == count {
 			return deadlock(waiting)
 		}
+		r.catchUp()
 	}
-	return r.requireAllReceived()
+	if err := r.requireAllReceived(); err != nil {
+		return err
+	}
+	return r.stopClocks()
 }
 
 func failure(at diag.Pos, format string, args ...any) *diag.Error {

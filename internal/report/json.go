@@ -62,13 +62,25 @@ type totalsJSON struct {
 	Bytes      int64             `json:"bytes"`
 	Strip      int64             `json:"strip,omitempty"`
 	References []explanationJSON `json:"references,omitempty"`
+	Links      []linkJSON        `json:"links,omitempty"`
+}
+
+type linkJSON struct {
+	Link     string      `json:"link"`
+	Busy     json.Number `json:"busy"`
+	Queued   json.Number `json:"queued"`
+	Messages int64       `json:"messages"`
+	Bytes    int64       `json:"bytes"`
 }
 
 func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
-		0, w.explanations(r.Plan),
+		0, w.explanations(r.Plan), nil,
+	}
+	for _, l := range r.Links {
+		totals.Links = append(totals.Links, linkJSON{l.Name, number(unit, l.Busy), number(unit, l.Queued), l.Messages, l.Bytes})
 	}
 	if r.Node.Pipelines != nil {
 		totals.Strip = r.Node.Strip

@@ -99,6 +99,10 @@ func (w *Writer) verbatim(lines ...string) {
 	}
 }
 
+func (w *Writer) block(text string) {
+	w.verbatim(strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+}
+
 // table writes rows whose first few columns are text, and the others numbers.
 func (w *Writer) table(textColumns int, header []string, rows [][]string) {
 	w.gap()

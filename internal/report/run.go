@@ -31,6 +31,7 @@ func (w *Writer) Run(r *distsim.Result) {
 		w.setting(r)
 		w.processors(r)
 		w.paragraph(totals(r))
+		w.links(r)
 		w.Explain(r.Plan)
 		w.notes(r.Notes)
 	}
@@ -77,6 +78,23 @@ func (w *Writer) processors(r *distsim.Result) {
 	if len(r.Processors) > mostRows {
 		w.paragraph(fmt.Sprintf("These are 3 of the %d processors; --format json or csv lists all.", len(r.Processors)))
 	}
+}
+
+// shownLinks is how many of the busiest links a table lists.
+const shownLinks = 5
+
+func (w *Writer) links(r *distsim.Result) {
+	if r.Links == nil {
+		return
+	}
+	var rows [][]string
+	for _, l := range r.Links[:min(len(r.Links), shownLinks)] {
+		unit := r.Machine.Unit
+		rows = append(rows, []string{
+			l.Name, unit.Format(l.Busy), fmt.Sprintf("%.1f%%", 100*float64(l.Busy)/float64(max(r.Makespan, 1))), unit.Format(l.Queued), fmt.Sprint(l.Messages), fmt.Sprint(l.Bytes),
+		})
+	}
+	w.table(1, []string{"busiest links", "busy", "load", "queued", "messages", "bytes"}, rows)
 }
 
 var spreadLabels = []string{"slowest", "median", "fastest"}
@@ -133,7 +151,7 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 // Listing wraps generated code in JSON, or else as a block of Markdown.
 func (w *Writer) Listing(plan *distsim.Plan, language distsim.Language, text string) {
 	if w.format != JSON {
-		w.verbatim(strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+		w.block(text)
 		return
 	}
 	writeJSON(w, struct {

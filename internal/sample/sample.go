@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
-
-	"distsim/simulate/machine"
 )
 
 // Seeds yields count seeds. DISTSIM_SEEDS=N multiplies the count by N, and
@@ -50,20 +48,6 @@ func (d *Dice) Shuffled(n int) []int { return d.source.Perm(n) }
 
 // Pick draws one of the choices.
 func Pick[T any](d *Dice, choices ...T) T { return choices[d.source.IntN(len(choices))] }
-
-// Machine draws costs. Zeros are common, since they make ties.
-func (d *Dice) Machine() *machine.Machine {
-	cost := func(most int) int64 { return int64(Pick(d, 0, d.Between(1, most), d.Between(1, most))) }
-	if d.OneIn(5) {
-		return machine.Paper()
-	}
-	return &machine.Machine{
-		Name: "random", Unit: machine.Abstract,
-		Load: cost(4), Store: cost(4), Flop: cost(3), Guard: cost(2),
-		Send: cost(40), Receive: cost(30), Latency: cost(300), Byte: cost(8), Hop: cost(9),
-		Switching: Pick(d, machine.Wormhole, machine.StoreAndForward, machine.Circuit), Flit: cost(4), Probe: cost(4),
-	}
-}
 
 // fork gives the same choices for the same style.
 func (d *Dice) fork(style uint64) *Dice { return &Dice{d.Seed, rand.New(rand.NewPCG(style, 2))} }

@@ -2,10 +2,8 @@ package machine
 
 import (
 	"maps"
-	"math/big"
-	"regexp"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -13,152 +11,280 @@ import (
 	"distsim/internal/diag"
 )
 
-var topologies = strings.Fields("crossbar bus omega line ring chordal mesh torus tree star hypercube fattree")
+const (
+	// mostSegments keeps the rates of both tariffs within a [Path].
+	mostSegments = 100
+	mostAxes     = 22
+)
 
 // Parse reads a machine file. A key that it leaves out has the value of the
 // paper machine, or 0 if the file gives its times in seconds.
 func Parse(file *diag.File) (*Machine, error) {
-	r := &reader{Machine: Paper(), given: map[*int64]int64{}}
-	r.Name = file.Name
-	var errs diag.List
-	errs.Try(func() {
-		setters := r.setters()
-		for _, e := range readEntries(file) {
-			errs.Try(func() { set(setters, e) })
-		}
-	})
-	if err := errs.Err(); err != nil {
+	var tables []*table
+	if err := diag.Catch(func() { tables = readTables(file) }); err != nil {
 		return nil, err
 	}
-	if r.unitAt.File != nil && r.Unit == Seconds {
-		r.Load, r.Store, r.Send = 0, 0, 0
+	r := read(Paper(), tables)
+	if r.Unit == Seconds {
+		r = read(&Machine{Unit: Seconds, Network: Network{Topology: Crossbar, Switching: Wormhole}}, tables)
 	}
-	for field, ticks := range r.given {
-		*field = ticks
+	if r.errs == nil {
+		r.errs.Try(func() { r.requireConsistent(tables) })
 	}
+	if err := r.errs.Err(); err != nil {
+		return nil, err
+	}
+	r.Name = file.Name
 	return r.Machine, nil
 }
 
 type reader struct {
 	*Machine
-	given  map[*int64]int64
-	unitAt diag.Pos // the time that settled the unit
+	errs   diag.List
+	unitAt diag.Pos // the first time that has a unit
 }
 
-func (r *reader) setters() map[string]func(entry) {
-	time := func(field *int64) func(entry) { return func(e entry) { r.given[field] = r.time(e) } }
-	size := func(field *int64) func(entry) { return func(e entry) { *field = whole(e) } }
-	return map[string]func(entry){
-		"processor.load": time(&r.Load), "processor.store": time(&r.Store),
-		"processor.flop": time(&r.Flop), "processor.guard": time(&r.Guard),
-		"network.send": time(&r.Send), "network.receive": time(&r.Receive),
-		"network.latency": time(&r.Latency), "network.byte": time(&r.Byte), "network.hop": time(&r.Hop),
-		"network.flit": size(&r.Flit), "network.probe": size(&r.Probe),
-		"network.switching": func(e entry) {
-			r.Switching = Switching(choice(e, []string{string(Wormhole), string(StoreAndForward), string(Circuit)}))
+// setters has the function that reads each key of a table.
+type setters map[string]func(entry)
+
+// section is a kind of table. If it repeats, each one must have its required keys.
+type section struct {
+	name     string
+	required []string
+	open     func() setters
+}
+
+// sections come after those that they take their defaults from.
+func (r *reader) sections() []section {
+	return []section{
+		{"processor", nil, r.processor},
+		{"processor.level", []string{"bytes"}, r.level},
+		{"network", nil, r.network},
+		{"network.segment", []string{"from"}, func() setters { return r.segment(&r.Network.Tariff) }},
+		{"node", nil, r.node},
+		{"node.segment", []string{"from"}, func() setters { return r.segment(&r.Node.Tariff) }},
+		{"nest", []string{"file", "lines", "digest", "bytes", "scale"}, r.nest},
+	}
+}
+
+func read(defaults *Machine, tables []*table) *reader {
+	r := &reader{Machine: defaults}
+	r.places = map[string]diag.Pos{}
+	sections := r.sections()
+	for _, s := range sections {
+		var keys setters
+		if s.required == nil {
+			keys = s.open()
+		}
+		for _, t := range tables {
+			if t.name == s.name && r.errs.Try(func() { s.requireForm(t) }) {
+				if s.required != nil {
+					keys = s.open()
+				}
+				r.fill(t, keys)
+			}
+		}
+	}
+	for _, t := range tables {
+		if t.name == "" {
+			r.fill(t, nil)
+		} else if !slices.ContainsFunc(sections, func(s section) bool { return s.name == t.name }) {
+			r.errs = append(r.errs, unknownTable(t, sections))
+		}
+	}
+	return r
+}
+
+func (r *reader) fill(t *table, keys setters) {
+	for _, e := range t.entries {
+		if keys[e.name()] == nil {
+			r.errs = append(r.errs, unknownKey(e, keys))
+		} else if r.errs.Try(func() { keys[e.name()](e) }); !t.repeats {
+			r.places[e.name()] = e.valueAt
+		}
+	}
+}
+
+func (s section) header() string {
+	if s.required != nil {
+		return "[[" + s.name + "]]"
+	}
+	return "[" + s.name + "]"
+}
+
+func (s section) requireForm(t *table) {
+	if t.repeats != (s.required != nil) {
+		diag.Raise(diag.Errorf(t.at, "this table is written %s", s.header()).Hint("change its brackets"))
+	}
+	for _, key := range s.required {
+		if !slices.ContainsFunc(t.entries, func(e entry) bool { return e.name() == key }) {
+			diag.Raise(diag.Errorf(t.at, "%s needs the key %s", s.header(), key).Hint("add it"))
+		}
+	}
+}
+
+func unknownTable(t *table, sections []section) *diag.Error {
+	var names, headers []string
+	for _, s := range sections {
+		names, headers = append(names, s.name), append(headers, s.header())
+	}
+	return diag.Errorf(t.at, "a machine file has no table [%s]", t.name).Hint("%s", diag.Suggest(t.name, names, "its tables are "+diag.Series(headers)))
+}
+
+func unknownKey(e entry, keys setters) *diag.Error {
+	var everywhere []string
+	for _, s := range (&reader{Machine: Paper()}).sections() {
+		others := s.open()
+		if others[e.name()] != nil {
+			return diag.Errorf(e.keyAt, "%s belongs in the table %s", e.name(), s.header()).Hint("move it there")
+		}
+		everywhere = append(everywhere, slices.Sorted(maps.Keys(others))...)
+	}
+	names, otherwise := slices.Sorted(maps.Keys(keys)), "distsim machines paper prints a file to start from"
+	if names != nil {
+		otherwise = "the keys of this table are " + diag.Series(names)
+	}
+	return diag.Errorf(e.keyAt, "a machine file has no key %s", e.name()).Hint("%s", diag.Suggest(e.name(), append(names, everywhere...), otherwise))
+}
+
+func (r *reader) time(field *int64) func(entry) {
+	return func(e entry) {
+		var unit Unit
+		switch *field, unit = e.time(); {
+		case unit == "":
+		case r.unitAt.File == nil:
+			r.Unit, r.unitAt = unit, e.valueAt
+		case unit != r.Unit:
+			first, second := r.unitAt, e.valueAt
+			if second.Offset < first.Offset {
+				first, second = second, first
+			}
+			diag.Raise(diag.Errorf(second, "this file mixes times in seconds with whole numbers of ut; see line %d", first.Line()).
+				Hint(`give every time a unit, as in "1.5us", or none`))
+		}
+	}
+}
+
+func joined(keys, more setters) setters {
+	maps.Copy(keys, more)
+	return keys
+}
+
+var paceKeys = strings.Fields("load store flop guard stride chain")
+
+func (r *reader) pace(p *Pace) setters {
+	keys := setters{}
+	for i, cost := range p.costs() {
+		keys[paceKeys[i]] = r.time(cost)
+	}
+	return keys
+}
+
+func (r *reader) processor() setters {
+	return joined(r.pace(&r.Pace), setters{
+		"speeds": func(e entry) { r.Speeds = list(e, "[1, 1, 0.5]", entry.factor) },
+		"memory": func(e entry) { r.Memory = e.size(1) },
+	})
+}
+
+func (r *reader) level() setters {
+	below := Level{1, r.Pace}
+	if r.Levels != nil {
+		below = r.Levels[len(r.Levels)-1]
+	}
+	r.Levels = append(r.Levels, below)
+	level := &r.Levels[len(r.Levels)-1]
+	return joined(r.pace(&level.Pace), setters{"bytes": func(e entry) { level.Bytes = ascending(e, below.Bytes) }})
+}
+
+func ascending(e entry, previous int64) int64 {
+	bytes := e.size(1)
+	if bytes <= previous {
+		diag.Raise(e.mustBe("more than " + diag.Count(previous, "byte")).Hint("put these tables in ascending order"))
+	}
+	return bytes
+}
+
+func (r *reader) costs(c *Costs) setters {
+	return setters{"send": r.time(&c.Send), "receive": r.time(&c.Receive), "latency": r.time(&c.Latency), "byte": r.time(&c.Byte)}
+}
+
+func (r *reader) tariff(t *Tariff) setters {
+	var limit, always bool // whether each key has been seen
+	agree := func(e entry) {
+		if limit && always {
+			diag.Raise(diag.Errorf(e.keyAt, "synchronous = true leaves no message eager").Hint("keep either synchronous or eager"))
+		}
+	}
+	return joined(r.costs(&t.Costs), setters{
+		"eager": func(e entry) {
+			t.SynchronousFrom, limit = e.size(0)+1, true
+			agree(e)
 		},
-		"network.topology": func(e entry) {
-			if name := choice(e, topologies); name != "crossbar" {
-				diag.Raise(diag.Errorf(e.valueAt, "distsim does not simulate the %s topology", name).Hint(`use topology = "crossbar"`))
+		"synchronous": func(e entry) {
+			if always = e.truth(); always {
+				t.SynchronousFrom = 1
+			} else if !limit {
+				t.SynchronousFrom = 0
+			}
+			agree(e)
+		},
+	})
+}
+
+func (r *reader) segment(t *Tariff) setters {
+	below := Segment{0, t.Costs}
+	if t.Segments != nil {
+		below = t.Segments[len(t.Segments)-1]
+	}
+	t.Segments = append(t.Segments, below)
+	s := &t.Segments[len(t.Segments)-1]
+	return joined(r.costs(&s.Costs), setters{"from": func(e entry) {
+		if s.From = ascending(e, below.From); len(t.Segments) == mostSegments+1 {
+			diag.Raise(diag.Errorf(e.keyAt, "a machine has at most %d segments of each kind", mostSegments).Hint("join some"))
+		}
+	}})
+}
+
+func (r *reader) network() setters {
+	n := &r.Network
+	return joined(r.tariff(&n.Tariff), setters{
+		"hop":        r.time(&n.Hop),
+		"topology":   func(e entry) { n.Topology = choice(e, Topologies()...) },
+		"nodes":      func(e entry) { n.Nodes = e.count(1, mostNodes) },
+		"shape":      func(e entry) { n.Shape = e.counts("[4, 4]", 1, mostNodes) },
+		"chord":      func(e entry) { n.Chord = e.count(2, mostNodes) },
+		"radix":      func(e entry) { n.Radix = e.count(2, mostNodes) },
+		"switching":  func(e entry) { n.Switching = choice(e, Wormhole, StoreAndForward, Circuit) },
+		"flit":       func(e entry) { n.Flit = e.size(0) },
+		"probe":      func(e entry) { n.Probe = e.size(0) },
+		"contention": func(e entry) { n.Contention = e.truth() },
+	})
+}
+
+func (r *reader) node() setters {
+	n := &r.Node
+	n.Tariff = Tariff{Costs: r.Network.Costs, SynchronousFrom: r.Network.SynchronousFrom}
+	return joined(r.tariff(&n.Tariff), setters{
+		"processors": func(e entry) { n.Processors = e.count(1, mostNodes) },
+		"placement": func(e entry) {
+			if e.kind == unstable.Array {
+				n.Placement = e.counts("[0, 0, 1, 1]", 0, mostNodes-1)
+			} else {
+				n.Cyclic = choice(e, "block", "cyclic") == "cyclic"
 			}
 		},
-		"network.contention": func(e entry) {
-			if e.kind != unstable.Bool || e.text != "false" {
-				diag.Raise(diag.Errorf(e.valueAt, "distsim does not simulate contention").Hint("use contention = false"))
-			}
-		},
-		"network.shape": notForCrossbar, "network.chord": notForCrossbar,
-	}
+	})
 }
 
-func notForCrossbar(e entry) {
-	diag.Raise(diag.Errorf(e.keyAt, "%s does not apply to a crossbar, the only topology that distsim simulates", e.name()).Hint("remove it"))
-}
-
-func (e entry) name() string { return e.key[strings.LastIndexByte(e.key, '.')+1:] }
-
-func set(setters map[string]func(entry), e entry) {
-	if setter := setters[e.key]; setter != nil && e.kind != unstable.Table {
-		setter(e)
-		return
+func (r *reader) nest() setters {
+	r.Nests = append(r.Nests, Nest{})
+	n := &r.Nests[len(r.Nests)-1]
+	return setters{
+		"file":   func(e entry) { n.File = e.word() },
+		"lines":  func(e entry) { n.Lines = e.counts("[19, 20]", 1, math.MaxInt32) },
+		"digest": func(e entry) { n.Digest = e.word() },
+		"bytes":  func(e entry) { n.Bytes = e.size(0) },
+		"scale":  func(e entry) { n.Scale = e.factor() },
 	}
-	if e.kind == unstable.Table {
-		if tables := []string{"processor", "network"}; !slices.Contains(tables, e.key) {
-			diag.Raise(diag.Errorf(e.keyAt, "a machine file has no table [%s]", e.key).
-				Hint("%s", diag.Suggest(e.key, tables, "its tables are [processor] and [network]")))
-		}
-		return
-	}
-	var names []string
-	for _, key := range slices.Sorted(maps.Keys(setters)) {
-		table, name, _ := strings.Cut(key, ".")
-		if name == e.name() {
-			diag.Raise(diag.Errorf(e.keyAt, "%s belongs in the table [%s]", name, table).Hint("move it there"))
-		}
-		names = append(names, name)
-	}
-	diag.Raise(diag.Errorf(e.keyAt, "a machine file has no key %s", e.name()).
-		Hint("%s", diag.Suggest(e.name(), names, "its keys are "+diag.Series(names))))
-}
-
-func choice(e entry, choices []string) string {
-	word := strings.ToLower(e.text)
-	if e.kind != unstable.String || !slices.Contains(choices, word) {
-		diag.Raise(diag.Errorf(e.valueAt, "this is no %s that distsim knows", e.name()).
-			Hint("%s", diag.Suggest(word, choices, "the choices are "+diag.Series(choices))))
-	}
-	return word
-}
-
-func whole(e entry) int64 {
-	n, err := strconv.ParseInt(e.text, 0, 64)
-	if e.kind != unstable.Integer || err != nil || n < 0 {
-		diag.Raise(diag.Errorf(e.valueAt, "%s must be a whole number from 0 to 2**63-1", e.name()).Hint("correct the value"))
-	}
-	return n
-}
-
-func (r *reader) time(e entry) int64 {
-	var ticks int64
-	unit := Abstract
-	switch {
-	case e.kind == unstable.String:
-		ticks, unit = picoseconds(e), Seconds
-	case e.kind != unstable.Integer || strings.HasPrefix(e.text, "-"):
-		diag.Raise(badTime(e))
-	default:
-		if ticks = whole(e); ticks == 0 {
-			return 0
-		}
-	}
-	if r.unitAt.File != nil && unit != r.Unit {
-		diag.Raise(diag.Errorf(e.valueAt, "this file mixes times in seconds with whole numbers of ut; see line %d", r.unitAt.Line()).
-			Hint(`give every time a unit, as in "1.5us", or none`))
-	}
-	r.Unit, r.unitAt = unit, e.valueAt
-	return ticks
-}
-
-func badTime(e entry) *diag.Error {
-	return diag.Errorf(e.valueAt, "%s must be a time: not negative, and whole unless it has a unit", e.name()).
-		Hint(`write a whole number of ut, or a string such as "1.5us", in s, ms, us, ns or ps`)
-}
-
-func picoseconds(e entry) int64 {
-	parts := regexp.MustCompile(`^\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*(\pL+)\s*$`).FindStringSubmatch(strings.ToLower(e.text))
-	for _, scale := range scales {
-		if parts == nil || strings.NewReplacer("µ", "u", "μ", "u").Replace(parts[2]) != scale.suffix {
-			continue
-		}
-		amount, _ := new(big.Rat).SetString(parts[1])
-		if amount.Mul(amount, big.NewRat(scale.ticks, 1)); !amount.IsInt() {
-			diag.Raise(diag.Errorf(e.valueAt, "%s is not a whole number of picoseconds", e.text).Hint("round it"))
-		}
-		if !amount.Num().IsInt64() {
-			diag.Raise(diag.Errorf(e.valueAt, "%s is too long a time", e.text).Hint("stay below 106 days"))
-		}
-		return amount.Num().Int64()
-	}
-	diag.Raise(badTime(e))
-	return 0
 }

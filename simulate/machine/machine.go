@@ -1,55 +1,141 @@
 // Package machine describes what work and messages cost.
+//
+// A [Machine] is what a file or a preset says, for any number of processors.
+// A [System] is a machine built for one run: it has a network of the right
+// size, and knows each processor's node and speed.
 package machine
 
-import (
-	"strconv"
+import "distsim/internal/diag"
 
-	"distsim/internal/space"
-)
+// Machine is a parallel computer. Times are in ticks.
+type Machine struct {
+	Name string
+	Unit Unit
 
-// Unit is what a tick stands for.
-type Unit string
+	// Pace is that of a processor of speed 1, with a small working set.
+	Pace
+	// Levels give the pace with larger working sets, in ascending order.
+	Levels []Level
+	// Speeds divide the processors' costs, and repeat as often as needed. Nil is 1 for all.
+	Speeds []float64
+	// Memory is a processor's bytes, or 0 for no limit.
+	Memory int64
+	// Nests correct the pace of statements that have been timed.
+	Nests []Nest
 
-// The units.
-const (
-	Abstract Unit = "ut" // a tick is one abstract unit of time
-	Seconds  Unit = "s"  // a tick is a picosecond
-)
+	Network Network
+	Node    Node
 
-const ticksPerSecond = 1e12
-
-// AppendNumber writes a time as a plain number in the unit.
-func (u Unit) AppendNumber(text []byte, ticks int64) []byte {
-	if u == Seconds {
-		return strconv.AppendFloat(text, float64(ticks)/ticksPerSecond, 'g', -1, 64)
-	}
-	return strconv.AppendInt(text, ticks, 10)
+	places map[string]diag.Pos // of the keys that a processor count can contradict
 }
 
-// Format writes a time for people, with its unit.
-func (u Unit) Format(ticks int64) string {
-	if u == Abstract || ticks == 0 {
-		return strconv.FormatInt(ticks, 10) + " " + string(u)
-	}
-	scale := scales[0]
-	for _, larger := range scales {
-		if ticks >= larger.ticks {
-			scale = larger
+// Pace is the costs of a processor's work.
+type Pace struct {
+	Load, Store, Flop, Guard int64
+	// Stride is added for an element that the innermost loop does not reach along its first dimension.
+	Stride int64
+	// Chain is added for an operation that waits for the previous iteration's result.
+	Chain int64
+}
+
+// Level is the pace when a processor's arrays take so many bytes.
+type Level struct {
+	Bytes int64
+	Pace
+}
+
+// Nest is some statements of a source file, and how their measured time compares with the pace's.
+type Nest struct {
+	File   string // without its folder
+	Lines  []int
+	Digest string // of the text of those lines: see [Digest]
+	Bytes  int64  // the working set when they were timed
+	Scale  float64
+}
+
+// Network joins the nodes.
+type Network struct {
+	Tariff
+	Hop int64
+
+	Topology Topology
+	// Nodes is the size of the machine, or 0 if it is as large as a run needs.
+	Nodes int
+	// Shape is for a mesh or a torus, Chord for a chordal ring, and Radix for a fat tree. Each has a default.
+	Shape        []int
+	Chord, Radix int
+
+	Switching   Switching
+	Flit, Probe int64 // in bytes
+	Contention  bool
+}
+
+// Node is a group of processors with one place in the network.
+type Node struct {
+	// Processors is how many a node holds. With 0 it holds one.
+	Processors int
+	// Cyclic deals the processors to the nodes in turn. Otherwise each node is filled before the next.
+	Cyclic bool
+	// Placement, if it is not nil, lists the node of each processor instead.
+	Placement []int
+	// Tariff is for messages that stay inside a node.
+	Tariff
+}
+
+// Tariff is what messages cost, by their size.
+type Tariff struct {
+	Costs
+	// Segments replace the costs for larger messages, in ascending order.
+	Segments []Segment
+	// SynchronousFrom is the least size of a message that waits for its receiver, or 0 if none does.
+	SynchronousFrom int64
+}
+
+// Costs are those of one message.
+type Costs struct{ Send, Receive, Latency, Byte int64 }
+
+// Segment is the costs of a message of From bytes or more.
+type Segment struct {
+	From int64
+	Costs
+}
+
+// At gives the costs of a message of that size.
+func (t *Tariff) At(bytes int64) Costs {
+	costs := t.Costs
+	for _, s := range t.Segments {
+		if bytes >= s.From {
+			costs = s.Costs
 		}
 	}
-	amount, decimals := float64(ticks)/float64(scale.ticks), 3
-	for limit := 10.0; amount >= limit && decimals > 0; limit *= 10 {
-		decimals--
-	}
-	return strconv.FormatFloat(amount, 'f', decimals, 64) + " " + scale.suffix
+	return costs
 }
 
-var scales = []struct {
-	suffix string
-	ticks  int64
-}{{"ps", 1}, {"ns", 1e3}, {"us", 1e6}, {"ms", 1e9}, {"s", ticksPerSecond}}
+// Topology is the shape of a network. The zero Topology is a crossbar.
+type Topology string
 
-// Switching is how a message crosses several links.
+// The topologies.
+const (
+	Crossbar  Topology = "crossbar"
+	Bus       Topology = "bus"
+	Omega     Topology = "omega"
+	Line      Topology = "line"
+	Ring      Topology = "ring"
+	Chordal   Topology = "chordal"
+	Mesh      Topology = "mesh"
+	Torus     Topology = "torus"
+	Tree      Topology = "tree"
+	Star      Topology = "star"
+	Hypercube Topology = "hypercube"
+	FatTree   Topology = "fattree"
+)
+
+// Topologies lists them all.
+func Topologies() []Topology {
+	return []Topology{Crossbar, Bus, Omega, Line, Ring, Chordal, Mesh, Torus, Tree, Star, Hypercube, FatTree}
+}
+
+// Switching is how a message crosses several links. The zero Switching is wormhole.
 type Switching string
 
 // The switching modes.
@@ -59,35 +145,14 @@ const (
 	Circuit         Switching = "circuit"
 )
 
-// Machine is a set of equal processors on a crossbar. Times are in ticks.
-type Machine struct {
-	Name string
-	Unit Unit
-
-	Load, Store, Flop, Guard          int64
-	Send, Receive, Latency, Byte, Hop int64
-
-	Switching   Switching
-	Flit, Probe int64 // in bytes
-}
-
 // PaperName is the name of the default machine.
 const PaperName = "paper"
 
 // Paper is the machine that gives the times of the paper's tables.
 func Paper() *Machine {
-	return &Machine{Name: PaperName, Unit: Abstract, Load: 1, Store: 1, Send: 5, Switching: Wormhole}
-}
-
-// Flight is the time from a message's departure to its arrival. It stops at
-// the largest int64.
-func (m *Machine) Flight(bytes int64) int64 {
-	switch m.Switching {
-	case Wormhole:
-		bytes = space.Add(bytes, m.Flit)
-	case Circuit:
-		bytes = space.Add(bytes, space.Multiply(2, m.Probe))
-	case StoreAndForward:
+	costs := Tariff{Costs: Costs{Send: 5}}
+	return &Machine{
+		Name: PaperName, Unit: Abstract, Pace: Pace{Load: 1, Store: 1},
+		Network: Network{Tariff: costs, Topology: Crossbar, Switching: Wormhole}, Node: Node{Tariff: costs},
 	}
-	return space.Add(space.Add(m.Latency, m.Hop), space.Multiply(bytes, m.Byte))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -24,8 +25,18 @@ type entry struct {
 
 var shoutedTruth = regexp.MustCompile(`(?i)=[ \t]*(true|false)\b`)
 
-// readEntries flattens a TOML file. A table's header is an entry too.
-func readEntries(file *diag.File) []entry {
+// table is the entries under one header, however it is written.
+type table struct {
+	name    string // "" for the keys before any header
+	at      diag.Pos
+	repeats bool // it is one of an array of tables
+	entries []entry
+}
+
+type tables []*table
+
+// readTables lists the tables of a TOML file, in order.
+func readTables(file *diag.File) []*table {
 	// Comments in another encoding are harmless. Each stray byte keeps its place.
 	data := []byte(file.Text)
 	for offset, r := range file.Text {
@@ -36,19 +47,22 @@ func readEntries(file *diag.File) []entry {
 	data = shoutedTruth.ReplaceAllFunc(data, bytes.ToLower)
 	requireTOML(file, data)
 	var p unstable.Parser
-	var entries []entry
-	table := ""
+	all := tables{{}}
+	current := all[0]
 	for p.Reset(data); p.NextExpression(); {
-		node := p.Expression()
-		if node.Kind == unstable.KeyValue {
-			entries = appendPair(entries, file, table, node)
-			continue
+		if node := p.Expression(); node.Kind == unstable.KeyValue {
+			all.addPair(file, current, node)
+		} else {
+			header := keyOf(file, "", node)
+			current = all.open(header.key, header.keyAt, node.Kind == unstable.ArrayTable)
 		}
-		header := keyOf(file, "", node)
-		header.kind, table = unstable.Table, header.key+"."
-		entries = append(entries, header)
 	}
-	return entries
+	return all
+}
+
+func (ts *tables) open(name string, at diag.Pos, repeats bool) *table {
+	*ts = append(*ts, &table{name: name, at: at, repeats: repeats})
+	return (*ts)[len(*ts)-1]
 }
 
 func requireTOML(file *diag.File, data []byte) {
@@ -76,15 +90,29 @@ func keyOf(file *diag.File, prefix string, node *unstable.Node) entry {
 	return e
 }
 
-func appendPair(entries []entry, file *diag.File, prefix string, pair *unstable.Node) []entry {
-	e, value := keyOf(file, prefix, pair), pair.Value()
-	if value.Kind != unstable.InlineTable {
-		return append(entries, withValue(e, file, value))
+func (ts *tables) addPair(file *diag.File, into *table, pair *unstable.Node) {
+	e, value := keyOf(file, strings.TrimPrefix(into.name+".", "."), pair), pair.Value()
+	inline := func(node *unstable.Node, repeats bool) {
+		inner := ts.open(e.key, e.keyAt, repeats)
+		for pairs := node.Children(); pairs.Next(); {
+			ts.addPair(file, inner, pairs.Node())
+		}
 	}
-	for inner := value.Children(); inner.Next(); {
-		entries = appendPair(entries, file, e.key+".", inner.Node())
+	if value.Kind == unstable.InlineTable {
+		inline(value, false)
+		return
 	}
-	return entries
+	e = withValue(e, file, value)
+	if e.items != nil && !slices.ContainsFunc(e.items, func(item entry) bool { return item.kind != unstable.InlineTable }) {
+		for items := value.Children(); items.Next(); {
+			inline(items.Node(), true)
+		}
+		return
+	}
+	if name := strings.TrimSuffix(strings.TrimSuffix(e.key, e.name()), "."); name != into.name { // a dotted key
+		into = ts.open(name, e.keyAt, false)
+	}
+	into.entries = append(into.entries, e)
 }
 
 func withValue(e entry, file *diag.File, value *unstable.Node) entry {

@@ -1,0 +1,223 @@
+package simulate
+
+import (
+	"context"
+
+	"distsim/internal/diag"
+	"distsim/internal/space"
+	"distsim/simulate/machine"
+)
+
+// The event engine lets each processor run through its script until it must
+// wait. Only links need the order of time (links.go). The schedule comes in
+// parts, so a processor may reach the end of what is planned; nothing later than
+// its clock can then be decided, since it might yet send.
+
+const (
+	// mostDeeds and mostMessages bound the engine's memory.
+	mostDeeds    = 1 << 25
+	mostMessages = 1 << 24
+	// pulse is how many deeds pass between looks at the context.
+	pulse = 1 << 16
+)
+
+type engine struct {
+	ledger
+	scripts
+	links
+	actors   []actor
+	runnable []int32
+	// horizon is the least clock of the processors that have done all that is planned.
+	horizon int64
+	ended   bool // the whole schedule is there
+	kept    int  // deeds that the last run left
+	line    int
+	steps   int64
+}
+
+type actorState uint8
+
+const (
+	blocked actorState = iota // or at the end of its script
+	runnable
+	asleep // it has run ahead, and an event wakes it
+)
+
+// actor is a processor under way.
+type actor struct {
+	clock, port int64
+	next        int // deed
+	repeats     []repetition
+	state       actorState
+	// Within one exchange: when it entered, how many of its synchronous messages
+	// have no arrival time yet, and the latest of the others.
+	ready      int64
+	unfinished int32
+	delivered  int64
+}
+
+type repetition struct {
+	start int
+	left  int64
+}
+
+func newEngine(ctx context.Context, system *machine.System) *engine {
+	return &engine{ledger: newLedger(ctx, system), scripts: newScripts(system.Processors), links: newLinks(system), actors: make([]actor, system.Processors)}
+}
+
+func (e *engine) consume(ops []op, line int) {
+	e.line = line
+	e.tally(ops, 1)
+	e.check()
+	if e.write(ops, e.system); e.held > 2*e.kept+8*len(e.actors)+pulse || e.held > mostDeeds {
+		e.run()
+	}
+	if e.held > mostDeeds {
+		diag.Raise(tooLarge("sends and receives that wait for a processor which may yet send"))
+	}
+}
+
+func tooLarge(what string) error {
+	return diag.Errorf(diag.Pos{}, "this run is too large to simulate with contention: it has too many %s", what).
+		Hint("use --comm vector, fewer steps, or contention = false")
+}
+
+func (e *engine) finish(sequential int64) *Result {
+	e.ended = true
+	e.run()
+	result := e.close(sequential, func(p int) int64 { return e.actors[p].clock })
+	result.Links = e.busiest(e.system)
+	return result
+}
+
+// run plays as much as can be decided.
+func (e *engine) run() {
+	e.queues = append(e.queues, make([]queue, len(e.pairs)-len(e.queues))...)
+	e.horizon = space.TooMany
+	for p := range int32(len(e.actors)) {
+		e.closeWork(p)
+		e.wake(p)
+	}
+	for {
+		for len(e.runnable) > 0 {
+			p := e.runnable[len(e.runnable)-1]
+			e.runnable = e.runnable[:len(e.runnable)-1]
+			e.advance(p)
+		}
+		if len(e.agenda) == 0 || e.agenda[0].time >= e.horizon && !e.ended {
+			break
+		}
+		next := e.agenda.pop()
+		if e.now = next.time; next.order>>sequenceBits == 0 {
+			e.advance(next.id)
+		} else {
+			e.cross(next)
+		}
+	}
+	e.check()
+	e.forget()
+}
+
+// forget drops the deeds that are done.
+func (e *engine) forget() {
+	for p := range e.actors {
+		if a, own := &e.actors[p], &e.of[p]; len(a.repeats) == 0 {
+			own.deeds, e.held, a.next = append(own.deeds[:0], own.deeds[a.next:]...), e.held-a.next, 0
+		}
+	}
+	e.kept = e.held
+}
+
+func (e *engine) wake(p int32) {
+	if a := &e.actors[p]; a.state == blocked {
+		a.state, e.runnable = runnable, append(e.runnable, p)
+	}
+}
+
+// advance runs a processor until it must wait.
+func (e *engine) advance(p int32) {
+	a, deeds := &e.actors[p], e.of[p].deeds
+	for a.state = blocked; a.next < len(deeds); a.next++ {
+		if e.steps++; e.steps%pulse == 0 {
+			e.check()
+			e.showProgress()
+		}
+		if !e.do(p, a, &deeds[a.next]) {
+			return
+		}
+	}
+	e.horizon = min(e.horizon, a.clock)
+}
+
+func (e *engine) showProgress() {
+	if e.meter != nil && e.steps%(64*pulse) == 0 {
+		var planned int64
+		for i := range e.totals {
+			planned = space.Add(planned, e.totals[i].Sent)
+		}
+		e.meter.At(e.line, int64(e.sent), planned)
+	}
+}
+
+// do reports false if the deed has to wait.
+func (e *engine) do(p int32, a *actor, d *deed) bool {
+	switch d.kind {
+	case opWork:
+		a.clock = e.sum(a.clock, d.amount)
+	case opPost:
+		a.ready = a.clock
+		e.queues[d.pair].posted++
+		e.wake(e.pairs[d.pair].from)
+	case opSend:
+		return e.send(p, a, d)
+	case opReceive:
+		arrival, known := e.take(d.pair)
+		if !known {
+			return false
+		}
+		a.clock = e.sum(max(a.clock, arrival), e.system.Rate(d.path).Receive)
+	case opComplete:
+		if a.unfinished > 0 {
+			return false
+		}
+		a.clock = max(a.clock, a.delivered)
+	default:
+		a.repeat(d.amount)
+	}
+	return true
+}
+
+func (a *actor) repeat(times int64) {
+	last := len(a.repeats) - 1
+	switch {
+	case times > 0:
+		a.repeats = append(a.repeats, repetition{a.next, times})
+	case a.repeats[last].left > 1:
+		a.next, a.repeats[last].left = a.repeats[last].start, a.repeats[last].left-1
+	default:
+		a.repeats = a.repeats[:last]
+	}
+}
+
+func (e *engine) send(p int32, a *actor, d *deed) bool {
+	rate := e.system.Rate(d.path)
+	if rate.Synchronous && e.queues[d.pair].posted == 0 {
+		return false
+	}
+	// A processor that only sends would otherwise put all its messages under way at once.
+	if e.underWay > 8*len(e.actors) && a.clock > e.now {
+		a.state = asleep
+		e.agenda.push(event{a.clock, uint64(p), p})
+		return false
+	}
+	a.clock = e.sum(a.clock, rate.Send)
+	depart := max(a.clock, a.port)
+	if rate.Synchronous {
+		depart = max(depart, e.actors[e.pairs[d.pair].to].ready)
+		e.queues[d.pair].posted--
+		a.unfinished++
+	}
+	a.port = e.sum(depart, space.Multiply(d.amount, rate.Byte))
+	e.launch(d, depart)
+	return true
+}

@@ -1,0 +1,111 @@
+package machine
+
+import (
+	"slices"
+
+	"distsim/internal/space"
+)
+
+// System is a machine built for one run.
+type System struct {
+	*Wiring
+	Machine    *Machine
+	Processors int
+	// Rates are those of messages between nodes, by ascending size, and then of those inside a node.
+	Rates []Rate
+	// Synchronous tells whether any rate is.
+	Synchronous bool
+
+	inside int // the first rate inside a node
+	paces
+}
+
+// Rate is what messages of some sizes cost, either inside a node or between nodes.
+type Rate struct {
+	Costs
+	// Synchronous messages wait for their receiver.
+	Synchronous bool
+	// Step is the time for the head of a message to cross a link, and Relay what each byte adds to that.
+	Step, Relay int64
+
+	from int64
+}
+
+// Path is a message's rate, and the number of links that it crosses.
+type Path uint32
+
+const rateBits = 8
+
+// Links is 0 inside a node.
+func (p Path) Links() int64 { return int64(p >> rateBits) }
+
+// Rate is an index into a system's Rates.
+func (p Path) Rate() int { return int(p % (1 << rateBits)) }
+
+// Load is what a run asks of a machine.
+type Load struct {
+	Processors int
+	// Held is the bytes of the arrays on the fullest processor, and Whole those of the sequential program.
+	// Only a machine with levels or nests looks at them.
+	Held, Whole int64
+}
+
+// Build makes the system for a run.
+func (m *Machine) Build(load Load) (*System, error) {
+	wiring, err := m.Wire(load.Processors)
+	if err != nil {
+		return nil, err
+	}
+	s := &System{Wiring: wiring, Machine: m, Processors: load.Processors, Rates: m.Network.rates(), paces: newPaces(m, load)}
+	n := &m.Network
+	for i := range s.Rates {
+		switch r := &s.Rates[i]; n.Switching {
+		case StoreAndForward:
+			r.Step, r.Relay = n.Hop, r.Byte
+		case Circuit:
+			r.Step = space.Add(n.Hop, space.Multiply(space.Multiply(2, n.Probe), r.Byte))
+		default:
+			r.Step = space.Add(n.Hop, space.Multiply(n.Flit, r.Byte))
+		}
+	}
+	if s.inside = len(s.Rates); m.Node.Processors > 1 {
+		s.Rates = append(s.Rates, m.Node.rates()...)
+	}
+	s.Synchronous = slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Synchronous })
+	return s, nil
+}
+
+func (t *Tariff) rates() (rates []Rate) {
+	starts := []int64{0, t.SynchronousFrom}
+	for _, s := range t.Segments {
+		starts = append(starts, s.From)
+	}
+	slices.Sort(starts)
+	for _, from := range slices.Compact(starts) {
+		rates = append(rates, Rate{Costs: t.At(from), Synchronous: t.SynchronousFrom > 0 && from >= t.SynchronousFrom, from: from})
+	}
+	return rates
+}
+
+// Path classes a message between two processors.
+func (s *System) Path(from, to int, bytes int64) Path {
+	links, rate := 0, len(s.Rates)-1
+	if a, b := s.NodeOf(from), s.NodeOf(to); a != b {
+		links, rate = s.Distance(a, b), s.inside-1
+	}
+	for s.Rates[rate].from > bytes {
+		rate--
+	}
+	return Path(links<<rateBits | rate)
+}
+
+// Rate gives a path's costs.
+func (s *System) Rate(p Path) *Rate { return &s.Rates[p.Rate()] }
+
+// Flight is the time from a message's departure to its arrival, if nothing is
+// in its way. It stops at the largest int64.
+func (s *System) Flight(p Path, bytes int64) int64 {
+	r := s.Rate(p)
+	relayed := space.Multiply(max(p.Links()-1, 0), space.Multiply(bytes, r.Relay))
+	return space.Add(space.Add(r.Latency, space.Multiply(p.Links(), r.Step)), space.Add(space.Multiply(bytes, r.Byte), relayed))
+}
