@@ -8,6 +8,7 @@ import (
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/internal/mpi"
+	"distsim/ir"
 	"distsim/simulate"
 )
 
@@ -20,6 +21,8 @@ const (
 	Pseudo Language = "pseudo"
 	// MPI is one self-contained Fortran file.
 	MPI Language = "mpi"
+	// TimedMPI is the same with a stopwatch. At its end it writes to standard error how long it took.
+	TimedMPI Language = "timed-mpi"
 	// GOAL is the schedule language of LogGOPSim.
 	GOAL Language = "goal"
 )
@@ -30,8 +33,12 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 	case Pseudo:
 		_, err := io.WriteString(out, p.Node.Pseudo())
 		return err
-	case MPI:
-		text, err := mpi.Emit(p.emitted(), mpi.Options{Seeded: p.program.course.Seeded})
+	case MPI, TimedMPI:
+		options := mpi.Options{Seeded: p.program.course.Seeded}
+		if language == TimedMPI {
+			options.Stopwatch = p.stopwatch()
+		}
+		text, err := mpi.Emit(p.emitted(), options)
 		if err == nil {
 			_, err = io.WriteString(out, text)
 		}
@@ -39,7 +46,11 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 	case GOAL:
 		return simulate.WriteGOAL(ctx, out, p.program.course, p.Node, p.Machine)
 	}
-	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi or goal")
+	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi, timed-mpi or goal")
+}
+
+func (p *Plan) stopwatch(nests ...*codegen.Loop) *mpi.Stopwatch {
+	return &mpi.Stopwatch{Region: p.program.options.Region != ir.Region{}, Nests: nests}
 }
 
 // emitted is the node program, for any processor count if nothing fixes one.

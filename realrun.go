@@ -2,15 +2,14 @@ package distsim
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,28 +17,20 @@ import (
 
 	"distsim/codegen"
 	"distsim/distribute"
+	"distsim/internal/calibrate"
 	"distsim/internal/diag"
 	"distsim/internal/interp"
 	"distsim/internal/mpi"
 	"distsim/internal/reference"
 	"distsim/internal/toolchain"
 	"distsim/ir"
+	"distsim/simulate/machine"
 )
-
-// DefaultTimeLimit bounds a real run, with its compilation.
-const DefaultTimeLimit = 2 * time.Minute
-
-// Toolchain is how real programs are built and run. An empty command comes
-// from the environment (MPIFC, FFLAGS, MPIEXEC), or is mpif90 or mpiexec.
-type Toolchain struct {
-	Compiler, Flags, Launcher string
-	TimeLimit                 time.Duration
-}
 
 // VerifyMPI builds the sequential and the MPI program, and runs both. They must
 // print the same and end with the same arrays, and each rank must send the
-// simulated messages and bytes.
-func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (verdict *Verdict, err error) {
+// simulated messages and bytes. On a machine in seconds, the MPI program is timed too.
+func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (*Verdict, error) {
 	result, err := p.Run(ctx, setup)
 	if err != nil {
 		return nil, err
@@ -47,20 +38,26 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 	if err := interp.RequireRoom(result.Node.Source.Arrays(), 1); err != nil {
 		return nil, err
 	}
-	shop, err := toolchain.Open(toolchain.Tools{Compiler: tools.Compiler, Flags: tools.Flags, Launcher: tools.Launcher})
+	trial := &trial{Verdict: &Verdict{Result: result, Real: true, Tolerance: float64(reference.ToleranceOf(result.Node))}}
+	err = tools.work(ctx, trial.timed(), 0, func(ctx context.Context, shop *toolchain.Workshop) error {
+		trial.shop = shop
+		if err := trial.run(ctx); err != nil || !trial.timed() {
+			return err
+		}
+		return trial.measure(ctx)
+	})
 	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, shop.Close()) }()
-	limit := cmp.Or(tools.TimeLimit, DefaultTimeLimit)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, diag.Errorf(diag.Pos{}, "the real run did not end within %v", limit).
-		Hint("raise --time-limit, or use a smaller problem"))
-	defer cancel()
-	trial := &trial{Verdict: &Verdict{Result: result, Real: true, Tolerance: float64(reference.ToleranceOf(result.Node))}, shop: shop}
-	if err := trial.run(ctx); err != nil {
 		return nil, result.blameOrder(err)
 	}
 	return trial.Verdict, nil
+}
+
+// Timing is how long real runs took, input and output aside.
+type Timing struct {
+	Seconds float64 // the median
+	Runs    int
+	// Noise is how far a typical run lay from the median, as a share of it.
+	Noise float64
 }
 
 // trial is one verification against a real run.
@@ -68,6 +65,31 @@ type trial struct {
 	*Verdict
 	shop       *toolchain.Workshop
 	stopsBadly bool // the sequential program ends with a status other than 0
+	seconds    calibrate.Samples
+	runTime    time.Duration // of the MPI program, from its launch
+}
+
+func (t *trial) timed() bool { return t.Machine.Unit == machine.Seconds }
+
+// repeatTime is how long a short program is run again and again.
+const repeatTime = 3 * time.Second
+
+func (t *trial) measure(ctx context.Context) error {
+	if t.runTime < repeatTime {
+		accounts, err := timeRuns(ctx, t.shop, "mpi", len(t.Processors), repeatTime)
+		if err != nil {
+			return err
+		}
+		t.seconds = append(t.seconds, accounts[0]...)
+	}
+	t.Measured = &Timing{t.seconds.Median(), len(t.seconds), t.seconds.Noise()}
+	if cores := runtime.NumCPU(); len(t.Processors) > cores {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%d ranks were launched from a machine of %s; if they shared those, the measured time says little", len(t.Processors), diag.Count(cores, "core")))
+	}
+	if t.Measured.Seconds < 0.01 {
+		t.Notes = append(t.Notes, "in a run of under 10 ms, first touches of memory and of MPI weigh more than the model allows")
+	}
+	return nil
 }
 
 func (t *trial) run(ctx context.Context) error {
@@ -100,7 +122,11 @@ func (t *trial) run(ctx context.Context) error {
 // execute returns what the program prints. Its record shows that it came to
 // its end, since a stop code may make a failing exit status right.
 func (t *trial) execute(ctx context.Context, name string, node *codegen.Program, ranks int, record string) (string, error) {
-	text, err := mpi.Emit(node, mpi.Options{Seeded: func(*ir.Var) bool { return true }, Record: true, Sequential: ranks == 0})
+	options := mpi.Options{Seeded: func(*ir.Var) bool { return true }, Record: true, Sequential: ranks == 0}
+	if t.timed() && ranks > 0 {
+		options.Stopwatch = t.stopwatch()
+	}
+	text, err := mpi.Emit(node, options)
 	if err != nil {
 		return "", err
 	}
@@ -111,6 +137,7 @@ func (t *trial) execute(ctx context.Context, name string, node *codegen.Program,
 	if ranks > 0 && strings.TrimSpace(built.Stderr) != "" {
 		t.Warnings = append(t.Warnings, "the compiler said:\n"+built.Said())
 	}
+	start := time.Now()
 	outcome, err := t.shop.Run(ctx, name, ranks)
 	if err != nil {
 		return "", err
@@ -118,9 +145,9 @@ func (t *trial) execute(ctx context.Context, name string, node *codegen.Program,
 	if ranks == 0 {
 		t.stopsBadly = outcome.Failure != nil
 	}
-	if _, err := os.Stat(t.shop.Path(record)); err != nil || t.stopsBadly != (outcome.Failure != nil) {
-		return "", fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "the %s program did not end as it should (%v)", name, cmp.Or(outcome.Failure, errors.New("exit status 0"))).
-			Hint("check that the launcher belongs to the compiler's MPI; it said:"), outcome.Said())
+	t.seconds, t.runTime = mpi.Measured(outcome.Stderr), time.Since(start)
+	if _, err := os.Stat(t.shop.Path(record)); err != nil || t.stopsBadly != (outcome.Failure != nil) || options.Stopwatch != nil && t.seconds == nil {
+		return "", outcome.Fault(name)
 	}
 	return outcome.Stdout, nil
 }

@@ -67,6 +67,8 @@ type Verdict struct {
 	// this much of the largest in their variable, or of 1 if that is more.
 	Tolerance float64
 	Real      bool // it was compiled, and run under MPI
+	// Measured is nil unless it is Real, on a machine in seconds.
+	Measured *Timing
 }
 
 // Verify runs the node program with real values on every processor. The error

@@ -15,6 +15,10 @@ func tool(variable, otherwise string, args ...string) command {
 	return append(strings.Fields(cmp.Or(os.Getenv(variable), otherwise)), args...)
 }
 
+func launch(ranks int, program ...string) command {
+	return tool("MPIEXEC", "mpiexec", append([]string{"-n", strconv.Itoa(ranks)}, program...)...)
+}
+
 // compile builds a Fortran file, and leaves its modules in the scratch folder.
 func (b *bench) compile(compiler command, source, name string) string {
 	append(compiler, "-J", b.scratch, "-o", b.path(name), source).run(nil)
@@ -35,9 +39,6 @@ func requireSameOutput(got, want command) {
 // emitted races emitted programs against ones written directly in MPI.
 func (b *bench) emitted() {
 	compiler := tool("MPIFC", "mpif90", tool("FFLAGS", "-O2")...)
-	launch := func(ranks int, program ...string) command {
-		return tool("MPIEXEC", "mpiexec", append([]string{"-n", strconv.Itoa(ranks)}, program...)...)
-	}
 	for _, name := range []string{"jacobi", "transpose"} {
 		source := "bench/programs/" + name
 		ours := launch(2, b.compile(compiler, b.emit(source+".f90", "--layout", "*(*,block)"), "emitted"))

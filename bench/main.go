@@ -19,6 +19,8 @@ import (
 )
 
 var suites = map[string]func(*bench){
+	"accuracy":   (*bench).accuracy,
+	"simulators": (*bench).simulators,
 	"sequential": (*bench).sequential,
 	"emitted":    (*bench).emitted,
 	"smpirun":    (*bench).smpirun,
@@ -34,6 +36,8 @@ func main() {
 	b := &bench{}
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each command is timed")
 	flag.StringVar(&b.loggopsimDir, "loggopsim", "", "the folder with LogGOPSim and txt2bin")
+	flag.StringVar(&b.outDir, "out", "docs", "the folder for plots")
+	flag.BoolVar(&b.keep, "keep", false, "keep the programs and machine files")
 	flag.Parse()
 	if flag.NArg() == 0 || slices.ContainsFunc(flag.Args(), func(name string) bool { return suites[name] == nil }) {
 		log.Fatalf("usage: go run ./bench [flags] SUITE...\nsuites: %s", strings.Join(slices.Sorted(maps.Keys(suites)), " "))

@@ -22,6 +22,8 @@ type bench struct {
 	rounds       int
 	scratch      string
 	loggopsimDir string
+	outDir       string
+	keep         bool
 	missed       bool
 }
 
@@ -35,7 +37,11 @@ func (b *bench) runSuites(names []string) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "distsim-bench"); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(b.scratch) }() // only scratch is lost
+	if b.keep {
+		fmt.Println("working in", b.scratch)
+	} else {
+		defer func() { _ = os.RemoveAll(b.scratch) }() // only scratch is lost
+	}
 	return diag.Catch(func() {
 		command{"go", "build", "-o", b.path("distsim"), "./cmd/distsim"}.run(nil)
 		for _, name := range names {
@@ -50,13 +56,23 @@ type command []string
 
 // run runs the command with its output going to stdout, or nowhere if that is nil.
 func (c command) run(stdout *bytes.Buffer) *os.ProcessState {
+	return c.runWith(stdout, &bytes.Buffer{})
+}
+
+// diagnostics runs the command, and returns its standard error.
+func (c command) diagnostics() string {
 	var stderr bytes.Buffer
+	c.runWith(nil, &stderr)
+	return stderr.String()
+}
+
+func (c command) runWith(stdout, stderr *bytes.Buffer) *os.ProcessState {
 	process := exec.CommandContext(context.Background(), c[0], c[1:]...)
-	if process.Stderr = &stderr; stdout != nil {
+	if process.Stderr = stderr; stdout != nil {
 		process.Stdout = stdout
 	}
 	if err := process.Run(); err != nil {
-		must(fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, &stderr))
+		must(fmt.Errorf("%s: %w\n%s", strings.Join(c, " "), err, stderr))
 	}
 	return process.ProcessState
 }

@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
+
+	"distsim/simulate/machine"
 )
 
 const blocks = "*(block,block)"
@@ -64,23 +65,28 @@ func requireCount(what string, got, want int64) {
 const smpiPlatform = `<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
-  <zone id="world" routing="None">
-%s  </zone>
+%s
 </platform>
 `
 
 // smpiCommand launches so many ranks on a constant network, with computation off.
 func (b *bench) smpiCommand(ranks int) command {
-	var hosts, names string
+	hosts := ""
 	for n := range ranks {
 		hosts += fmt.Sprintf("    <host id=\"h%d\" speed=\"1Gf\"/>\n", n)
+	}
+	return append(b.smpiOn(ranks, `  <zone id="world" routing="None">`+"\n"+hosts+"  </zone>"), "--cfg=network/model:Constant")
+}
+
+// smpiOn takes a platform whose hosts are h0, h1 and so on.
+func (b *bench) smpiOn(ranks int, platform string) command {
+	names := ""
+	for n := range ranks {
 		names += fmt.Sprintf("h%d\n", n)
 	}
-	must(os.WriteFile(b.path("platform.xml"), fmt.Appendf(nil, smpiPlatform, hosts), 0o600))
-	must(os.WriteFile(b.path("hosts"), []byte(names), 0o600))
 	return command{
-		"smpirun", "-np", strconv.Itoa(ranks), "-platform", b.path("platform.xml"), "-hostfile", b.path("hosts"),
-		"--cfg=network/model:Constant", "--cfg=smpi/simulate-computation:no", "--log=root.thres:error",
+		"smpirun", "-np", strconv.Itoa(ranks), "-platform", b.file("platform.xml", fmt.Sprintf(smpiPlatform, platform)), "-hostfile", b.file("hosts", names),
+		"--cfg=smpi/simulate-computation:no", "--log=root.thres:error",
 	}
 }
 
@@ -92,42 +98,53 @@ func (b *bench) smpi() {
 	want, output := totalsOf(ours), theirs.output()
 	requireCount("messages received under SMPI", figure(output, "messages"), want.Messages)
 	requireCount("bytes received under SMPI", figure(output, "bytes"), want.Bytes)
-	r := b.race(ours, theirs)
-	b.faster("1,024 processors, against SMPI", r[0], r[1], 500)
+	r := b.raceTopologies("SMPI", processors, 500, theirs, b.simulate(blocks, processors, "--machine", b.wired(machine.Torus, true)))
+	b.faster("the same on a torus with contention", r[2], r[1], 50)
+}
+
+// schedule has a compile command write GOAL. It returns LogGOPSim's command for that, by the cost of a byte.
+func (b *bench) schedule(compile command) func(perByte string) command {
+	if b.loggopsimDir == "" {
+		must(errors.New("give the folder of an optimised LogGOPSim build with -loggopsim"))
+	}
+	append(compile, "--emit", "goal", "-o", b.path("schedule.goal")).run(nil)
+	command{filepath.Join(b.loggopsimDir, "txt2bin"), "-i", b.path("schedule.goal"), "-o", b.path("schedule.bin")}.run(nil)
+	// LogGOPS has one overhead for both ends, so it gets the mean of 40 and 25.
+	return func(perByte string) command {
+		return command{
+			filepath.Join(b.loggopsimDir, "LogGOPSim"), "-f", b.path("schedule.bin"), "-b",
+			"-L", "300", "-o", "32", "-g", "0", "-G", perByte, "-O", "0", "-S", "1000000000",
+		}
+	}
+}
+
+// freeBytes is the machine on which distsim's model and LogGOPSim's are the same.
+func (b *bench) freeBytes() string {
+	return b.file("common.toml", "processor = {load = 2, store = 3, flop = 1}\nnetwork = {send = 32, receive = 32, latency = 300}\n")
 }
 
 func (b *bench) loggopsim() {
 	const processors = 4096
-	if b.loggopsimDir == "" {
-		must(errors.New("give the folder of an optimised LogGOPSim build with -loggopsim"))
-	}
-	b.jacobi("compile", blocks, processors, "--emit", "goal", "-o", b.path("jacobi.goal")).run(nil)
-	command{filepath.Join(b.loggopsimDir, "txt2bin"), "-i", b.path("jacobi.goal"), "-o", b.path("jacobi.bin")}.run(nil)
-	// LogGOPS has one overhead for both ends, so it gets the mean of 40 and 25.
-	peer := func(perByte string) command {
-		return command{
-			filepath.Join(b.loggopsimDir, "LogGOPSim"), "-f", b.path("jacobi.bin"), "-b",
-			"-L", "300", "-o", "32", "-g", "0", "-G", perByte, "-O", "0", "-S", "1000000000",
-		}
-	}
+	peer := b.schedule(b.jacobi("compile", blocks, processors))
 	ours, theirs := b.simulate(blocks, processors), peer("6")
 	// Its events are each message's send, flight and receive, and the work of
 	// each rank before the first step and after every step's exchange.
 	requireCount("events in LogGOPSim", figure(theirs.output(), "Events:"), 3*totalsOf(ours).Messages+processors*101)
-	r := b.race(ours, theirs)
-	b.faster("4,096 processors, against LogGOPSim", r[0], r[1], 50)
+	b.raceTopologies("LogGOPSim", processors, 50, theirs)
 
 	// The models charge for bytes differently. Without that cost they must agree.
 	text, _ := makespans("makespan", ours, theirs)
 	fmt.Println(text)
-	const common = "processor = {load = 2, store = 3, flop = 1}\nnetwork = {send = 32, receive = 32, latency = 300}\n"
-	must(os.WriteFile(b.path("common.toml"), []byte(common), 0o600))
-	text, gap := makespans("makespan with free bytes", b.simulate(blocks, processors, "--machine", b.path("common.toml")), peer("0"))
+	text, gap := makespans("makespan with free bytes", b.simulate(blocks, processors, "--machine", b.freeBytes()), peer("0"))
 	b.report(math.Abs(gap) <= 2, "%s (target: within 2%%)", text)
 }
 
+func finishingTime(logGOPSim command) int64 {
+	return figure(logGOPSim.output(), `Maximum finishing time at host \d+:`)
+}
+
 func makespans(what string, ours, theirs command) (text string, percent float64) {
-	own, other := totalsOf(ours).Makespan, figure(theirs.output(), `Maximum finishing time at host \d+:`)
+	own, other := totalsOf(ours).Makespan, finishingTime(theirs)
 	percent = 100 * (float64(other)/float64(own) - 1)
 	return fmt.Sprintf("%s: %d, and %d in LogGOPSim, %+.2f%%", what, own, other, percent), percent
 }

@@ -141,9 +141,7 @@ func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
 	}
 	action := lower(s, executors)
 	action.At, action.Untimed = s.Pos(), !s.Timed() || moves(s)
-	if l.innermost != nil && l.innermost.Index != nil {
-		action.Strided, action.Chained = strided(s, l.innermost), chained(s, l.innermost)
-	}
+	action.Locality, action.Written = ir.LocalityOf(s, l.innermost)
 	return action
 }
 

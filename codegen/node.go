@@ -133,11 +133,10 @@ func (n *Loop) PlainWhile() *ir.If {
 type Action struct {
 	At                    diag.Pos
 	Guards, Flops, Stores int64
-	// Strided counts the elements that the innermost loop does not reach along their first
-	// dimension, and Chained the operations that wait for its previous iteration.
-	Strided, Chained int64
-	Stages           []Stage // at least one
-	Untimed          bool    // see [ir.Common]
+	// Written is the locality in the sequential program, whose loops may be in another order.
+	Locality, Written ir.Locality
+	Stages            []Stage // at least one
+	Untimed           bool    // see [ir.Common]
 	// Extra work is no part of the sequential time. Unpaid work is part of that alone.
 	Extra, Unpaid bool
 }

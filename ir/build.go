@@ -205,7 +205,7 @@ func (b *builder) emit(s Stmt) {
 			Hint("start nearer to the kernel, with --entry")})
 	}
 	if b.silent || !b.inRegion {
-		s.stopClock()
+		s.common().Untimed = true
 	}
 	if b.inRegion && b.Region != (Region{}) {
 		b.timedSteps[s] = true

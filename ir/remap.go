@@ -193,7 +193,7 @@ func (v *versioner) dispatch(s Stmt, signature func(phase int) string, write fun
 			made = write(group[0])
 			continue
 		}
-		branch := &If{Common: Common{parser.Node{At: at}, true}, Then: write(group[0]), Else: made}
+		branch := &If{Common: Common{Node: parser.Node{At: at}, Untimed: true}, Then: write(group[0]), Else: made}
 		for _, phase := range group {
 			test := operator("==", at, reference(v.current, at, nil), integerLiteral(int64(phase), at))
 			if branch.Condition != nil {
@@ -249,5 +249,5 @@ func (v *versioner) move(r *Remap, phase int) (copies []Stmt) {
 			return &Assign{Common: r.Common, Target: reference(to, r.At, index), Value: reference(from, r.At, slices.Clone(index)), Moves: true}
 		}))
 	}
-	return append(copies, &Assign{Common: Common{r.Node, true}, Target: reference(v.current, r.At, nil), Value: integerLiteral(int64(next), r.At), Free: true})
+	return append(copies, &Assign{Common: Common{Node: r.Node, Untimed: true}, Target: reference(v.current, r.At, nil), Value: integerLiteral(int64(next), r.At), Free: true})
 }

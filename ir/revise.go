@@ -19,6 +19,7 @@ type Revision struct {
 func (p *Program) Revise() *Revision {
 	r := &Revision{Program: new(*p), twins: map[Stmt]Stmt{}}
 	r.Vars, r.Body, r.added = slices.Clone(p.Vars), copied(p.Body, r.twins), namer{}
+	noteLocality(p.Body, nil, r.twins)
 	return r
 }
 

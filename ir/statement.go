@@ -15,7 +15,7 @@ type Stmt interface {
 	// Timed reports whether the statement itself takes time.
 	Timed() bool
 	operands() []*Expr
-	stopClock()
+	common() *Common
 }
 
 // Common is what all statements have.
@@ -24,6 +24,8 @@ type Common struct {
 	// Untimed means that it serves input or output, lies outside the region,
 	// or does what the source gets for nothing.
 	Untimed bool
+
+	written *Locality // of its original, if it is in a revision
 }
 
 func placed(at diag.Pos) Common { return Common{Node: parser.Node{At: at}} }
@@ -31,7 +33,7 @@ func placed(at diag.Pos) Common { return Common{Node: parser.Node{At: at}} }
 // Timed implements Stmt.
 func (c *Common) Timed() bool { return !c.Untimed }
 
-func (c *Common) stopClock() { c.Untimed = true }
+func (c *Common) common() *Common { return c }
 
 func (*Common) operands() []*Expr { return nil }
 

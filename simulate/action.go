@@ -5,6 +5,7 @@ import (
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/space"
+	"distsim/ir"
 	"distsim/simulate/machine"
 )
 
@@ -40,12 +41,13 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 	}
 	planned.guards = p.cost(a.At, machine.Work{Guards: a.Guards})
 	for i, stage := range a.Stages {
-		var last machine.Work
+		var last, written machine.Work
 		if i == len(a.Stages)-1 {
-			last = Arithmetic(a)
+			last, written = Arithmetic(a, a.Locality), Arithmetic(a, a.Written)
 		}
 		s := p.stage(stage, a.At, last)
-		if !a.Extra {
+		if written.Loads = int64(len(stage.Operands)); !a.Extra {
+			s.alone = p.system.Alone(a.At).Ticks(written)
 			planned.alone = space.Add(planned.alone, s.alone)
 		}
 		if a.Unpaid {
@@ -61,8 +63,8 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 }
 
 // Arithmetic is what an action's executors do once they have their operands.
-func Arithmetic(a *codegen.Action) machine.Work {
-	return machine.Work{Flops: a.Flops, Stores: a.Stores, Strided: a.Strided, Chained: a.Chained}
+func Arithmetic(a *codegen.Action, l ir.Locality) machine.Work {
+	return machine.Work{Flops: a.Flops, Stores: a.Stores, Strided: l.Strided, Chained: l.Chained}
 }
 
 func (p *planner) remote(operand codegen.Operand, stage codegen.Stage) bool {
@@ -79,8 +81,7 @@ func (p *planner) stage(stage codegen.Stage, at diag.Pos, last machine.Work) pla
 		}
 		last.Loads++
 	}
-	s.rest, last.Loads = p.cost(at, last), int64(len(stage.Operands))
-	s.alone = p.system.Alone(at).Ticks(last)
+	s.rest = p.cost(at, last)
 	return s
 }
 

@@ -101,7 +101,7 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 		add(&bulkWork{everyone: true, ticks: p.cost(a.At, machine.Work{}), alone: planned.alone})
 	}
 	for _, s := range planned.stages {
-		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: min(s.alone, planned.alone), assignments: s.assignments})
+		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: s.alone, assignments: s.assignments})
 	}
 	return works
 }

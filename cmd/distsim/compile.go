@@ -13,7 +13,7 @@ import (
 type compileCommand struct {
 	programFlags
 	layoutFlags
-	Emit   distsim.Language `enum:"pseudo,mpi,goal" default:"pseudo" placeholder:"pseudo|mpi|goal" help:"Pseudo-code (default), a Fortran MPI program, or a schedule for LogGOPSim."`
+	Emit   distsim.Language `enum:"pseudo,mpi,timed-mpi,goal" default:"pseudo" placeholder:"pseudo|mpi|timed-mpi|goal" help:"Pseudo-code (default), a Fortran MPI program, one that reports its time, or a schedule for LogGOPSim."`
 	Output string           `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
 }
 
@@ -53,7 +53,8 @@ func (cmd *compileCommand) Run(c *console) error {
 		}
 	}
 	// An MPI program says for itself how many ranks it takes.
-	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return cmd.Emit == distsim.MPI && note == distribute.DefaultNote }))
+	fortran := cmd.Emit == distsim.MPI || cmd.Emit == distsim.TimedMPI
+	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return fortran && note == distribute.DefaultNote }))
 	if cmd.Output == "" || cmd.Output == "-" {
 		return writeFailure("the result", write(c.stdout))
 	}

@@ -20,11 +20,17 @@ import (
 
 // programFlags are the flags of every command that reads a program.
 type programFlags struct {
-	Files           []string    `arg:"" name:"file" help:"Fortran source; - is standard input."`
-	Machine         string      `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
-	Comm            string      `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
-	Strip           int64       `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
-	NoReassociate   bool        `help:"Keep floating-point sums and products in their order."`
+	Files         []string `arg:"" name:"file" help:"Fortran source; - is standard input."`
+	Machine       string   `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
+	Comm          string   `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Strip         int64    `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	NoReassociate bool     `help:"Keep floating-point sums and products in their order."`
+	sourceFlags
+	formatFlag
+}
+
+// sourceFlags say how a program is read, and what it is run with.
+type sourceFlags struct {
 	Set             []string    `sep:"none" placeholder:"NAME=VALUE" help:"Give a constant, a variable or an element this value."`
 	Entry           string      `placeholder:"NAME" help:"Start at this subroutine instead of the main program."`
 	Shape           []string    `sep:"none" placeholder:"'a(64,64)'" help:"Give an array the extents that its declaration leaves open."`
@@ -36,7 +42,6 @@ type programFlags struct {
 	Define          []string    `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the preprocessor."`
 	Form            parser.Form `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
 	SkipOutOfBounds bool        `help:"Skip each statement instance that leaves its array."`
-	formatFlag
 }
 
 type formatFlag struct {
@@ -113,12 +118,16 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 				Strip: f.Strip, KeepOrder: f.NoReassociate})
 		}
 	}
-	program, err := distsim.Load(c.ctx, distsim.Source{
-		Files: f.Files, Stdin: c.stdin, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
-		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
-		SkipOutOfBounds: f.SkipOutOfBounds, Procs: setups[0].Procs,
-	})
+	program, err := f.read(c, f.Files, setups[0].Procs)
 	return program, setups, err
+}
+
+func (f *sourceFlags) read(c *console, files []string, procs distribute.Grid) (*distsim.Program, error) {
+	return distsim.Load(c.ctx, distsim.Source{
+		Files: files, Stdin: c.stdin, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
+		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
+		SkipOutOfBounds: f.SkipOutOfBounds, Procs: procs,
+	})
 }
 
 func orZero[T any](values []T) []T {

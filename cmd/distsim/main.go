@@ -27,12 +27,13 @@ const (
 const cleanUpTime = 500 * time.Millisecond
 
 type commands struct {
-	Run      runCommand      `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
-	Compare  compareCommand  `cmd:"" help:"Simulate several layouts, one row each."`
-	Optimal  optimalCommand  `cmd:"" help:"Solve for communication-free layouts, and rank layouts by time."`
-	Compile  compileCommand  `cmd:"" help:"Print the node program."`
-	Verify   verifyCommand   `cmd:"" help:"Run the node program with real values, against the sequential program."`
-	Machines machinesCommand `cmd:"" help:"List the preset machines, or print one as a file to edit."`
+	Run       runCommand       `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
+	Compare   compareCommand   `cmd:"" help:"Simulate several layouts, one row each."`
+	Optimal   optimalCommand   `cmd:"" help:"Solve for communication-free layouts, and rank layouts by time."`
+	Compile   compileCommand   `cmd:"" help:"Print the node program."`
+	Verify    verifyCommand    `cmd:"" help:"Run the node program with real values, against the sequential program."`
+	Calibrate calibrateCommand `cmd:"" help:"Measure your machine, and write it as a machine file."`
+	Machines  machinesCommand  `cmd:"" help:"List the preset machines, or print one as a file to edit."`
 }
 
 // console is what a command works with.
@@ -56,7 +57,7 @@ func main() {
 	context.AfterFunc(ctx, func() {
 		stop() // a second interrupt kills
 		// Not every phase looks at the context, but a real run must end its ranks first.
-		if !slices.Contains(os.Args, "--mpi") {
+		if !slices.Contains(os.Args, "--mpi") && !slices.Contains(os.Args, "calibrate") {
 			time.Sleep(cleanUpTime)
 			os.Exit(exitInterrupted)
 		}

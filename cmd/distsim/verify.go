@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"time"
 
 	"distsim"
 	"distsim/internal/report"
@@ -11,11 +11,8 @@ import (
 type verifyCommand struct {
 	programFlags
 	layoutFlags
-	MPI       bool           `name:"mpi" help:"Build the sequential and the MPI program, and run both for real."`
-	MPIFC     string         `name:"mpifc" placeholder:"COMMAND" help:"The MPI Fortran compiler; by default MPIFC from the environment, else mpif90."`
-	FFlags    string         `name:"fflags" placeholder:"FLAGS" help:"Its flags, as in --fflags=-O2; by default FFLAGS from the environment."`
-	MPIExec   string         `name:"mpiexec" placeholder:"COMMAND" help:"The launcher; by default MPIEXEC from the environment, else mpiexec."`
-	TimeLimit *time.Duration `placeholder:"2m" help:"How long building and running may take."`
+	MPI bool `name:"mpi" help:"Build the sequential and the MPI program, and run both for real."`
+	toolFlags
 }
 
 // Help is called by kong.
@@ -25,21 +22,10 @@ func (*verifyCommand) Help() string {
 
 // Validate is called by kong.
 func (cmd *verifyCommand) Validate() error {
-	switch {
-	case cmd.TimeLimit != nil && *cmd.TimeLimit <= 0:
-		return errors.New("--time-limit must be more than 0")
-	case !cmd.MPI && cmd.tools() != distsim.Toolchain{}:
+	if !cmd.MPI && cmd.toolFlags != (toolFlags{}) {
 		return errors.New("--mpifc, --fflags, --mpiexec and --time-limit need --mpi")
 	}
-	return cmd.layoutFlags.Validate()
-}
-
-func (cmd *verifyCommand) tools() distsim.Toolchain {
-	tools := distsim.Toolchain{Compiler: cmd.MPIFC, Flags: cmd.FFlags, Launcher: cmd.MPIExec}
-	if cmd.TimeLimit != nil {
-		tools.TimeLimit = *cmd.TimeLimit
-	}
-	return tools
+	return cmp.Or(cmd.toolFlags.validate(), cmd.layoutFlags.Validate())
 }
 
 // Run is called by kong.

@@ -34,6 +34,8 @@ type Options struct {
 	Record bool
 	// Sequential leaves MPI out. No array may be distributed.
 	Sequential bool
+	// Stopwatch may be nil, and must be in a sequential program.
+	Stopwatch *Stopwatch
 }
 
 type emitter struct {
@@ -58,6 +60,7 @@ type emitter struct {
 	splitRef   *ir.Ref       // the operand by whose blocks the current loop is split
 	splitOwn   bool          // and this is the rank's own block
 	nestPart   int           // which of the three parts a split nest is in, from 1, or 0
+	account    int           // that the stopwatch is booking to
 	didSplit   bool
 	expandable bool // temporaries may not have been computed yet
 }
@@ -67,7 +70,7 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 	e := &emitter{
 		Program: program, Options: options, names: newNames(program.Source),
 		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{}, shared: map[string]*store{},
-		orders: map[*codegen.Reduction]string{},
+		orders: map[*codegen.Reduction]string{}, account: timedAccount,
 	}
 	for _, array := range e.arrays() {
 		for _, dim := range array.Dims {
@@ -80,6 +83,9 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 	e.chooseStorage()
 	e.routines.Depth = 1
 	body := e.section(1, func() {
+		if e.Stopwatch != nil {
+			e.Line("call ds_open_accounts(%d)", timedAccount+len(e.Stopwatch.Nests))
+		}
 		e.block(program.Body)
 		e.Line("")
 		e.finish()
@@ -136,6 +142,9 @@ func (e *emitter) runtimeModules() []string {
 	if e.used[fortran.Random] || e.used[fortran.Clock] || e.used["ds_part"] || e.used["ds_feed"] {
 		modules = append(modules, "surroundings")
 	}
+	if e.Stopwatch != nil {
+		modules = append(modules, "stopwatch")
+	}
 	return modules
 }
 
@@ -177,6 +186,9 @@ func (e *emitter) mainProgram(body string) string {
 
 // finish ends a rank, at the end of the program or at a stop.
 func (e *emitter) finish() {
+	if e.Stopwatch != nil {
+		e.Line("call ds_close_accounts()")
+	}
 	if e.Record {
 		e.record()
 	}

@@ -12,7 +12,7 @@ import (
 func (e *emitter) block(body []codegen.Node) {
 	for _, n := range body {
 		e.received = map[*ir.Ref]string{}
-		e.node(n)
+		e.booked(n)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 type Meter struct {
 	layouts, simulated atomic.Int64
 	line, done, total  atomic.Int64
+	stage              atomic.Pointer[string]
 }
 
 type key struct{}
@@ -52,8 +53,19 @@ func (m *Meter) At(line int, done, total int64) {
 	}
 }
 
+// Stage names work that is no simulation, and says how far it is.
+func (m *Meter) Stage(name string, done, total int64) {
+	if m != nil {
+		m.stage.Store(&name)
+		m.At(0, done, total)
+	}
+}
+
 func (m *Meter) String() string {
 	parts := []string{"working"}
+	if stage := m.stage.Load(); stage != nil {
+		parts[0] = *stage
+	}
 	if layouts := m.layouts.Load(); layouts > 1 {
 		return fmt.Sprintf("%d of %d layouts simulated", m.simulated.Load(), layouts)
 	}

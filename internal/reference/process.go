@@ -226,7 +226,7 @@ func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
 			p.take(stage.Operands[k])
 		}
 		if reads && i == len(a.Stages)-1 {
-			p.work(simulate.Arithmetic(a))
+			p.work(simulate.Arithmetic(a, a.Locality))
 		}
 		p.complete()
 	}

@@ -91,7 +91,7 @@ func (w *Writer) links(r *distsim.Result) {
 	for _, l := range r.Links[:min(len(r.Links), shownLinks)] {
 		unit := r.Machine.Unit
 		rows = append(rows, []string{
-			l.Name, unit.Format(l.Busy), fmt.Sprintf("%.1f%%", 100*float64(l.Busy)/float64(max(r.Makespan, 1))), unit.Format(l.Queued), fmt.Sprint(l.Messages), fmt.Sprint(l.Bytes),
+			l.Name, unit.Format(l.Busy), percent(float64(l.Busy) / float64(max(r.Makespan, 1))), unit.Format(l.Queued), fmt.Sprint(l.Messages), fmt.Sprint(l.Bytes),
 		})
 	}
 	w.table(1, []string{"busiest links", "busy", "load", "queued", "messages", "bytes"}, rows)
@@ -116,15 +116,20 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 	case JSON:
 		writeJSON(w, struct {
 			totalsJSON
-			Verified  bool    `json:"verified"`
-			MPI       bool    `json:"mpi"`
-			Elements  int64   `json:"elements_compared"`
-			Printed   int     `json:"printed_compared"`
-			Tolerance float64 `json:"tolerance"`
-		}{w.totalsOf(v.Result), true, v.Real, v.Elements, v.Printed, v.Tolerance})
+			Verified  bool        `json:"verified"`
+			MPI       bool        `json:"mpi"`
+			Elements  int64       `json:"elements_compared"`
+			Printed   int         `json:"printed_compared"`
+			Tolerance float64     `json:"tolerance"`
+			Measured  *timingJSON `json:"measured,omitempty"`
+		}{w.totalsOf(v.Result), true, v.Real, v.Elements, v.Printed, v.Tolerance, (*timingJSON)(v.Measured)})
 	case CSV:
-		w.records([]string{"verified", "elements_compared", "printed_compared", "makespan", "messages"}, 1, func(int) []string {
-			return []string{"true", fmt.Sprint(v.Elements), fmt.Sprint(v.Printed), number(v.Machine.Unit, v.Makespan).String(), fmt.Sprint(v.Messages)}
+		w.records([]string{"verified", "elements_compared", "printed_compared", "makespan", "messages", "measured"}, 1, func(int) []string {
+			measured := ""
+			if v.Measured != nil {
+				measured = fmt.Sprint(v.Measured.Seconds)
+			}
+			return []string{"true", fmt.Sprint(v.Elements), fmt.Sprint(v.Printed), number(v.Machine.Unit, v.Makespan).String(), fmt.Sprint(v.Messages), measured}
 		})
 	case Table, Markdown:
 		w.setting(v.Result)
@@ -139,6 +144,7 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 				fmt.Sprintf("Verified under MPI: %s and %s of output equal the sequential program's.",
 					diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "line")),
 				"Each rank's messages and bytes equal the simulator's.", totals(v.Result))
+			w.timing(v)
 			return
 		}
 		w.paragraph(
@@ -146,6 +152,25 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),
 			"Each processor's time equals the simulator's.", totals(v.Result))
 	}
+}
+
+type timingJSON struct {
+	Seconds float64 `json:"time"`
+	Runs    int     `json:"runs"`
+	Noise   float64 `json:"noise"`
+}
+
+func (w *Writer) timing(v *distsim.Verdict) {
+	m := v.Measured
+	if m == nil {
+		return
+	}
+	basis := "1 run"
+	if m.Runs > 1 {
+		basis = fmt.Sprintf("the median of %d runs, with %s noise", m.Runs, percent(m.Noise))
+	}
+	w.paragraph(fmt.Sprintf("Predicted %s, measured %s (%s): %+.1f%%.", v.Machine.Unit.Format(v.Makespan), seconds(m.Seconds), basis,
+		100*(v.Machine.Unit.Seconds(v.Makespan)/max(m.Seconds, 1e-9)-1)))
 }
 
 // Listing wraps generated code in JSON, or else as a block of Markdown.

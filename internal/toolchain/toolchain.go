@@ -20,7 +20,14 @@ import (
 
 // Tools are the commands to use. Each may carry options of its own. An empty
 // one comes from the environment: MPIFC, FFLAGS and MPIEXEC.
-type Tools struct{ Compiler, Flags, Launcher string }
+type Tools struct {
+	Compiler, Flags, Launcher string
+	// Timed programs are built with TimingFlags, unless others are given.
+	Timed bool
+}
+
+// TimingFlags vectorise a loop whether or not its bounds are constant, so that its speed depends less on the layout.
+const TimingFlags = "-O3"
 
 // Workshop is a temporary folder, and the tools that work in it.
 type Workshop struct {
@@ -31,6 +38,9 @@ type Workshop struct {
 // Open finds the tools, and makes the folder.
 func Open(tools Tools) (*Workshop, error) {
 	w := &Workshop{flags: strings.Fields(cmp.Or(tools.Flags, os.Getenv("FFLAGS")))}
+	if len(w.flags) == 0 && tools.Timed {
+		w.flags = []string{TimingFlags}
+	}
 	var err error
 	if w.compiler, err = find(cmp.Or(tools.Compiler, os.Getenv("MPIFC"), "mpif90"), "MPI Fortran compiler", "--mpifc or MPIFC"); err != nil {
 		return nil, err
@@ -60,6 +70,11 @@ func find(command, role, setting string) ([]string, error) {
 // Close removes the folder.
 func (w *Workshop) Close() error { return os.RemoveAll(w.dir) }
 
+// Compiler is the command that builds programs, without its folder.
+func (w *Workshop) Compiler() string {
+	return strings.Join(slices.Concat([]string{filepath.Base(w.compiler[0])}, w.compiler[1:], w.flags), " ")
+}
+
 // Path names a file in the folder.
 func (w *Workshop) Path(name string) string { return filepath.Join(w.dir, name) }
 
@@ -79,6 +94,12 @@ func (o Outcome) Said() string {
 	return strings.Join(lines[:min(len(lines), shown)], "\n")
 }
 
+// Fault is the error for a program that did not end as it should.
+func (o Outcome) Fault(name string) error {
+	return fmt.Errorf("%w\n%s", diag.Errorf(diag.Pos{}, "the %s program did not end as it should (%v)", name, cmp.Or(o.Failure, errors.New("exit status 0"))).
+		Hint("check that the launcher belongs to the compiler's MPI; it said:"), o.Said())
+}
+
 // Build compiles source to a program of that name. Its Stderr has any warnings.
 func (w *Workshop) Build(ctx context.Context, name, source string) (Outcome, error) {
 	if err := os.WriteFile(w.Path(name+".f90"), []byte(source), 0o600); err != nil {
@@ -93,11 +114,11 @@ func (w *Workshop) Build(ctx context.Context, name, source string) (Outcome, err
 }
 
 // Run runs a program on so many ranks, or with 0, without the launcher.
-func (w *Workshop) Run(ctx context.Context, name string, ranks int) (Outcome, error) {
+func (w *Workshop) Run(ctx context.Context, name string, ranks int, args ...string) (Outcome, error) {
 	if ranks == 0 {
-		return w.run(ctx, []string{w.Path(name)})
+		return w.run(ctx, append([]string{w.Path(name)}, args...))
 	}
-	return w.run(ctx, slices.Concat(w.launcher, []string{"-n", strconv.Itoa(ranks), w.Path(name)}))
+	return w.run(ctx, slices.Concat(w.launcher, []string{"-n", strconv.Itoa(ranks), w.Path(name)}, args))
 }
 
 // run returns an error only if the context ends first.

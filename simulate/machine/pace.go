@@ -61,8 +61,10 @@ func (p *paces) Pace(class int, at diag.Pos) Pace {
 	return p.held.scaled(p.scale(at, p.held.Bytes) / p.Speeds[class])
 }
 
-// Alone is the pace of a statement in the sequential program.
-func (p *paces) Alone(at diag.Pos) Pace { return p.whole.scaled(p.scale(at, p.whole.Bytes)) }
+// Alone is the pace of a statement in the sequential program, on the first processor.
+func (p *paces) Alone(at diag.Pos) Pace {
+	return p.whole.scaled(p.scale(at, p.whole.Bytes) / p.Speeds[p.Class(0)])
+}
 
 // scale is that of the statement's nest, as timed with the nearest working set.
 func (p *paces) scale(at diag.Pos, bytes int64) float64 {

@@ -1,0 +1,106 @@
+package calibrate
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/mpi"
+	"distsim/internal/space"
+	"distsim/ir"
+	"distsim/simulate/machine"
+)
+
+// smallestInner is the number of iterations from which looking at the clock around a loop does not spoil its time.
+const smallestInner = 2000
+
+// Nests chooses the loops to time: the outermost ones, or instead of a loop of several large nests, those.
+func Nests(body []codegen.Node) []*codegen.Loop { return nestsIn(body, 0) }
+
+func nestsIn(body []codegen.Node, least int64) (nests []*codegen.Loop) {
+	for _, n := range body {
+		switch n := n.(type) {
+		case *codegen.Branch:
+			nests = slices.Concat(nests, nestsIn(n.Then, least), nestsIn(n.Else, least))
+		case *codegen.Loop:
+			if inner := nestsIn(n.Body, smallestInner); len(inner) > 1 || mpi.Left(n.Do) {
+				nests = append(nests, inner...)
+			} else if iterations(n.Do) >= least {
+				nests = append(nests, n)
+			}
+		}
+	}
+	return nests
+}
+
+// iterations is about the most that one execution of a nest has.
+func iterations(s ir.Stmt) int64 {
+	most := int64(1)
+	for _, block := range ir.Blocks(s) {
+		for _, inner := range *block {
+			most = max(most, iterations(inner))
+		}
+	}
+	if loop, ok := s.(*ir.Do); ok && loop.Index != nil {
+		span := loop.Range.Last.Sub(loop.Range.First).Bounds()
+		return space.Multiply(most, max(span.High, -span.Low, 1))
+	}
+	return most
+}
+
+// Group is the nests that share a line, since a machine knows statements by their lines alone.
+type Group struct {
+	At      diag.Pos
+	Members []int // of the nests
+	lines   map[*diag.File][]int
+}
+
+// Groups leaves out nests with nothing that takes time.
+func Groups(nests []*codegen.Loop) (groups []*Group) {
+	type place struct {
+		file *diag.File
+		line int
+	}
+	owners, joined := map[place]int{}, space.NewPartition(len(nests))
+	for n, nest := range nests {
+		ir.Inspect(nest.Do.Body, func(s ir.Stmt) {
+			if _, loops := s.(*ir.Do); !loops && s.Timed() && s.Pos().File != nil {
+				at := place{s.Pos().File, s.Pos().Line()}
+				if owner, owned := owners[at]; owned {
+					joined.Join(owner, n)
+				}
+				owners[at] = n
+			}
+		})
+	}
+	byFirst := map[int]*Group{}
+	for at, n := range owners {
+		first := joined.Group(n)
+		if byFirst[first] == nil {
+			byFirst[first] = &Group{At: nests[first].Pos(), lines: map[*diag.File][]int{}}
+		}
+		byFirst[first].lines[at.file] = append(byFirst[first].lines[at.file], at.line)
+	}
+	for n := range nests {
+		if g := byFirst[joined.Group(n)]; g != nil {
+			g.Members = append(g.Members, n)
+		}
+	}
+	for _, first := range slices.Sorted(maps.Keys(byFirst)) {
+		groups = append(groups, byFirst[first])
+	}
+	return groups
+}
+
+// Scaled is the group as a machine keeps it: one nest for each file.
+func (g *Group) Scaled(scale float64, bytes int64) (nests []machine.Nest) {
+	for file, lines := range g.lines {
+		slices.Sort(lines)
+		nests = append(nests, machine.Nest{File: filepath.Base(file.Name), Lines: lines, Digest: machine.Digest(file, lines), Bytes: bytes, Scale: scale})
+	}
+	slices.SortFunc(nests, func(a, b machine.Nest) int { return strings.Compare(a.File+a.Digest, b.File+b.Digest) })
+	return nests
+}

@@ -1,0 +1,183 @@
+package calibrate
+
+import (
+	"cmp"
+	"encoding/csv"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/simulate/machine"
+)
+
+// mostSizes bounds the work of finding segments.
+const mostSizes = 100
+
+var (
+	timeUnits = map[string]float64{"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6,
+		"usec": 1e-6, "microseconds": 1e-6, "ns": 1e-9, "nsec": 1e-9, "nanoseconds": 1e-9}
+	wordPattern   = regexp.MustCompile(`\pL+`)
+	numberPattern = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\pL*)$`)
+	// The OSU benchmarks part their columns by runs of blanks, and their headings have single ones.
+	columnGap = regexp.MustCompile(`\s{2,}|\t`)
+	osuTitle  = regexp.MustCompile(`(?m)^# OSU .*`)
+)
+
+// table reads one-way times by message size.
+type table struct {
+	sizeColumn, timeColumn int
+	sizeUnit               string
+	timeUnit               float64 // or 0 if no heading gives one
+	assumed                bool    // that a time is in seconds
+	messages               Messages
+}
+
+// ReadTable reads a CSV file of sizes and one-way times, or the output of osu_latency. The notes say what it assumed.
+func ReadTable(file *diag.File) (messages Messages, notes []string, err error) {
+	t := &table{timeColumn: 1, messages: Messages{}}
+	err = diag.Catch(func() {
+		if title := osuTitle.FindStringIndex(file.Text); title != nil {
+			t.readOSU(file, title)
+		} else {
+			t.readCSV(file)
+		}
+		if len(t.messages) < 2 || len(t.messages) > mostSizes {
+			diag.Raise(diag.Errorf(file.At(0), "a fit takes from 2 to %d message sizes, and this file has %d", mostSizes, len(t.messages)).
+				Hint("give lines such as 1024,2.5 under the heading bytes,time_us"))
+		}
+	})
+	if t.assumed {
+		notes = []string{file.Name + " names no unit, so its times were taken as seconds"}
+	}
+	return t.messages, notes, err
+}
+
+func eachLine(file *diag.File, visit func(line string, at diag.Pos)) {
+	offset := 0
+	for line := range strings.Lines(file.Text) {
+		if text := strings.ToLower(strings.Trim(line, " \r\n\u00a0")); strings.Trim(text, ",;\t\"\x1a") != "" {
+			visit(text, file.At(offset))
+		}
+		offset += len(line)
+	}
+}
+
+// readOSU passes over whatever else a job has printed.
+func (t *table) readOSU(file *diag.File, title []int) {
+	inside, pointToPoint := false, regexp.MustCompile(`^# osu mpi\S* (multi )?latency test`)
+	eachLine(file, func(line string, at diag.Pos) {
+		switch cells := strings.Fields(line); {
+		case strings.HasPrefix(line, "# osu "):
+			inside = pointToPoint.MatchString(line)
+		case inside && strings.HasPrefix(line, "# size"):
+			t.heading(columnGap.Split(line, -1), at)
+		case inside && len(cells) > 1 && numberPattern.MatchString(cells[0]) && numberPattern.MatchString(cells[1]):
+			t.row(cells, at)
+		}
+	})
+	if len(t.messages) == 0 {
+		diag.Raise(diag.Errorf(file.At(title[0]), "this is not the output of osu_latency").Hint("run osu_latency on two ranks, and give all that it prints"))
+	}
+}
+
+func (t *table) readCSV(file *diag.File) {
+	fields := 0
+	eachLine(file, func(line string, at diag.Pos) {
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "sep=") {
+			return
+		}
+		cells := cellsOf(line, at)
+		if fields > 0 && len(cells) > fields {
+			diag.Raise(diag.Errorf(at, "this line has %d fields, and the first has %d", len(cells), fields).Hint("write decimals with a point, or quote them"))
+		}
+		if fields == 0 && !numberPattern.MatchString(cells[0]) {
+			t.heading(cells, at)
+		} else if fields == 0 && len(cells) > 2 {
+			diag.Raise(diag.Errorf(at, "with more than two columns, this file needs a heading").Hint("name the two that count, as in bytes,time_us"))
+		} else {
+			t.row(cells, at)
+		}
+		fields = cmp.Or(fields, len(cells))
+	})
+}
+
+func cellsOf(line string, at diag.Pos) []string {
+	separator := strings.IndexAny(line, ";\t")
+	if separator < 0 {
+		if separator = strings.IndexByte(line, ','); separator < 0 {
+			return strings.Fields(line)
+		}
+	}
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma, reader.TrimLeadingSpace = rune(line[separator]), line[separator] != '\t'
+	cells, err := reader.Read()
+	if err != nil {
+		diag.Raise(diag.Errorf(at, "this line is not valid CSV").Hint("check its quotes"))
+	}
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	for len(cells) > 1 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// heading finds the columns by their names, and their units.
+func (t *table) heading(cells []string, at diag.Pos) {
+	column := func(pattern string, otherwise int) int {
+		if found := slices.IndexFunc(cells, regexp.MustCompile(pattern).MatchString); found >= 0 {
+			return found
+		}
+		return otherwise
+	}
+	t.sizeColumn = column(`size|bytes?([^/]|$)|length`, 0)
+	t.timeColumn = column(`time|latency|(^|\PL)([mnuµμ]?s|[mnu]sec|\pL*seconds)(\PL|$)`, 1-min(t.sizeColumn, 1))
+	if t.timeColumn == t.sizeColumn || t.timeColumn >= len(cells) || regexp.MustCompile(`/s|bandwidth|round|rtt`).MatchString(cells[t.timeColumn]) {
+		diag.Raise(diag.Errorf(at, "this heading has no column of sizes and another of one-way times").Hint("write it like this: bytes,time_us"))
+	}
+	for _, word := range wordPattern.FindAllString(cells[t.timeColumn], -1) {
+		t.timeUnit = cmp.Or(timeUnits[word], t.timeUnit)
+	}
+	for _, word := range wordPattern.FindAllString(cells[t.sizeColumn], -1) {
+		if _, known := machine.ParseBytes("1" + word); known {
+			t.sizeUnit = word
+		}
+	}
+}
+
+func (t *table) row(cells []string, at diag.Pos) {
+	if len(cells) <= max(t.sizeColumn, t.timeColumn) {
+		diag.Raise(diag.Errorf(at, "this line has no size and time").Hint("give both, as in 1024,2.5"))
+	}
+	bytes, ok := machine.ParseBytes(cells[t.sizeColumn] + t.sizeUnit)
+	if !ok {
+		bytes, ok = machine.ParseBytes(cells[t.sizeColumn])
+	}
+	if !ok || bytes > 1<<40 || t.sizeUnit == "" && regexp.MustCompile(`^\d{1,3}\.\d{3}$`).MatchString(cells[t.sizeColumn]) {
+		diag.Raise(diag.Errorf(at, "%q is no message size", cells[t.sizeColumn]).Hint("give a whole number of bytes, with no separator of thousands"))
+	}
+	point := t.messages.of(bytes)
+	point.oneWay = append(point.oneWay, t.seconds(cells[t.timeColumn], bytes, at))
+}
+
+func (t *table) seconds(cell string, bytes int64, at diag.Pos) float64 {
+	parts := numberPattern.FindStringSubmatch(strings.Replace(cell, ",", ".", 1))
+	if parts == nil || parts[2] != "" && timeUnits[parts[2]] == 0 {
+		diag.Raise(diag.Errorf(at, "%q is no time", cell).Hint("give a number, such as 2.5, or 2.5us"))
+	}
+	amount, _ := strconv.ParseFloat(parts[1], 64) // it matches the pattern, and an infinity is refused below
+	unit := cmp.Or(timeUnits[parts[2]], t.timeUnit)
+	t.assumed = t.assumed || unit == 0
+	seconds := amount * cmp.Or(unit, 1)
+	if unit == 0 && seconds > 0.02+1e-6*float64(bytes) {
+		diag.Raise(diag.Errorf(at, "%s seconds is no likely time for %s", cell, diag.Count(bytes, "byte")).Hint("name the unit in a heading, such as bytes,time_us"))
+	}
+	if seconds < 100*picosecond || seconds > 1e5 || math.IsNaN(seconds) {
+		diag.Raise(diag.Errorf(at, "a message cannot take %g seconds", seconds).Hint("correct the time, or its unit"))
+	}
+	return seconds
+}

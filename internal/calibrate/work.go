@@ -1,0 +1,42 @@
+package calibrate
+
+import (
+	"maps"
+	"slices"
+
+	"distsim/simulate/machine"
+)
+
+// kernels count one instance of each kernel of benchmarks.f90.
+var kernels = [...]machine.Work{
+	{Loads: 1, Stores: 1, Flops: 1},
+	{Loads: 2, Stores: 1, Flops: 2},
+	{Loads: 1, Stores: 1, Flops: 8},
+	{Loads: 5, Stores: 1, Flops: 4},
+	{Loads: 2, Stores: 1, Flops: 2, Strided: 1},
+	{Loads: 2, Stores: 1, Flops: 3, Chained: 2},
+}
+
+// Work is the seconds of an instance of each kernel, by working set.
+type Work map[int64]*[len(kernels)]Samples
+
+// Fit finds a level for each working set. No load, store or flop is free, so that any nest can be scaled.
+func (w Work) Fit() (levels []machine.Level, quality Quality) {
+	var fitted []float64
+	var measured []Samples
+	for _, bytes := range slices.Sorted(maps.Keys(w)) {
+		var counts [][]float64
+		var times []float64
+		for i, k := range kernels {
+			counts = append(counts, []float64{float64(k.Loads), float64(k.Stores), float64(k.Flops), float64(k.Strided), float64(k.Chained)})
+			times = append(times, w[bytes][i].Median())
+		}
+		costs, _ := fit(counts, times, 0)
+		pace := machine.Pace{Load: max(ticks(costs[0]), 1), Store: max(ticks(costs[1]), 1), Flop: max(ticks(costs[2]), 1), Stride: ticks(costs[3]), Chain: ticks(costs[4])}
+		levels = append(levels, machine.Level{Bytes: bytes, Pace: pace})
+		for i, k := range kernels {
+			fitted, measured = append(fitted, float64(pace.Ticks(k))*picosecond), append(measured, w[bytes][i])
+		}
+	}
+	return levels, judge("computing", fitted, measured)
+}
