@@ -160,14 +160,19 @@ const leastShare = 0.005
 // TimeNests runs a program sequentially, and has the machine keep how its nests differ from the general costs.
 func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain, duration time.Duration) error {
 	source := p.course.Program
-	alone, err := distribute.New(source, nil, nil)
-	if err != nil {
-		return err
-	}
 	if err := interp.RequireRoom(source.Arrays(), 1); err != nil {
 		return err
 	}
-	plan := &Plan{program: p, Node: p.compiler.Lower(alone, codegen.Choices{Strategy: codegen.Runtime})}
+	// Arrays that are laid out, if on one processor, are declared as a parallel program has them. That changes what the compiler makes of the loops.
+	var ranks []string
+	for _, array := range source.Arrays() {
+		ranks = append(ranks, "*("+strings.Repeat("*,", array.Rank()-1)+"block)")
+	}
+	slices.Sort(ranks)
+	plan, err := p.Compile(ctx, Setup{Layout: strings.Join(slices.Compact(ranks), " "), Procs: distribute.Grid{1}, Comm: codegen.Vector, KeepOrder: true})
+	if err != nil {
+		return err
+	}
 	nests := calibrate.Nests(plan.Node.Body)
 	groups := calibrate.Groups(nests)
 	if groups == nil {

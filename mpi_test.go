@@ -45,6 +45,23 @@ func needMPI(t *testing.T) {
 	t.Parallel()
 }
 
+// Blocks shorter than the shift, and empty ones, leave a recurrence no middle part.
+func TestRecurrencesAcrossBlocksUnderMPI(t *testing.T) {
+	needMPI(t)
+	program := mustLoad(t, `real a(9,7)
+do j = 2, 7
+  do i = 3, 9
+    a(i,j) = a(i-2,j) + a(i-1,j) - a(i,j-1)
+  end do
+  do i = 8, 1, -1
+    a(i,j) = a(i,j) + a(i+1,j) / 2
+  end do
+end do`)
+	for layout, procs := range map[string]distribute.Grid{"a(block,block)": {2, 2}, "a(gen_block([1,0,6,2]),*)": {4}} {
+		mustVerifyMPI(t, program, distsim.Setup{Layout: layout, Procs: procs, Comm: codegen.Vector, Strip: 2})
+	}
+}
+
 func mustVerifyMPI(t *testing.T, program *distsim.Program, setup distsim.Setup) *distsim.Verdict {
 	t.Helper()
 	verdict, err := program.VerifyMPI(t.Context(), setup, strict)

@@ -19,7 +19,7 @@ var benchmarks string
 const (
 	sampleTime     = 8 * time.Millisecond
 	largestWork    = 1 << 27
-	largestMessage = 1 << 22
+	largestMessage = 1 << 23
 )
 
 // Measurements are what the benchmarks found.

@@ -141,15 +141,19 @@ func rangeCovers(test codegen.Own, body []codegen.Node) bool {
 	})
 }
 
+func (e *emitter) coordinate(test codegen.Own) string {
+	f := e.indexed()
+	f.wide = !narrow(test.Coordinate) || !e.inDefaultIntegers(test.Coordinate)
+	return f.write(test.Coordinate)
+}
+
 // pass writes the tests that are not yet known, with == or /=, and takes them as passed.
 func (e *emitter) pass(tests []codegen.Own, relation string) (conditions []string) {
 	for _, test := range tests {
 		if test.Known(e.passed) {
 			continue
 		}
-		f := e.indexed()
-		f.wide = !narrow(test.Coordinate) || !e.inDefaultIntegers(test.Coordinate)
-		conditions = append(conditions, fmt.Sprintf("%s %s %s%%mine", f.write(test.Coordinate), relation, e.axisOf(test)))
+		conditions = append(conditions, fmt.Sprintf("%s %s %s%%mine", e.coordinate(test), relation, e.axisOf(test)))
 		e.passed = append(e.passed, test)
 	}
 	return conditions

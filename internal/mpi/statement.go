@@ -123,6 +123,9 @@ func (e *emitter) loop(n *codegen.Loop) {
 		e.Line("%s", e.style().Closing(n.Do))
 		return
 	}
+	if e.splitRecurrence(n) {
+		return
+	}
 	e.action(&n.Action, n, func() {
 		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
 		e.when(e.pass(n.Provided, "=="), func() {

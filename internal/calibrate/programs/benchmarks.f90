@@ -2,7 +2,7 @@
 !   nodes RANKS_WITH_THE_FIRST RANKS
 !   work KERNEL BYTES SECONDS_PER_INSTANCE
 !   message inside|between BYTES ONE_WAY SEND RECEIVE WAITS
-! Messages go as in an emitted program: Isend, Irecv, and Test with a yield.
+! Messages go as in an emitted program: packed, by Isend, Irecv and Test with a yield, and unpacked.
 module benchmarks
   use, intrinsic :: iso_c_binding, only: c_int
   use, intrinsic :: iso_fortran_env, only: int8, int64, real64
@@ -13,6 +13,7 @@ module benchmarks
   real(real64) :: sample
   real(real64), allocatable :: a(:,:), b(:,:), c(:,:)
   integer(int8), allocatable, asynchronous :: buffer(:)
+  integer(int8), allocatable :: array(:)
 
   interface
     integer(c_int) function sched_yield() bind(c)
@@ -151,6 +152,7 @@ contains
     integer :: request
     call post(sending, bytes, peer, request)
     call finish(request)
+    if (.not. sending) array(:bytes) = buffer(:bytes)
   end subroutine
 
   subroutine post(sending, bytes, peer, request)
@@ -158,6 +160,7 @@ contains
     integer, intent(in) :: bytes, peer
     integer, intent(out) :: request
     if (sending) then
+      buffer(:bytes) = array(:bytes)
       call MPI_Isend(buffer, bytes, MPI_BYTE, peer, 1, MPI_COMM_WORLD, request, error)
     else
       call MPI_Irecv(buffer, bytes, MPI_BYTE, peer, 1, MPI_COMM_WORLD, request, error)
@@ -275,8 +278,8 @@ program calibrate
   call MPI_Allreduce(mine(3:3), first(3:3), 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
   if (rank == 0) print '(a,i0,1x,i0)', 'nodes ', first(3), ranks
 
-  allocate(buffer(nint(limits(3))))
-  buffer = 0
+  allocate(buffer(nint(limits(3))), array(nint(limits(3))))
+  array = 1
   call time_messages('inside', first(1), size(buffer))
   call time_messages('between', first(2), size(buffer))
   bytes = 16384

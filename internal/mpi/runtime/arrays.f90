@@ -285,15 +285,24 @@ contains
   pure function ds_index(a, offset) result(g)
     type(ds_array), intent(in) :: a
     integer(int64), intent(in) :: offset
-    integer :: g(a%rank), d
+    integer :: g(a%rank)
+    call ds_locate(a, offset, g)
+  end function
+
+  ! The same without the temporary array, which would take most of the time of planning.
+  pure subroutine ds_locate(a, offset, g)
+    type(ds_array), intent(in) :: a
+    integer(int64), intent(in) :: offset
+    integer, intent(out) :: g(a%rank)
     integer(int64) :: rest, extent
+    integer :: d
     rest = offset
     do d = 1, a%rank
       extent = a%high(d) - a%low(d) + 1
       g(d) = a%low(d) + int(mod(rest, extent))
       rest = rest / extent
     end do
-  end function
+  end subroutine
 
   ! The place of g in the local array, from 1.
   pure integer(int64) function ds_at(a, g) result(at)

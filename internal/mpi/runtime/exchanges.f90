@@ -42,7 +42,7 @@ module ds_exchanges
     logical, allocatable :: reads(:)
   end type
 
-  type(segments), save :: wanted, offered
+  type(segments), save :: wanted, offered, sources
   type(ds_array), target, save :: outbox, inbox
   integer(int8), allocatable, target, save :: outgoing(:), incoming(:)
   integer, allocatable, save :: requests(:)
@@ -206,7 +206,9 @@ contains
   integer(int64) function byte_of(store, key)
     type(ds_array), intent(in) :: store
     integer(int64), intent(in) :: key
-    byte_of = (ds_at(store, ds_index(store, offset_of(store, key))) - 1) * store%bytes
+    integer :: g(7)
+    call ds_locate(store, offset_of(store, key), g)
+    byte_of = (ds_at(store, g(:store%rank)) - 1) * store%bytes
   end function
 
   subroutine append(list, s)
@@ -228,6 +230,10 @@ contains
     type(segments), intent(inout) :: list
     type(segment) :: s
     integer :: n
+    do n = 2, list%count
+      if (list%item(n)%first < list%item(n-1)%first) exit
+    end do
+    if (n > list%count) return
     do n = list%count / 2, 1, -1
       s = list%item(n)
       call sift(n, list%count)
@@ -258,7 +264,7 @@ contains
     type(ds_array), intent(inout), target :: buffer
     type(segments) :: own
     integer(int64) :: offset, next
-    integer :: n, d, g(buffer%rank)
+    integer :: n, d, g(7)
     call ds_clear(buffer)
     do n = 1, wanted%count
       associate (s => wanted%item(n))
@@ -267,7 +273,7 @@ contains
           call append(own, segment(offset_of(buffer, s%first), offset_of(buffer, s%last), buffer, .false.))
           cycle
         end if
-        g = ds_index(buffer, offset_of(buffer, s%first))
+        call ds_locate(buffer, offset_of(buffer, s%first), g)
         do d = 1, buffer%rank
           call ds_include(buffer, d, g(d), g(d) + merge(int(s%last - s%first), 0, d == 1))
         end do
@@ -284,14 +290,14 @@ contains
     call ds_number(buffer)
   end subroutine
 
-  ! Gives each key of a sorted list once, from a delivered segment if any has it.
-  subroutine resolve(list, sources)
+  ! Lists as sources each key of a sorted list once, from a delivered segment if any has it.
+  subroutine resolve(list)
     type(segments), intent(in) :: list
-    type(segments), intent(out) :: sources
     type(segment) :: old, new
     integer(int64) :: next, limit
     integer :: n
     next = 0
+    sources%count = 0
     old = segment(0, -1, null(), .true.)
     new = old
     do n = 1, list%count + 1
@@ -331,11 +337,10 @@ contains
 
   subroutine plan_sends(plan)
     type(ds_plan), intent(inout) :: plan
-    type(segments) :: sources
     integer(int64) :: at, bytes
     integer :: n, peer
     call sort(offered)
-    call resolve(offered, sources)
+    call resolve(offered)
     at = 0
     do n = 1, sources%count
       associate (s => sources%item(n))
@@ -352,11 +357,10 @@ contains
 
   subroutine plan_receives(plan)
     type(ds_plan), intent(inout) :: plan
-    type(segments) :: sources
     integer(int64) :: at, bytes
     integer :: n, k, peer
     call sort(wanted)
-    call resolve(wanted, sources)
+    call resolve(wanted)
     at = 0
     do n = 1, sources%count
       associate (s => sources%item(n))
@@ -373,20 +377,21 @@ contains
       do while (sources%item(k)%last < wanted%item(n)%first)
         k = k + 1
       end do
-      if (.not. wanted%item(n)%delivered) call fill(plan%unpacks, wanted%item(n), sources%item(k:sources%count))
+      if (.not. wanted%item(n)%delivered) call fill(plan%unpacks, wanted%item(n), k)
     end do
     call bypass(plan%unpacks, plan%receives)
   end subroutine
 
-  ! Copies a wanted segment from its sources, the first of which it starts in.
-  subroutine fill(unpacks, w, sources)
+  ! Copies a wanted segment from the sources, starting in the one given.
+  subroutine fill(unpacks, w, start)
     type(steps), intent(inout) :: unpacks
-    type(segment), intent(in) :: w, sources(:)
+    type(segment), intent(in) :: w
+    integer, intent(in) :: start
     type(step) :: copy
     integer(int64) :: first
     integer :: k
-    do k = 1, size(sources)
-      associate (s => sources(k))
+    do k = start, sources%count
+      associate (s => sources%item(k))
         if (s%first > w%last) exit
         first = max(w%first, s%first)
         copy = step(inbox, w%store, s%at + (first - s%first) * w%store%bytes, byte_of(w%store, first), &
