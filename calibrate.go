@@ -65,7 +65,7 @@ func (c *Calibration) Measure(ctx context.Context, tools Toolchain, ranks int, d
 			return err
 		}
 		c.Notes = append(c.Notes, fmt.Sprintf("measured in %s on %d ranks, built with %s", diag.Count(measured.Rounds, "round"), ranks, shop.Compiler()))
-		levels, quality := measured.Work.Fit()
+		levels, quality := measured.Alone.Fit(measured.Crowded)
 		m := c.Machine
 		m.Pace, m.Levels, m.Nests, c.Fits = levels[0].Pace, levels[1:], nil, append(c.Fits, quality)
 		if err := c.measureGuard(ctx, shop, ranks); err != nil {
@@ -117,7 +117,7 @@ func (c *Calibration) measureGuard(ctx context.Context, shop *toolchain.Workshop
 		return err
 	}
 	m := c.Machine
-	m.Guard = int64(accounts[0].Median() / m.Unit.Seconds(guards.Makespan))
+	m.Guard = int64(accounts[0].Median() / m.Unit.Seconds(guards.Makespan) / (1 + m.Crowding))
 	for i := range m.Levels {
 		m.Levels[i].Guard = m.Guard
 	}

@@ -36,12 +36,19 @@ func round(dice *sample.Dice, tariff machine.Tariff, paces map[int64]machine.Pac
 func TestPlantedCostsAreFound(t *testing.T) {
 	small, large := machine.Costs{Send: 2e5, Receive: 3e5, Latency: 5e5, Byte: 400}, machine.Costs{Send: 4e5, Receive: 3e5, Latency: 9e6, Byte: 100}
 	planted := machine.Tariff{Costs: small, Segments: []machine.Segment{{From: 8193, Costs: large}}, SynchronousFrom: 8193}
-	levels := []machine.Level{{Bytes: 1000, Pace: machine.Pace{Load: 100, Store: 200, Flop: 50, Chain: 700}}, {Bytes: 9000, Pace: machine.Pace{Load: 400, Store: 900, Flop: 20, Stride: 3000}}}
+	levels := []machine.Level{{Bytes: 1000, Pace: machine.Pace{Load: 100, Store: 200, Flop: 50, Chain: 700, Crowding: 0.25}}, {Bytes: 9000, Pace: machine.Pace{Load: 400, Store: 900, Flop: 20, Stride: 3000, Crowding: 0.25}}}
 	for dice := range sample.Seeds(10) {
-		m := &Measurements{Inside: Messages{}, Between: Messages{}, Work: Work{}}
+		m := &Measurements{Inside: Messages{}, Between: Messages{}, Alone: Work{}, Crowded: Work{}}
 		for range 9 {
 			if !m.read(round(dice, planted, map[int64]machine.Pace{1000: levels[0].Pace, 9000: levels[1].Pace})) {
 				t.Fatal("a whole round was not read")
+			}
+		}
+		for bytes, crowded := range m.Crowded {
+			m.Alone[bytes] = new(*crowded)
+			for i, samples := range crowded {
+				m.Alone[bytes][i] = Samples{samples.Median()}
+				crowded[i] = Samples{samples.Median() * 1.25}
 			}
 		}
 		got, quality := m.Inside.Fit("messages")
@@ -53,7 +60,7 @@ func TestPlantedCostsAreFound(t *testing.T) {
 				t.Errorf("%s: %+v, want %+v", dice, g, w)
 			}
 		}
-		if fitted, _ := m.Work.Fit(); !cmp.Equal(fitted, levels) {
+		if fitted, _ := m.Alone.Fit(m.Crowded); !cmp.Equal(fitted, levels) {
 			t.Errorf("%s: %s", dice, cmp.Diff(levels, fitted))
 		}
 	}

@@ -17,7 +17,7 @@ var benchmarks string
 
 // The limits of the benchmarks.
 const (
-	sampleTime     = 8 * time.Millisecond
+	sampleTime     = 6 * time.Millisecond
 	largestWork    = 1 << 27
 	largestMessage = 1 << 23
 )
@@ -27,8 +27,9 @@ type Measurements struct {
 	// Together is how many of the Ranks shared the first one's host.
 	Together, Ranks int
 	Inside, Between Messages
-	Work            Work
-	Rounds          int
+	// Alone is the work of a single rank, and Crowded that of the slowest when all compute.
+	Alone, Crowded Work
+	Rounds         int
 }
 
 // Measure builds the benchmarks, and runs them again and again for about that
@@ -38,36 +39,46 @@ func Measure(ctx context.Context, shop *toolchain.Workshop, ranks int, duration 
 	if _, err := shop.Build(ctx, "benchmark", benchmarks); err != nil {
 		return nil, err
 	}
-	m := &Measurements{Inside: Messages{}, Between: Messages{}, Work: Work{}}
+	m := &Measurements{Inside: Messages{}, Between: Messages{}, Alone: Work{}, Crowded: Work{}}
 	for start := time.Now(); m.Rounds == 0 || time.Since(start) < duration; m.Rounds++ {
 		progress.From(ctx).Stage("measuring messages and computing", int64(time.Since(start)), int64(duration))
-		outcome, err := shop.Run(ctx, "benchmark", ranks, fmt.Sprint(sampleTime.Seconds()), fmt.Sprint(largestWork), fmt.Sprint(largestMessage))
-		if err != nil {
-			return nil, err
-		}
-		if outcome.Failure != nil || !m.read(outcome.Stdout) {
-			return nil, outcome.Fault("benchmark")
-		}
-		if m.Ranks != ranks {
-			return nil, diag.Errorf(diag.Pos{}, "the benchmark was launched on %d ranks, and saw %d", ranks, m.Ranks).
-				Hint("check that the launcher belongs to the compiler's MPI")
+		for _, launched := range []int{1, ranks} {
+			if err := m.run(ctx, shop, launched); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return m, nil
 }
 
+func (m *Measurements) run(ctx context.Context, shop *toolchain.Workshop, ranks int) error {
+	outcome, err := shop.Run(ctx, "benchmark", ranks, fmt.Sprint(sampleTime.Seconds()), fmt.Sprint(largestWork), fmt.Sprint(largestMessage))
+	if err != nil {
+		return err
+	}
+	if outcome.Failure != nil || !m.read(outcome.Stdout) {
+		return outcome.Fault("benchmark")
+	}
+	if m.Ranks != ranks {
+		return diag.Errorf(diag.Pos{}, "the benchmark was launched on %d ranks, and saw %d", ranks, m.Ranks).
+			Hint("check that the launcher belongs to the compiler's MPI")
+	}
+	return nil
+}
+
 // read adds one round, and reports whether it is whole. A launcher may print lines of its own.
 func (m *Measurements) read(output string) bool {
+	work := m.Alone
 	for line := range strings.Lines(output) {
 		var where, waits string
 		var bytes int64
 		var kernel int
 		var seconds, send, receive float64
 		if _, err := fmt.Sscanf(line, "work %d %d %g", &kernel, &bytes, &seconds); err == nil && kernel >= 1 && kernel <= len(kernels) && seconds > 0 {
-			if m.Work[bytes] == nil {
-				m.Work[bytes] = new([len(kernels)]Samples)
+			if work[bytes] == nil {
+				work[bytes] = new([len(kernels)]Samples)
 			}
-			m.Work[bytes][kernel-1] = append(m.Work[bytes][kernel-1], seconds)
+			work[bytes][kernel-1] = append(work[bytes][kernel-1], seconds)
 		}
 		if _, err := fmt.Sscanf(line, "message %s %d %g %g %g %s", &where, &bytes, &seconds, &send, &receive, &waits); err == nil && seconds > 0 {
 			point := m.Inside
@@ -76,16 +87,18 @@ func (m *Measurements) read(output string) bool {
 			}
 			point.of(bytes).add(seconds, send, receive, waits == "T")
 		}
-		_, _ = fmt.Sscanf(line, "nodes %d %d", &m.Together, &m.Ranks) // any other line leaves them alone
+		if _, err := fmt.Sscanf(line, "nodes %d %d", &m.Together, &m.Ranks); err == nil && m.Ranks > 1 {
+			work = m.Crowded
+		}
 	}
-	for _, samples := range m.Work {
+	for _, samples := range work {
 		for _, s := range samples {
 			if len(s) == 0 {
 				return false
 			}
 		}
 	}
-	return len(m.Work) > 0 && (m.Ranks == 1 || len(m.Inside)+len(m.Between) > 0)
+	return len(work) > 0 && (m.Ranks == 1 || len(m.Inside)+len(m.Between) > 0)
 }
 
 func (m *message) add(oneWay, send, receive float64, waits bool) {

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"distsim/simulate/machine"
@@ -20,8 +21,22 @@ var kernels = [...]machine.Work{
 // Work is the seconds of an instance of each kernel, by working set.
 type Work map[int64]*[len(kernels)]Samples
 
+// crowding is how much slower the crowded kernels are. The ratio of two noisy figures needs more of them, so the neighbouring sizes count too.
+func (w Work) crowding(crowded Work, bytes int64) float64 {
+	ratios := Samples{}
+	for size, alone := range w {
+		for i := 0; crowded[size] != nil && size > bytes/3 && size < 3*bytes && i < len(alone); i++ {
+			ratios = append(ratios, crowded[size][i].Median()/alone[i].Median())
+		}
+	}
+	if len(ratios) == 0 {
+		return 0
+	}
+	return max(0, math.Round(100*(ratios.Median()-1))/100)
+}
+
 // Fit finds a level for each working set. No load, store or flop is free, so that any nest can be scaled.
-func (w Work) Fit() (levels []machine.Level, quality Quality) {
+func (w Work) Fit(crowded Work) (levels []machine.Level, quality Quality) {
 	var fitted []float64
 	var measured []Samples
 	for _, bytes := range slices.Sorted(maps.Keys(w)) {
@@ -33,6 +48,7 @@ func (w Work) Fit() (levels []machine.Level, quality Quality) {
 		}
 		costs, _ := fit(counts, times, 0)
 		pace := machine.Pace{Load: max(ticks(costs[0]), 1), Store: max(ticks(costs[1]), 1), Flop: max(ticks(costs[2]), 1), Stride: ticks(costs[3]), Chain: ticks(costs[4])}
+		pace.Crowding = w.crowding(crowded, bytes)
 		levels = append(levels, machine.Level{Bytes: bytes, Pace: pace})
 		for i, k := range kernels {
 			fitted, measured = append(fitted, float64(pace.Ticks(k))*picosecond), append(measured, w[bytes][i])

@@ -119,7 +119,7 @@ func (e *emitter) heading() string {
 		}
 		e.Line("! Written by distsim, for %s, with --comm %s. The program is at the end.", ranks, e.Strategy)
 		e.Line("!")
-		e.Line("!   mpif90 -O2 node.f90 && mpiexec -n %s ./a.out", count)
+		e.Line("!   mpif90 -O3 node.f90 && mpiexec -n %s ./a.out", count)
 		e.Line("")
 	})
 }

@@ -173,7 +173,7 @@ func joined(keys, more setters) setters {
 var paceKeys = strings.Fields("load store flop guard stride chain")
 
 func (r *reader) pace(p *Pace) setters {
-	keys := setters{}
+	keys := setters{"crowding": func(e entry) { p.Crowding = e.number(0) }}
 	for i, cost := range p.costs() {
 		keys[paceKeys[i]] = r.time(cost)
 	}

@@ -36,6 +36,8 @@ type Pace struct {
 	Stride int64
 	// Chain is added for an operation that waits for the previous iteration's result.
 	Chain int64
+	// Crowding is the share by which all those grow in a run on several processors, which share caches and memory.
+	Crowding float64
 }
 
 // Level is the pace when a processor's arrays take so many bytes.

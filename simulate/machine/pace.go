@@ -36,6 +36,9 @@ type paces struct {
 
 func newPaces(m *Machine, load Load) paces {
 	p := paces{held: m.levelAt(load.Held), whole: m.levelAt(load.Whole), nests: m.Nests, timed: map[*diag.File]map[int][]*Nest{}}
+	if load.Processors > 1 {
+		p.held.Pace = p.held.scaled(1 + p.held.Crowding)
+	}
 	speeds := m.Speeds[:min(len(m.Speeds), load.Processors)]
 	if len(speeds) == 0 {
 		speeds = []float64{1}
@@ -119,6 +122,7 @@ func (m *Machine) levelAt(bytes int64) Level {
 		if bytes < above.Bytes {
 			share := math.Log(float64(bytes)/float64(below.Bytes)) / math.Log(float64(above.Bytes)/float64(below.Bytes))
 			targets := above.costs()
+			below.Crowding += share * (above.Crowding - below.Crowding)
 			for k, cost := range below.costs() {
 				*cost += int64(math.Round(share * float64(*targets[k]-*cost)))
 			}

@@ -63,10 +63,12 @@ func (e entry) count(least, most int) int {
 	return int(n)
 }
 
-func (e entry) factor() float64 {
+func (e entry) factor() float64 { return e.number(1e-6) }
+
+func (e entry) number(least float64) float64 {
 	x, err := strconv.ParseFloat(strings.ReplaceAll(e.text, "_", ""), 64)
-	if e.kind != unstable.Integer && e.kind != unstable.Float || err != nil || !(x >= 1e-6 && x <= 1e6) {
-		diag.Raise(e.mustBe("a number from 0.000001 to 1000000"))
+	if e.kind != unstable.Integer && e.kind != unstable.Float || err != nil || !(x >= least && x <= 1e6) {
+		diag.Raise(e.mustBe("a number from " + strconv.FormatFloat(least, 'f', -1, 64) + " to 1000000"))
 	}
 	return x
 }

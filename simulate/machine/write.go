@@ -21,7 +21,7 @@ func (m *Machine) TOML() string {
 	below := m.Pace
 	for _, level := range m.Levels {
 		w.line(true, "\n[[processor.level]]\nbytes = %s", sizeLiteral(level.Bytes))
-		w.pace(level.Pace, below.costs())
+		w.pace(level.Pace, &below)
 		below = level.Pace
 	}
 	w.network(&m.Network)
@@ -51,10 +51,11 @@ func (w *writer) line(wanted bool, format string, args ...any) {
 }
 
 // pace leaves out the costs that are inherited.
-func (w *writer) pace(p Pace, inherited []*int64) {
+func (w *writer) pace(p Pace, inherited *Pace) {
 	for i, cost := range p.costs() {
-		w.line(inherited == nil || *inherited[i] != *cost, "%s = %s", paceKeys[i], w.Unit.literal(*cost))
+		w.line(inherited == nil || *inherited.costs()[i] != *cost, "%s = %s", paceKeys[i], w.Unit.literal(*cost))
 	}
+	w.line(p.Crowding != cmp.Or(inherited, &Pace{}).Crowding, "crowding = %g", p.Crowding)
 }
 
 func (w *writer) network(n *Network) {

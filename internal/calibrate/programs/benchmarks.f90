@@ -108,10 +108,10 @@ contains
     end do
   end subroutine
 
-  ! Every rank computes at once, since they share caches and memory.
+  ! Every rank computes at once, since they share caches and memory, and the slowest counts.
   subroutine time_work(bytes)
     real(real64), intent(in) :: bytes
-    real(real64) :: start, elapsed
+    real(real64) :: start, elapsed, own(1), slowest(1)
     integer :: n, kernel, sweeps
     n = ior(nint(sqrt(bytes / 24)), 1) ! an odd side keeps columns from falling on the same cache sets
     allocate(a(n,n), b(n,n), c(n,n))
@@ -129,7 +129,9 @@ contains
         elapsed = MPI_Wtime() - start
         if (elapsed >= sample) exit
       end do
-      if (rank == 0) print '(a,i0,1x,i0,es14.6)', 'work ', kernel, 24_int64 * n * n, elapsed / (3d0 * sweeps * n * (n - 1))
+      own = elapsed / (3d0 * sweeps * n * (n - 1))
+      call MPI_Reduce(own, slowest, 1, MPI_DOUBLE_PRECISION, MPI_MAX, 0, MPI_COMM_WORLD, error)
+      if (rank == 0) print '(a,i0,1x,i0,es14.6)', 'work ', kernel, 24_int64 * n * n, slowest
     end do
     if (abs(a(n,n) + b(n,n) + c(n,n)) > 9) error stop 'the arithmetic went wrong'
     deallocate(a, b, c)
