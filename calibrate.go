@@ -3,22 +3,14 @@ package distsim
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"gonum.org/v1/gonum/floats"
 
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/calibrate"
 	"distsim/internal/diag"
-	"distsim/internal/interp"
-	"distsim/internal/mpi"
 	"distsim/internal/toolchain"
-	"distsim/ir"
-	"distsim/simulate"
 	"distsim/simulate/machine"
 )
 
@@ -112,12 +104,12 @@ func (c *Calibration) measureGuard(ctx context.Context, shop *toolchain.Workshop
 	if err != nil {
 		return err
 	}
-	accounts, err := timeRuns(ctx, shop, "guards", ranks, time.Second)
-	if err != nil {
+	timed := &timedProgram{name: "guards", ranks: ranks}
+	if err := timeRuns(ctx, shop, time.Second, timed); err != nil {
 		return err
 	}
 	m := c.Machine
-	m.Guard = int64(accounts[0].Median() / m.Unit.Seconds(guards.Makespan) / (1 + m.Crowding))
+	m.Guard = int64(timed.accounts[0].Median() / m.Unit.Seconds(guards.Makespan) / (1 + m.Crowding))
 	for i := range m.Levels {
 		m.Levels[i].Guard = m.Guard
 	}
@@ -151,93 +143,6 @@ func (c *Calibration) Read(path string) error {
 		}
 		m.Pace, c.Notes = preset.Pace, append(c.Notes, "computing was not measured, and has the illustrative costs of the preset cluster")
 	}
-	return nil
-}
-
-// leastShare of a program's time makes a nest worth keeping.
-const leastShare = 0.005
-
-// TimeNests runs a program sequentially, and has the machine keep how its nests differ from the general costs.
-func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain, duration time.Duration) error {
-	source := p.course.Program
-	if err := interp.RequireRoom(source.Arrays(), 1); err != nil {
-		return err
-	}
-	// Arrays that are laid out, if on one processor, are declared as a parallel program has them. That changes what the compiler makes of the loops.
-	var ranks []string
-	for _, array := range source.Arrays() {
-		ranks = append(ranks, "*("+strings.Repeat("*,", array.Rank()-1)+"block)")
-	}
-	slices.Sort(ranks)
-	plan, err := p.Compile(ctx, Setup{Layout: strings.Join(slices.Compact(ranks), " "), Procs: distribute.Grid{1}, Comm: codegen.Vector, KeepOrder: true})
-	if err != nil {
-		return err
-	}
-	nests := calibrate.Nests(plan.Node.Body)
-	groups := calibrate.Groups(nests)
-	if groups == nil {
-		return diag.Errorf(diag.Pos{}, "the program has no loop to time").Hint("calibrate without it, or check --entry and --region")
-	}
-	// Unset data gets its seeded values, since zeros can be faster than any real input.
-	text, err := mpi.Emit(plan.Node, mpi.Options{Seeded: func(*ir.Var) bool { return true }, Stopwatch: plan.stopwatch(nests...)})
-	if err != nil {
-		return err
-	}
-	return tools.work(ctx, true, duration, func(ctx context.Context, shop *toolchain.Workshop) error {
-		if _, err := shop.Build(ctx, "sequential", text); err != nil {
-			return err
-		}
-		accounts, err := timeRuns(ctx, shop, "sequential", 1, duration)
-		if err != nil {
-			return err
-		}
-		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", groups[0].At.File.Name, diag.Count(len(accounts[0]), "run"), shop.Compiler()))
-		if accounts[0].Median() < 0.01 {
-			c.Notes = append(c.Notes, "that program ran for under 10 ms, which is short to time: a larger size would serve better")
-		}
-		return c.scaleNests(ctx, plan, groups, accounts)
-	})
-}
-
-func (c *Calibration) scaleNests(ctx context.Context, plan *Plan, groups []*calibrate.Group, accounts []calibrate.Samples) error {
-	_, bytes := plan.Node.Layout.Footprint()
-	sequential := func(nests []machine.Nest) (float64, error) {
-		m := *c.Machine
-		m.Nests = nests
-		result, err := simulate.Run(ctx, plan.program.course, plan.Node, &m)
-		if err != nil {
-			return 0, err
-		}
-		return m.Unit.Seconds(result.Sequential), nil
-	}
-	whole, err := sequential(nil)
-	if err != nil {
-		return err
-	}
-	files := filesOf(plan.Node.Source.Body)
-	kept := slices.DeleteFunc(slices.Clone(c.Machine.Nests), func(n machine.Nest) bool {
-		return slices.ContainsFunc(files, func(f *diag.File) bool { return n.In(f) && (n.Bytes == bytes || !n.Current(f)) })
-	})
-	for _, g := range groups {
-		seconds := make(calibrate.Samples, len(accounts[0]))
-		for _, nest := range g.Members {
-			floats.Add(seconds, accounts[1+nest])
-		}
-		if seconds.Median() < leastShare*accounts[0].Median() {
-			continue
-		}
-		// What doubling its costs adds is its share.
-		doubled, err := sequential(g.Scaled(2, bytes))
-		if err != nil {
-			return err
-		}
-		if general := doubled - whole; general > 0 {
-			scale, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", min(max(seconds.Median()/general, 1e-6), 1e6)), 64) // it is a number
-			kept = append(kept, g.Scaled(scale, bytes)...)
-			c.Nests = append(c.Nests, TimedNest{fmt.Sprintf("%s:%d", g.At.File.Name, g.At.Line()), seconds.Median(), general, seconds.Noise()})
-		}
-	}
-	c.Machine.Nests = kept
 	return nil
 }
 

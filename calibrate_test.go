@@ -29,7 +29,7 @@ func TestCalibrateThenPredict(t *testing.T) {
 	if err := c.Measure(t.Context(), tools, 2, time.Millisecond); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.TimeNests(t.Context(), program, tools, time.Millisecond); err != nil {
+	if err := c.TimeNests(t.Context(), program, tools, 2, time.Millisecond); err != nil {
 		t.Fatal(err)
 	}
 	m := mustMachine(t, c.File())

@@ -16,6 +16,7 @@ import (
 	"distsim/internal/edit"
 	"distsim/internal/interp"
 	"distsim/ir"
+	"distsim/optimal"
 )
 
 const everyArray = "*(block) *(*,cyclic) *(block,*,block)"
@@ -54,7 +55,7 @@ func TestCorpusInEveryCommand(t *testing.T) {
 			setup := distsim.Setup{Layout: everyArray, Procs: distribute.Grid{4}, Comm: comm}
 			mustVerify(t, program, setup)
 			setup.Layout = ""
-			if _, err := program.Optimal(t.Context(), setup); err != nil {
+			if _, err := program.Optimal(t.Context(), setup, optimal.Options{Budget: 60}); err != nil {
 				t.Error(err)
 			}
 		}

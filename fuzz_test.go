@@ -13,6 +13,7 @@ import (
 	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/sample"
+	"distsim/optimal"
 )
 
 // Whatever the input, the answer is a result that verifies, or a refusal with a remedy.
@@ -64,6 +65,6 @@ func exercise(ctx context.Context, text string, setup distsim.Setup) error {
 	if _, err := program.Verify(ctx, setup); err != nil {
 		return err
 	}
-	_, err = program.Optimal(ctx, setup)
+	_, err = program.Optimal(ctx, setup, optimal.Options{Budget: 60})
 	return err
 }

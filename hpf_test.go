@@ -8,6 +8,7 @@ import (
 
 	"distsim"
 	"distsim/distribute"
+	"distsim/optimal"
 )
 
 // holders spells who holds each element of a, in array element order.
@@ -95,7 +96,7 @@ func TestOptimalWritesHPF(t *testing.T) {
 		"real a(8,8), b(8,8)\ndo i = 1, 8\ndo j = 1, 8\na(i,j) = b(j,i)\nend do\nend do": "a(block,*) b(*,block)",
 		"real a(8), b(8)\ndo i = 1, 8\na(i) = b(9-i)\nend do":                            "template t1(1:8); distribute t1(block); align a(i) with t1(i); align b(i) with t1(-i+9)",
 	} {
-		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{})
+		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{}, optimal.Options{})
 		if err != nil || advice.Free.Layout != want {
 			t.Errorf("got %+v, %v; want %s", advice.Free, err, want)
 		}

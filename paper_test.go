@@ -7,6 +7,7 @@ import (
 
 	"distsim"
 	"distsim/distribute"
+	"distsim/optimal"
 )
 
 func loadExample(t *testing.T, name string) *distsim.Program {
@@ -96,7 +97,7 @@ func TestOptimal(t *testing.T) {
 		{mustLoad(t, "real a(8,8), b(8,8)\ndo j = 1, 8\ndo i = 1, j\na(i,j) = b(i,j) + b(1,j)\nend do\nend do"), 4, "a[0 1]+0%0 b[0 1]+0%0 27"},
 		{mustLoad(t, "do i = 1, 4\ndo j = 1, 4\na[i,j] = b[i+4099*j,j] + b[i+4099*(j+1),j+1]\nend do\nend do"), 4, "a[1 0]+0%0 b[1 -4099]+0%0 12"},
 	} {
-		advice, err := test.program.Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{test.processors}})
+		advice, err := test.program.Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{test.processors}}, optimal.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/internal/sample"
+	"distsim/optimal"
 )
 
 // Verify fails unless the values equal the sequential program's, and each
@@ -56,7 +57,7 @@ func TestAdviceHolds(t *testing.T) {
 		source := dice.Program()
 		program := mustLoad(t, source.Text, skipping(source.Strays))
 		setup := distsim.Setup{Comm: sample.Pick(dice, codegen.Runtime, codegen.Vector), Machine: dice.Machine(), Procs: sample.Pick(dice, nil, distribute.Grid{dice.Between(2, 6)})}
-		advice, err := program.Optimal(t.Context(), setup)
+		advice, err := program.Optimal(t.Context(), setup, optimal.Options{Budget: 60})
 		if err != nil {
 			t.Fatal(dice, err)
 		}
@@ -139,7 +140,7 @@ func TestPlantedHyperplaneIsFound(t *testing.T) {
 	t.Parallel()
 	for dice := range sample.Seeds(100) {
 		text := plantedProgram(dice)
-		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{dice.Between(2, 5)}})
+		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{dice.Between(2, 5)}}, optimal.Options{Budget: 60})
 		if err != nil {
 			t.Fatal(dice, err)
 		}

@@ -76,11 +76,11 @@ const repeatTime = 3 * time.Second
 
 func (t *trial) measure(ctx context.Context) error {
 	if t.runTime < repeatTime {
-		accounts, err := timeRuns(ctx, t.shop, "mpi", len(t.Processors), repeatTime)
-		if err != nil {
+		again := &timedProgram{name: "mpi", ranks: len(t.Processors)}
+		if err := timeRuns(ctx, t.shop, repeatTime, again); err != nil {
 			return err
 		}
-		t.seconds = append(t.seconds, accounts[0]...)
+		t.seconds = append(t.seconds, again.accounts[0]...)
 	}
 	t.Measured = &Timing{t.seconds.Median(), len(t.seconds), t.seconds.Noise()}
 	if cores := runtime.NumCPU(); len(t.Processors) > cores {

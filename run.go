@@ -9,11 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
 	"distsim/internal/progress"
 	"distsim/internal/reference"
-	"distsim/optimal"
 	"distsim/simulate"
 )
 
@@ -30,7 +28,7 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 		return nil, err
 	}
 	if plan.times == nil {
-		if plan.times, err = simulate.Run(ctx, plan.program.course, plan.Node, plan.Machine); err != nil {
+		if plan.times, err = plan.job.Play(ctx, plan.Node, simulate.Limit{}); err != nil {
 			return nil, err
 		}
 	}
@@ -98,40 +96,4 @@ func (p *Plan) blameOrder(err error) error {
 			p.Node.Reassociated[0], failure.Remedy)
 	}
 	return err
-}
-
-// Advice is the outcome of a search for layouts.
-type Advice struct {
-	Context
-	// Procs is the count or the grid that was given, or nil.
-	Procs distribute.Grid
-	*optimal.Result
-}
-
-// Optimal solves for communication-free layouts, and ranks them beside the
-// plain ones. It does not use setup.Layout.
-func (p *Program) Optimal(ctx context.Context, setup Setup) (*Advice, error) {
-	p, c, err := p.prepare(ctx, setup)
-	if err != nil {
-		return nil, err
-	}
-	advice := &Advice{Context: c, Procs: setup.Procs}
-	if setup.Procs == nil {
-		advice.Notes = append(advice.Notes, distribute.DefaultNote)
-	}
-	advice.Result, err = optimal.Search(ctx, p.course, setup.Procs, func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error) {
-		p, laid, _, err := p.layOut(ctx, Setup{Layout: layout, Procs: procs})
-		if err != nil {
-			return nil, err
-		}
-		node, times, err := p.lower(ctx, laid, setup, c)
-		if times != nil || err != nil {
-			return times, err
-		}
-		return simulate.Run(ctx, p.course, node, c.Machine)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return advice, nil
 }

@@ -58,6 +58,7 @@ type Plan struct {
 	Node     *codegen.Program
 
 	program    *Program
+	job        *simulate.Job
 	directives []parser.Directive
 	countGiven bool
 	times      *simulate.Result // if tuning has found them
@@ -97,8 +98,8 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
-		Layout: setup.Layout}
-	if plan.Node, plan.times, err = p.lower(ctx, layout, setup, c); err != nil {
+		Layout: setup.Layout, job: p.job(layout, setup, c)}
+	if plan.Node, plan.times, err = plan.job.Tune(ctx, simulate.Limit{}); err != nil {
 		return nil, err
 	}
 	elements, warnings := layout.Census(plan.Node.Private)
@@ -109,16 +110,10 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	return plan, nil
 }
 
-// lower also returns the times, if it had to simulate to choose a strip size.
-func (p *Program) lower(ctx context.Context, layout *distribute.Layout, setup Setup, c Context) (*codegen.Program, *simulate.Result, error) {
-	lower := func(strip int64) *codegen.Program {
+func (p *Program) job(layout *distribute.Layout, setup Setup, c Context) *simulate.Job {
+	return &simulate.Job{Course: p.course, Layout: layout, Machine: c.Machine, Strip: setup.Strip, Lower: func(strip int64) *codegen.Program {
 		return p.compiler.Lower(layout, codegen.Choices{Strategy: c.Comm, Strip: strip, KeepOrder: setup.KeepOrder})
-	}
-	node := lower(max(setup.Strip, 0))
-	if setup.Strip > 0 || node.Widest == 0 {
-		return node, nil, nil
-	}
-	return simulate.Tune(ctx, p.course, node, c.Machine, lower)
+	}}
 }
 
 // layOut also returns the program, which is another if its arrays are remapped.

@@ -40,27 +40,32 @@ func (t Toolchain) work(ctx context.Context, timed bool, more time.Duration, job
 	return shop.Close()
 }
 
-// mostRuns is how often a program is timed, at most.
-const mostRuns = 25
+// timedProgram is a built program with a stopwatch, and the seconds of each of its accounts so far.
+type timedProgram struct {
+	name     string
+	ranks    int
+	accounts []calibrate.Samples
+}
 
-// timeRuns runs a program with a stopwatch for about that long, and at least once. It gives the seconds of each account.
-func timeRuns(ctx context.Context, shop *toolchain.Workshop, name string, ranks int, duration time.Duration) (accounts []calibrate.Samples, err error) {
-	for start := time.Now(); accounts == nil || time.Since(start) < duration && len(accounts[0]) < mostRuns; {
+// timeRuns runs programs in turns for about that long, and each at least once.
+func timeRuns(ctx context.Context, shop *toolchain.Workshop, duration time.Duration, programs ...*timedProgram) error {
+	for start, n := time.Now(), 0; n < len(programs) || time.Since(start) < duration; n++ {
 		progress.From(ctx).Stage("timing the program", int64(time.Since(start)), int64(duration))
-		outcome, err := shop.Run(ctx, name, ranks)
+		p := programs[n%len(programs)]
+		outcome, err := shop.Run(ctx, p.name, p.ranks)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		seconds := mpi.Measured(outcome.Stderr)
-		if accounts == nil {
-			accounts = make([]calibrate.Samples, len(seconds))
+		if p.accounts == nil {
+			p.accounts = make([]calibrate.Samples, len(seconds))
 		}
-		if seconds == nil || len(seconds) != len(accounts) {
-			return nil, outcome.Fault(name)
+		if seconds == nil || len(seconds) != len(p.accounts) {
+			return outcome.Fault(p.name)
 		}
 		for i, s := range seconds {
-			accounts[i] = append(accounts[i], s)
+			p.accounts[i] = append(p.accounts[i], s)
 		}
 	}
-	return accounts, nil
+	return nil
 }

@@ -22,7 +22,7 @@ const (
 // These take away SMPI's corrections for TCP and its own costs of calls, and have it poll finely.
 var plainSMPI = []string{
 	"--cfg=network/model:CM02", "--cfg=network/crosstraffic:0", "--cfg=network/TCP-gamma:0", "--cfg=smpi/send-is-detached-thresh:0",
-	"--cfg=smpi/test:5e-7", "--cfg=smpi/grow-injected-times:no", "--cfg=smpi/wtime:0",
+	"--cfg=smpi/test:1e-7", "--cfg=smpi/grow-injected-times:no", "--cfg=smpi/wtime:0",
 }
 
 // simulators compares predictions at scale with two other simulators.
@@ -33,7 +33,7 @@ func (b *bench) simulators() {
 		{"examples/loops/converge.f90", blocks, "--set", "n=2048", "--trips", "14=10"},
 		{"examples/loops/gauss_seidel.f90", "*(*,block)", "--set", "n=2048,steps=2", "--strip", "256"},
 		{"examples/loops/lu.f90", "*(cyclic,cyclic)", "--set", "n=96"},
-		{"bench/programs/transpose.f90", "*(*,block)", "--set", "n=2048,steps=1"},
+		{"bench/programs/transpose.f90", "*(*,block)", "--set", "n=4096,steps=1"},
 	} {
 		for _, ranks := range []int{64, 256} {
 			distsim := func(verb, machine string, more ...string) command {

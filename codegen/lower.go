@@ -140,7 +140,7 @@ func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
 		lower = l.vectorAction
 	}
 	action := lower(s, executors)
-	action.At, action.Untimed = s.Pos(), !s.Timed() || moves(s)
+	action.Statement, action.Untimed = s, !s.Timed() || moves(s)
 	action.Locality, action.Written = ir.LocalityOf(s, l.innermost)
 	return action
 }

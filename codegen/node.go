@@ -131,7 +131,7 @@ func (n *Loop) PlainWhile() *ir.If {
 // guards; the stages follow in order; then the readers of the last stage, who
 // are the executors, pay the flops and the stores.
 type Action struct {
-	At                    diag.Pos
+	Statement             ir.Stmt
 	Guards, Flops, Stores int64
 	// Written is the locality in the sequential program, whose loops may be in another order.
 	Locality, Written ir.Locality

@@ -22,6 +22,16 @@ type format struct {
 	sizes   []int64 // of gen_block
 }
 
+func (f format) String() string {
+	switch {
+	case f.sizes != nil:
+		return "gen_block([" + diag.Numbers(f.sizes, ",") + "])"
+	case f.width > 0:
+		return fmt.Sprintf("%s(%d)", f.name, f.width)
+	}
+	return f.name
+}
+
 // distribution is a distribute directive, on its grid.
 type distribution struct {
 	formats []format
@@ -223,6 +233,7 @@ func (b *binder) mapping(o *object, p *placement) *Mapping {
 		coordinate := func(n formula.Expr) formula.Expr {
 			return f.coordinate(at.at(n).Plus(-root.Dims[dim].Low), root.Extent(dim), extent)
 		}
+		m.HPF = append(m.HPF, Position{axis.Extent, f.String(), root.Dims[dim], at.dim, at.first, at.step, at.count})
 		if place++; at.dim == anywhere {
 			m.replicate(axis, at.count, coordinate)
 		} else {

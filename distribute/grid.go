@@ -64,6 +64,19 @@ func factor(count, axes, limit int) Grid {
 	return nil
 }
 
+// Shapes lists every way to arrange count processors on so many axes.
+func Shapes(count, axes int) (shapes []Grid) {
+	if axes == 1 {
+		return []Grid{{count}}
+	}
+	for _, first := range divisors(count) {
+		for _, rest := range Shapes(count/first, axes-1) {
+			shapes = append(shapes, append(Grid{first}, rest...))
+		}
+	}
+	return shapes
+}
+
 func divisors(n int) []int {
 	var small, large []int
 	for d := 1; d*d <= n; d++ {

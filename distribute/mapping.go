@@ -22,6 +22,19 @@ type Mapping struct {
 	Span int
 	// Text describes the mapping.
 	Text string
+	// Masked means that Text is a mask's shorthand. Otherwise HPF has where the array lies on each axis.
+	Masked bool
+	HPF    []Position
+}
+
+// Position is where an array lies along one distributed dimension of a template.
+type Position struct {
+	Extent   int    // in processors
+	Format   string // with its sizes as numbers
+	Template formula.Interval
+	// It lies at First + Step*n. There n is its index in the dimension Dim, or if that is negative, each number below Count.
+	Dim                int
+	First, Step, Count int64
 }
 
 // Axis is an axis of a processor grid.

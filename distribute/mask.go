@@ -174,8 +174,9 @@ func (b *binder) place(m *mask, names []string, processor parser.Expr) {
 	b.shapeUsed = b.shapeUsed || slices.Equal(grid, b.grid)
 	for _, array := range m.arrays {
 		mapping := &Mapping{
-			Span: grid.Count(),
-			Text: fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), parser.Format(processor, renamed)),
+			Span:   grid.Count(),
+			Masked: true,
+			Text:   fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), parser.Format(processor, renamed)),
 		}
 		for _, c := range ofCells.Cuts {
 			mapping.cut(c.Axis, c.Coordinate.Substitute(m.cellOf(array)))

@@ -2,12 +2,11 @@ package optimal
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"distsim/distribute"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/simulate"
 )
 
 const (
@@ -35,43 +34,57 @@ func finest(groups []*group, processors int) (cuts []cut, pieces int64) {
 	return cuts, pieces
 }
 
-// balancedLayouts deals the finest pieces: blindly, and if they are few enough
+// balancedSeeds deals the finest pieces: blindly, and if they are few enough
 // to weigh, by their loads.
-func balancedLayouts(ctx context.Context, arrays []*ir.Var, groups []*group, processors int, simulator Simulator) []Candidate {
-	cuts, pieces := finest(groups, processors)
-	write := func(d dealing, processors int, table []int) string {
-		text := newLayoutText(arrays)
+func (s *search) balancedSeeds(groups []*group) (seeds []*entry) {
+	cuts, pieces := finest(groups, s.count)
+	deal := func(d dealing, processors int, table []int) scheme {
+		made := newDealt()
 		for _, c := range cuts {
 			if c.dealing, c.processors = d, processors; table != nil {
 				c.table = table[c.start:][:c.count()]
 			}
-			text.add([]cut{c})
+			made.add([]cut{c})
 		}
-		return text.String()
+		return made.scheme(s)
 	}
-	candidates := []Candidate{{Name: "families in turn", Layout: write(inTurn, processors, nil), reserve: true}}
-	if pieces > mostWeighed || slices.ContainsFunc(cuts, cut.costly) {
-		return candidates
+	add := func(name string, sc scheme) {
+		seeds = append(seeds, &entry{scheme: sc, Candidate: Candidate{Name: name}, quiet: true})
 	}
-	// With a processor for each piece, the compute times are the loads.
-	apart, err := simulator(ctx, write(inTurn, int(pieces), nil), distribute.Grid{int(pieces)})
+	if add("families in turn", deal(inTurn, s.count, nil)); pieces > mostWeighed || slices.ContainsFunc(cuts, cut.costly) {
+		return seeds
+	}
+	loads := s.loadsOf(deal(inTurn, int(pieces), nil), int(pieces))
+	if loads == nil {
+		return seeds
+	}
+	speeds := make([]float64, min(s.count, len(loads)))
+	for p := range speeds {
+		speeds[p] = s.Machine.Speed(p)
+	}
+	for i, table := range [][]int{inRuns(loads, speeds), heaviestFirst(loads, speeds)} {
+		if len(slices.Compact(slices.Clone(table))) <= mostSteps+1 {
+			add([]string{"families by load", "families by load, heaviest first"}[i], deal(byTable, s.count, table))
+		}
+	}
+	return seeds
+}
+
+// loadsOf gives the compute times of a scheme with a processor for each piece, or nil.
+func (s *search) loadsOf(sc scheme, pieces int) (loads []int64) {
+	wide := *s
+	wide.count, wide.Procs = pieces, distribute.Grid{pieces}
+	job, err := s.Lay(s.ctx, wide.text(sc), wide.Procs, s.Comm)
 	if err != nil {
-		return candidates
+		return nil
 	}
-	loads := make([]int64, pieces)
-	for i := range loads {
-		p := &apart.Processors[i]
-		loads[i] = max(p.Compute-apart.Shared.Compute, p.Assignments-apart.Shared.Assignments)
+	job.Machine = s.Machine.AtBest()
+	apart, err := job.Play(s.ctx, job.Lower(0), simulate.Limit{Effort: max(usualEffort/10, 2*s.walk)})
+	for p := 0; err == nil && p < pieces; p++ {
+		own := &apart.Processors[p]
+		loads = append(loads, max(own.Compute-apart.Shared.Compute, own.Assignments-apart.Shared.Assignments))
 	}
-	for _, deal := range []struct {
-		name  string
-		table []int
-	}{{"families by load", inRuns(loads, processors)}, {"families by load, heaviest first", heaviestFirst(loads, processors)}} {
-		if len(slices.Compact(slices.Clone(deal.table))) <= mostSteps+1 {
-			candidates = append(candidates, Candidate{Name: deal.name, Layout: write(byTable, processors, deal.table), reserve: true})
-		}
-	}
-	return candidates
+	return loads
 }
 
 // costly reports whether laying out a table would be slow. It has no period,
@@ -90,20 +103,22 @@ func (c cut) costly() bool {
 	return false
 }
 
-// inRuns gives each processor consecutive pieces, with the least largest load.
-func inRuns(loads []int64, processors int) []int {
+// inRuns gives each processor consecutive pieces, with the least longest time.
+func inRuns(loads []int64, speeds []float64) []int {
 	table := make([]int, len(loads))
 	fits := func(limit int64) bool {
 		processor, load := 0, int64(0)
 		for i, piece := range loads {
-			if load = space.Add(load, piece); load > limit {
-				processor, load = processor+1, piece
+			for load = space.Add(load, piece); float64(load) > float64(limit)*speeds[processor]; load = piece {
+				if processor++; processor == len(speeds) {
+					return false
+				}
 			}
 			table[i] = processor
 		}
-		return processor < processors
+		return true
 	}
-	low, high := slices.Max(loads), int64(space.TooMany)
+	low, high := int64(0), int64(space.TooMany)
 	for low < high {
 		if middle := low + (high-low)/2; fits(middle) {
 			high = middle
@@ -115,9 +130,9 @@ func inRuns(loads []int64, processors int) []int {
 	return table
 }
 
-// heaviestFirst gives each piece in turn to the processor with the least load.
-func heaviestFirst(loads []int64, processors int) []int {
-	order, table, totals := make([]int, len(loads)), make([]int, len(loads)), make([]int64, min(processors, len(loads)))
+// heaviestFirst gives each piece in turn to the processor that would end soonest with it.
+func heaviestFirst(loads []int64, speeds []float64) []int {
+	order, table, totals := make([]int, len(loads)), make([]int, len(loads)), make([]int64, len(speeds))
 	for i := range order {
 		order[i] = i
 	}
@@ -127,7 +142,12 @@ func heaviestFirst(loads []int64, processors int) []int {
 			table[i] = table[i-1] // which saves a step
 			continue
 		}
-		table[i] = slices.Index(totals, slices.Min(totals))
+		end := func(p int) float64 { return float64(space.Add(totals[p], loads[i])) / speeds[p] }
+		for p := range speeds {
+			if end(p) < end(table[i]) {
+				table[i] = p
+			}
+		}
 		totals[table[i]] = space.Add(totals[table[i]], loads[i])
 	}
 	return table

@@ -3,7 +3,6 @@ package optimal
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"distsim/distribute"
 	"distsim/internal/diag"
@@ -23,43 +22,46 @@ const (
 	byTable      dealing = "by table"
 )
 
-func dealtLayouts(arrays []*ir.Var, families []Family, procs distribute.Grid) []Candidate {
-	var candidates []Candidate
-	add := func(name string, families []Family, grid distribute.Grid) {
-		for _, d := range []dealing{inBlocks, inTurn, inEvenBlocks, backAndForth} {
-			if layout := d.layout(arrays, families, grid); d == inTurn || layout != inTurn.layout(arrays, families, grid) {
-				candidates = append(candidates, Candidate{Name: name + " " + string(d), Layout: layout, family: &families[0]})
+func (s *search) dealtSeeds(families []Family) (seeds []*entry) {
+	add := func(name string, families []Family, grid distribute.Grid, listed bool) {
+		for _, d := range []dealing{inTurn, inBlocks, inEvenBlocks, backAndForth} {
+			seeds = append(seeds, &entry{scheme: d.scheme(s, families, grid), Candidate: Candidate{Name: name + " " + string(d), family: &families[0]}, quiet: true, listed: listed && d == inTurn})
+		}
+	}
+	for n := range families {
+		add(fmt.Sprintf("family %d", n+1), families[n:n+1], distribute.Grid{s.count}, true)
+	}
+	for axes := 2; axes <= min(len(families), mostCombined); axes++ {
+		grids := distribute.Shapes(s.count, axes)
+		if len(s.Procs) > 1 || len(grids) > mostDealtGrids {
+			grids = []distribute.Grid{s.evenGrid(axes)}
+		}
+		for _, grid := range grids {
+			if slices.Min(grid) > 1 && s.allows(grid) {
+				add(fmt.Sprintf("families 1 to %d on %s", axes, grid), families[:axes], grid, false)
 			}
 		}
 	}
-	count := procs.CountOrDefault()
-	for n := range families {
-		add(fmt.Sprintf("family %d", n+1), families[n:n+1], distribute.Grid{count})
-	}
-	if len(procs) != 2 {
-		procs = distribute.Factor(count, 2)
-	}
-	if len(families) > 1 && slices.Min(procs) > 1 {
-		add("families 1 and 2", families[:2], procs)
-	}
-	return candidates
+	return seeds
 }
 
-// alignedLayouts are blocks of nearly free families. They are free if no
+// mostDealtGrids is the number of grid shapes up to which several families are dealt on each.
+const mostDealtGrids = 8
+
+// nearlyFreeSeeds are blocks of nearly free families. They are free if no
 // reference happens to cross the edge of a block.
-func alignedLayouts(arrays []*ir.Var, families []Family, processors int) (candidates []Candidate) {
+func (s *search) nearlyFreeSeeds(families []Family) (seeds []*entry) {
 	for n := range families {
 		for _, d := range []dealing{inBlocks, inEvenBlocks} {
-			layout := d.layout(arrays, families[n:n+1], distribute.Grid{processors})
-			candidates = append(candidates, Candidate{Name: "aligned " + string(d), Layout: layout, reserve: true})
+			seeds = append(seeds, &entry{scheme: d.scheme(s, families[n:n+1], distribute.Grid{s.count})})
 		}
 	}
-	return candidates
+	return seeds
 }
 
-// layout deals each family along one axis of the grid.
-func (d dealing) layout(arrays []*ir.Var, families []Family, grid distribute.Grid) string {
-	text, unspread := newLayoutText(arrays), int64(0)
+// scheme deals each family along one axis of the grid.
+func (d dealing) scheme(s *search, families []Family, grid distribute.Grid) scheme {
+	made, unspread := newDealt(), int64(0)
 	for g, first := range families[0].parts {
 		var cuts []cut
 		for axis, family := range families {
@@ -73,52 +75,40 @@ func (d dealing) layout(arrays []*ir.Var, families []Family, grid distribute.Gri
 			cuts = []cut{{parts: cuts[0].parts, processors: grid.Count(), start: unspread}}
 			unspread++
 		}
-		text.add(cuts)
+		made.add(cuts)
 	}
-	return text.String()
+	return made.scheme(s)
 }
 
-// layoutText is --layout text in the making.
-type layoutText struct {
-	arrays     []*ir.Var
-	placed     map[*ir.Var]string // its shorthand, or "" if a directive places it
-	directives []string
-	templates  int
-}
+// dealt is a scheme in the making.
+type dealt struct{ placed map[*ir.Var]placement }
 
-func newLayoutText(arrays []*ir.Var) *layoutText {
-	return &layoutText{arrays: arrays, placed: map[*ir.Var]string{}}
-}
+func newDealt() *dealt { return &dealt{map[*ir.Var]placement{}} }
 
-func (t *layoutText) String() string {
-	var shorthands []string
-	for _, v := range t.arrays {
-		text, placed := t.placed[v]
-		if !placed { // the loops do not use it
-			text = applied(v.Name, append(stars(v)[1:], "block"))
+func (d *dealt) scheme(s *search) scheme {
+	return s.schemeOf(func(v *ir.Var) placement {
+		if p, placed := d.placed[v]; placed {
+			return p
 		}
-		if text != "" {
-			shorthands = append(shorthands, text)
-		}
-	}
-	return strings.TrimSuffix(strings.Join(append(t.directives, strings.Join(shorthands, " ")), "; "), "; ")
+		return lastInBlocks(v, s.count) // the loops do not use it
+	})
 }
 
 // add places one group, in HPF where HPF can say it.
-func (t *layoutText) add(cuts []cut) {
+func (d *dealt) add(cuts []cut) {
 	if first := cuts[0]; first.parts[0].spacing == 0 {
-		t.keepTogether(first.parts[0], first.home())
-	} else if !t.addHPF(cuts) {
-		t.addMasks(cuts)
+		d.keepTogether(first.parts[0], first.home())
+	} else if !d.addHPF(cuts) {
+		d.addMasks(cuts)
 	}
 }
 
 // keepTogether puts a whole group on one processor, counted from 0.
-func (t *layoutText) keepTogether(p *part, processor int) {
+func (d *dealt) keepTogether(p *part, processor int) {
 	for _, plane := range p.planes {
 		v := plane.Array
-		if t.placed[v] = applied(v.Name, stars(v)); processor > 0 {
-			t.placed[v] = fmt.Sprintf("%s=%d", applied(v.Name, slices.Repeat([]string{"1"}, v.Rank())), processor+1)
+		if d.placed[v] = (placement{}); processor > 0 {
+			d.placed[v] = placement{mask: fmt.Sprintf("%s=%d", applied(v.Name, slices.Repeat([]string{"1"}, v.Rank())), processor+1)}
 		}
 	}
 }
@@ -137,7 +127,7 @@ func maskExtents(cuts []cut, n int) []int64 {
 	return extents
 }
 
-func (t *layoutText) addMasks(cuts []cut) {
+func (d *dealt) addMasks(cuts []cut) {
 	for n, first := range cuts[0].parts[0].planes {
 		processor, stride := "", 1
 		for _, c := range cuts {
@@ -147,6 +137,6 @@ func (t *layoutText) addMasks(cuts []cut) {
 			processor += c.coordinate(n) + "+"
 			stride *= c.processors
 		}
-		t.placed[first.Array] = fmt.Sprintf("%s(%s)=%s1", first.Array.Name, diag.Numbers(maskExtents(cuts, n), ","), processor)
+		d.placed[first.Array] = placement{mask: fmt.Sprintf("%s(%s)=%s1", first.Array.Name, diag.Numbers(maskExtents(cuts, n), ","), processor)}
 	}
 }

@@ -1,43 +1,29 @@
 package optimal
 
 import (
-	"fmt"
 	"slices"
 
-	"distsim/distribute"
-	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
 )
 
-// addHPF writes a group's cuts as HPF, with a template dimension for each cut.
-// It reports false for what HPF cannot say, such as a diagonal.
-func (t *layoutText) addHPF(cuts []cut) bool {
+// addHPF places a group's arrays with an axis for each cut. It reports false for what HPF cannot say, such as a diagonal.
+func (d *dealt) addHPF(cuts []cut) bool {
 	dims, ok := dimensionsCut(cuts)
 	if !ok {
 		return false
 	}
-	var formats, bounds []string
-	direct := !slices.ContainsFunc(dims, func(d []int) bool { return !slices.IsSorted(d) })
-	for _, c := range cuts {
+	for number, c := range cuts {
 		span := c.parts[0].planes[0].span()
 		for _, plane := range c.parts[0].planes {
-			own := plane.span()
-			direct = direct && own == span && slices.Contains(plane.Coefficients, 1)
-			span = formula.Interval{Low: min(span.Low, own.Low), High: max(span.High, own.High)}
+			span = hull(span, plane.span())
 		}
-		formats, bounds = append(formats, c.format(span)), append(bounds, fmt.Sprintf("%d:%d", span.Low, span.High))
-	}
-	if !direct {
-		t.addTemplate(cuts, dims, bounds, formats)
-		return true
-	}
-	for i, plane := range cuts[0].parts[0].planes {
-		own := stars(plane.Array)
-		for axis, dim := range dims[i] {
-			own[dim] = formats[axis]
+		for i, plane := range c.parts[0].planes {
+			a := axis{c.processors, c.format(span), span, dims[i][number], 0, plane.Offset}
+			if a.dim >= 0 {
+				a.stride = plane.Coefficients[a.dim]
+			}
+			d.placed[plane.Array] = placement{axes: append(d.placed[plane.Array].axes, a)}
 		}
-		t.placed[plane.Array] = applied(plane.Array.Name, own)
 	}
 	return true
 }
@@ -73,13 +59,11 @@ func (c cut) format(span formula.Interval) string {
 	p := c.parts[0]
 	switch {
 	case c.dealing == inBlocks:
-		return "block"
-	case c.dealing == inTurn && p.spacing == 1:
-		return "cyclic"
+		return block
 	case c.dealing == inTurn:
-		return fmt.Sprintf("cyclic(%d)", p.spacing)
+		return inTurns(p.spacing)
 	case c.dealing == inEvenBlocks && span == p.used && p.spacing == 1:
-		return "balanced"
+		return balanced
 	}
 	sizes, start := make([]int64, c.processors), span.Low
 	for n := range sizes {
@@ -89,7 +73,7 @@ func (c cut) format(span formula.Interval) string {
 		}
 		sizes[n], start = end-start, end
 	}
-	return "gen_block([" + diag.Numbers(sizes, ",") + "])"
+	return bySizes(sizes)
 }
 
 // dealtTo counts the hyperplanes of the first few processors, when each has a run of them.
@@ -100,25 +84,4 @@ func (c cut) dealtTo(processors int) int64 {
 	}
 	n, all := int64(processors), int64(c.processors)
 	return n*(c.count()/all) + min(n, c.count()%all)
-}
-
-func (t *layoutText) addTemplate(cuts []cut, dims [][]int, bounds, formats []string) {
-	var name string
-	for name == "" || slices.ContainsFunc(t.arrays, func(v *ir.Var) bool { return v.Name == name }) {
-		t.templates++
-		name = fmt.Sprint("t", t.templates)
-	}
-	t.directives = append(t.directives, "template "+applied(name, bounds), "distribute "+applied(name, formats))
-	for i, first := range cuts[0].parts[0].planes {
-		sources, subscripts := stars(first.Array), make([]string, len(cuts))
-		for axis, dim := range dims[i] {
-			if dim >= 0 {
-				sources[dim] = distribute.Coordinates[dim]
-			}
-			plane := cuts[axis].parts[0].planes[i]
-			subscripts[axis] = diag.Linear(plane.Coefficients, distribute.Coordinates[:], plane.Offset, "*", "")
-		}
-		t.directives = append(t.directives, fmt.Sprintf("align %s with %s", applied(first.Array.Name, sources), applied(name, subscripts)))
-		t.placed[first.Array] = ""
-	}
 }

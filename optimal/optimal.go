@@ -1,35 +1,61 @@
-// Package optimal looks for layouts that need no communication, by the method
-// of Ramanujam and Sadayappan, and ranks them beside the plain ones.
+// Package optimal searches for the fastest layout of a whole program, and for one that needs no communication.
 //
-// A family of parallel hyperplanes h·x = c cuts each array. An assignment needs
-// no message if its target and its operands lie on corresponding hyperplanes.
-// That is a linear condition on every array's h and c (system.go), which is
-// solved exactly over the integers (family.go). The hyperplanes are then dealt
-// to the processors in several ways (deal.go, balance.go), and simulation decides.
+// Free layouts come from the method of Ramanujam and Sadayappan. A family of
+// parallel hyperplanes h·x = c cuts each array, and an assignment needs no
+// message if its target and its operands lie on corresponding hyperplanes. That
+// is a linear condition on every h and c (system.go), which is solved exactly
+// (family.go). The hyperplanes are then dealt to the processors (deal.go, balance.go).
+//
+// For the rest, one profile weighs the statements (workload.go). Dimensions that
+// are subscripted alike are aligned (align.go), and cut in the likely ways
+// (seed.go). The best of those are improved move by move (climb.go), and given
+// phases (phase.go). If the plain layouts are few, all are tried (exhaust.go).
+// Estimates only choose what to try: simulation decides (judge.go).
 package optimal
 
 import (
-	"cmp"
 	"context"
-	"runtime"
-	"slices"
 
-	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/gonum/stat"
-
+	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/progress"
+	"distsim/ir"
 	"distsim/simulate"
+	"distsim/simulate/machine"
 )
+
+// Options bound a search.
+type Options struct {
+	// Budget is the most layouts to simulate. With 0, the search has some seconds' worth of effort.
+	Budget int
+	// Memory is the most bytes of arrays that a processor may hold. With 0 it is the machine's, if any layout fits that.
+	Memory int64
+	// Keep names arrays that keep the mapping that they are given.
+	Keep []string
+	// Replicate lets an array have copies.
+	Replicate bool
+}
+
+// Subject is what a search is about.
+type Subject struct {
+	Course  *course.Course
+	Machine *machine.Machine
+	Comm    codegen.Strategy
+	Procs   distribute.Grid
+	// Given is the layout to improve on, or "" for the source's.
+	Given string
+	// Lay lays the program out. Several calls run at once.
+	Lay func(ctx context.Context, layout string, procs distribute.Grid, comm codegen.Strategy) (*simulate.Job, error)
+}
 
 // Result is what a search found.
 type Result struct {
 	Systems []System
 	// Families solve all the systems at once, and spread the work.
 	Families []Family
-	// Candidates are the simulated layouts, fastest first.
+	// Candidates are the best layouts and the plain ones, fastest first.
 	Candidates []Candidate
 	// Free is the fastest candidate that spreads the work and sends nothing, or nil.
 	Free *Candidate
@@ -37,7 +63,33 @@ type Result struct {
 	// can keep together. Reason says what stands in the way.
 	Conflict []Reference
 	Reason   string
+
+	// Given is the layout that the search was to improve on, or nil if there was none.
+	Given *Candidate
+	// Bound is a time that no layout can beat.
+	Bound int64
+	// Traffic is the references whose messages remain in the best layout, the most bytes first.
+	Traffic []simulate.Site
+	// Directives are the best layout as lines for the source.
+	Directives []string
+
+	Simulations int
+	// Exhausted is the number of per-array block and cyclic layouts, if all were tried or ruled out, and else 0.
+	Exhausted int
+	Ending    Ending
+	// Remarks and Cautions are notes and warnings.
+	Remarks, Cautions []string
 }
+
+// Ending is why a search ended.
+type Ending string
+
+// The endings.
+const (
+	Settled     Ending = "settled" // no move improves the best layout
+	OutOfBudget Ending = "budget"
+	Interrupted Ending = "interrupted"
+)
 
 // Candidate is a simulated layout.
 type Candidate struct {
@@ -47,14 +99,23 @@ type Candidate struct {
 	Makespan   int64
 	Messages   int64
 	Speedup    float64
+	// CommPercent is the share of all the processors' time that is not spent computing.
+	CommPercent float64
 	// Imbalance is the largest compute time over the mean.
 	Imbalance float64
+	// Memory is the bytes of arrays on the fullest processor.
+	Memory int64
 	// Busy counts the processors that have work of their own.
 	Busy int
 
-	family  *Family
-	reserve bool // it is listed only if it is the fastest free layout
+	family *Family
 }
+
+// Best is the fastest layout found.
+func (r *Result) Best() *Candidate { return &r.Candidates[0] }
+
+// Proven reports whether no layout can be faster than the best.
+func (r *Result) Proven() bool { return r.Best().Makespan <= r.Bound }
 
 // Hyperplanes is the family to show for the free layout, an exact one if
 // there is one, or nil.
@@ -68,100 +129,68 @@ func (r *Result) Hyperplanes() *Family {
 	return &r.Families[0]
 }
 
-// Simulator times a layout given as text. Several calls run at once.
-type Simulator func(ctx context.Context, layout string, procs distribute.Grid) (*simulate.Result, error)
+func (c *Candidate) free() bool { return c.Messages == 0 && c.Busy > 1 }
 
-// Search solves for free layouts on the given processors, and ranks the candidates.
-func Search(ctx context.Context, c *course.Course, procs distribute.Grid, simulator Simulator) (*Result, error) {
-	arrays := c.Program.Arrays()
-	if len(arrays) == 0 {
+// search is the state of one. Its methods raise their errors.
+type search struct {
+	Subject
+	Options
+	*Result
+	workload
+	judge
+	ctx   context.Context //nolint:containedctx // a search lives for one call
+	meter *progress.Meter
+
+	count   int // of processors
+	arrays  []*ir.Var
+	numbers map[*ir.Var]int   // of the arrays
+	kept    map[int]placement // by number
+	demands *demands
+	// starts are the aligned layouts in blocks, one for each way to cut the arrays.
+	starts []scheme
+}
+
+// Search ranks layouts on the subject's processors. If the context ends after the first simulation, it returns the best so far.
+func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
+	s := &search{
+		Subject: subject, Options: options, Result: &Result{Ending: Settled}, ctx: progress.Quiet(ctx), meter: progress.From(ctx),
+		count: subject.Procs.CountOrDefault(), arrays: subject.Course.Program.Arrays(), numbers: map[*ir.Var]int{},
+	}
+	if len(s.arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")
 	}
-	demands, err := observe(ctx, c)
+	if _, err := s.Machine.Wire(s.count); err != nil {
+		return nil, err
+	}
+	for number, v := range s.arrays {
+		s.numbers[v] = number
+	}
+	if err := diag.Catch(s.run); err != nil && (ctx.Err() == nil || s.best() == nil) {
+		return nil, err
+	} else if err != nil {
+		s.Ending = Interrupted
+	}
+	s.conclude()
+	return s.Result, nil
+}
+
+func (s *search) run() {
+	s.meter.Stage("weighing the statements", 0, 0)
+	given := s.readGiven()
+	s.weigh()
+	s.sow(given)
+	s.improve()
+	if s.exhaust() {
+		s.climb(s.best(), s.moves())
+	}
+	s.addPhases()
+	s.timeGiven()
+	s.findTraffic()
+}
+
+func must[T any](result T, err error) T {
 	if err != nil {
-		return nil, err
+		diag.Raise(err)
 	}
-	result := &Result{Systems: demands.systems()}
-	groups := demands.groups()
-	candidates := plainLayouts(arrays)
-	if demands.broadcast == nil && groups != nil {
-		var nearly []Family
-		if result.Families, nearly, err = findFamilies(ctx, c, groups); err != nil {
-			return nil, err
-		}
-		candidates = slices.Concat(candidates, dealtLayouts(arrays, result.Families, procs), alignedLayouts(arrays, nearly, procs.CountOrDefault()))
-	}
-	if result.Families != nil {
-		candidates = append(candidates, balancedLayouts(ctx, arrays, groups, procs.CountOrDefault(), simulator)...)
-	}
-	if result.Candidates, err = rank(ctx, append(candidates, serialLayout(arrays)), procs, simulator); err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(result.Candidates, Candidate.free); i >= 0 {
-		result.Free = &result.Candidates[i]
-	} else {
-		result.Conflict, result.Reason = demands.explain(groups, procs.CountOrDefault())
-	}
-	return result, nil
-}
-
-// rank simulates the distinct candidates. Of equals, the earlier stays first.
-func rank(ctx context.Context, candidates []Candidate, procs distribute.Grid, simulator Simulator) ([]Candidate, error) {
-	seen := map[string]bool{}
-	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
-		defer func() { seen[c.Layout] = true }()
-		return seen[c.Layout]
-	})
-	progress.From(ctx).Expect(len(candidates))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	errs := make([]error, len(candidates))
-	for i := range candidates {
-		workers.Go(func() error {
-			var result *simulate.Result
-			if result, errs[i] = simulator(ctx, candidates[i].Layout, procs); errs[i] == nil {
-				candidates[i].summarise(result, procs.CountOrDefault())
-			}
-			progress.From(ctx).Finish()
-			return ctx.Err()
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
-	// A layout whose time or arithmetic overflows is no contender.
-	var ranked []Candidate
-	for i, candidate := range candidates {
-		if errs[i] == nil {
-			ranked = append(ranked, candidate)
-		}
-	}
-	if ranked == nil {
-		return nil, errs[0]
-	}
-	slices.SortStableFunc(ranked, func(a, b Candidate) int {
-		return cmp.Or(cmp.Compare(a.Makespan, b.Makespan), cmp.Compare(a.Messages, b.Messages))
-	})
-	best := slices.IndexFunc(ranked, Candidate.free)
-	if best >= 0 {
-		ranked[best].reserve = false
-	}
-	return slices.DeleteFunc(ranked, func(c Candidate) bool { return c.reserve }), nil
-}
-
-func (c Candidate) free() bool { return c.Messages == 0 && c.Busy > 1 }
-
-func (c *Candidate) summarise(result *simulate.Result, processors int) {
-	c.Makespan, c.Messages, c.Speedup, c.Imbalance = result.Makespan, result.Messages, result.Speedup(), 1
-	c.Processors = len(result.Processors)
-	loads := make([]float64, max(processors, len(result.Processors)))
-	for i := range result.Processors {
-		p := &result.Processors[i]
-		if loads[i] = float64(p.Compute); p.Assignments > result.Shared.Assignments {
-			c.Busy++
-		}
-	}
-	if mean := stat.Mean(loads, nil); mean > 0 {
-		c.Imbalance = slices.Max(loads) / mean
-	}
+	return result
 }

@@ -15,6 +15,7 @@ type plannedAction struct {
 	guards cost  // on every processor, or nil
 	alone  int64 // ticks, on a machine of one processor
 	stages []plannedStage
+	origin siteID
 }
 
 type plannedStage struct {
@@ -31,6 +32,7 @@ type fetch struct {
 	codegen.Holders
 	before cost // since the previous receive
 	bytes  int64
+	site   siteID
 	owner  int // in the current instance
 }
 
@@ -39,15 +41,16 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 	if a.Untimed {
 		return planned
 	}
-	planned.guards = p.cost(a.At, machine.Work{Guards: a.Guards})
+	planned.origin = p.profile.ofAction(a)
+	planned.guards = p.cost(a.Statement.Pos(), machine.Work{Guards: a.Guards})
 	for i, stage := range a.Stages {
 		var last, written machine.Work
 		if i == len(a.Stages)-1 {
 			last, written = Arithmetic(a, a.Locality), Arithmetic(a, a.Written)
 		}
-		s := p.stage(stage, a.At, last)
+		s := p.stage(stage, a.Statement.Pos(), last)
 		if written.Loads = int64(len(stage.Operands)); !a.Extra {
-			s.alone = p.system.Alone(a.At).Ticks(written)
+			s.alone = p.system.Alone(a.Statement.Pos()).Ticks(written)
 			planned.alone = space.Add(planned.alone, s.alone)
 		}
 		if a.Unpaid {
@@ -76,7 +79,8 @@ func (p *planner) stage(stage codegen.Stage, at diag.Pos, last machine.Work) pla
 	s := plannedStage{readers: stage.Readers, everyone: stage.Readers.Mapping.Replicas() == p.layout.Processors, assignments: last.Stores}
 	for _, operand := range stage.Operands {
 		if p.remote(operand, stage) {
-			s.fetches = append(s.fetches, fetch{Holders: operand.Holders, before: p.cost(at, machine.Work{Loads: last.Loads}), bytes: operand.Ref.Var.Type.Bytes()})
+			s.fetches = append(s.fetches, fetch{Holders: operand.Holders, before: p.cost(at, machine.Work{Loads: last.Loads}), bytes: operand.Ref.Var.Type.Bytes(),
+				site: p.profile.ofReference(operand.Ref)})
 			last.Loads = 0
 		}
 		last.Loads++
@@ -87,6 +91,7 @@ func (p *planner) stage(stage codegen.Stage, at diag.Pos, last machine.Work) pla
 
 // plan schedules the current instance.
 func (a *plannedAction) plan() {
+	a.site = a.origin
 	if a.sequential = space.Add(a.sequential, a.alone); !a.guards.free() {
 		a.share(a.guards, 0, 1)
 	}
@@ -115,15 +120,15 @@ func (a *plannedAction) messages(kind opKind, s *plannedStage, readers int, fetc
 		f := &fetches[k]
 		for reader := range s.readers.Mapping.Holders(readers) {
 			if sender := f.Mapping.Sender(f.owner, reader); sender != reader {
-				a.message(kind, transfer{int32(sender), int32(reader), f.bytes})
+				a.message(kind, transfer{int32(sender), int32(reader), f.bytes}, f.site)
 			}
 		}
 	}
 }
 
 // message schedules one side of a transfer. Only a synchronous one is posted and completed.
-func (p *planner) message(kind opKind, t transfer) {
-	o := op{kind: kind, from: t.from, to: t.to, amount: t.bytes, path: p.system.Path(int(t.from), int(t.to), t.bytes)}
+func (p *planner) message(kind opKind, t transfer, site siteID) {
+	o := op{kind: kind, site: site, from: t.from, to: t.to, amount: t.bytes, path: p.system.Path(int(t.from), int(t.to), t.bytes)}
 	if kind == opSend {
 		o.count = p.system.Flight(o.path, t.bytes)
 	}

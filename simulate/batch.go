@@ -17,6 +17,8 @@ type batch struct {
 	transfers []transfer
 	paths     []machine.Path
 	senders   []sender
+	sites     []siteID // of each transfer, if a profile is kept and they differ
+	shares    []share
 	waits     bool // some transfer is synchronous
 	// Work has a number of instances for each of some processors.
 	processors []int32
@@ -67,12 +69,13 @@ func (t *timeline) playWork(b *batch, ticks int64) {
 		clocks[p] += instances[i] * ticks
 		wrapped |= clocks[p]
 	}
-	t.wrapped = wrapped
+	t.wrapped, t.played = wrapped, t.played+int64(len(instances))
 }
 
 // playExchange needs no queue. Once every clock has paid for its sends, taking
 // the senders in ascending order also gives each receiver its messages in order.
 func (t *timeline) playExchange(b *batch) {
+	t.played += int64(len(b.transfers))
 	for i := 0; b.waits && i < len(b.transfers); i++ {
 		t.post(b.transfers[i].to)
 	}

@@ -55,6 +55,7 @@ type bulkWork struct {
 	*planner
 	counter     *space.Counter
 	inputs      *course.Memo
+	origin      siteID
 	readers     codegen.Holders
 	everyone    bool
 	ticks       cost  // of one instance, on each reader
@@ -85,12 +86,14 @@ func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweep
 }
 
 func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
+	p.Steps += effortOfStatement
 	add := func(w *bulkWork) {
 		if w.ticks.free() && w.assignments == 0 && w.alone == 0 {
 			return
 		}
 		formulas := append(nest.Formulas(), w.readers.Owner)
 		w.planner, w.counter, w.inputs = p, space.NewCounter(nest, w.readers.Owner), p.NewMemo(around)
+		w.origin = p.profile.ofAction(a)
 		w.inputs.Watch(len(around), formulas...)
 		around.Repeat(formulas...)
 		works = append(works, w)
@@ -98,7 +101,7 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 	planned := p.action(a, nil)
 	add(&bulkWork{everyone: true, ticks: planned.guards})
 	if a.Unpaid {
-		add(&bulkWork{everyone: true, ticks: p.cost(a.At, machine.Work{}), alone: planned.alone})
+		add(&bulkWork{everyone: true, ticks: p.cost(a.Statement.Pos(), machine.Work{}), alone: planned.alone})
 	}
 	for _, s := range planned.stages {
 		add(&bulkWork{readers: s.readers, everyone: s.everyone, ticks: s.rest, alone: s.alone, assignments: s.assignments})
@@ -125,7 +128,7 @@ func (w *bulkWork) plan() {
 		w.count()
 	}
 	w.sequential = space.Add(w.sequential, space.Multiply(w.instances, w.alone))
-	switch {
+	switch w.site = w.origin; {
 	case w.everyone:
 		w.share(w.ticks, w.assignments, w.instances)
 	case w.work.size() < smallestBatch:

@@ -90,7 +90,9 @@ func (p *planner) spread(n *codegen.Spread) step {
 		}
 	}
 	rounds := p.trees(transfers, make([]int32, p.layout.Processors))
+	site := p.profile.number(Site{At: n.At, Reference: n.Var.Name})
 	return func() *ir.Jump {
+		p.site = site
 		p.addRounds(rounds)
 		return nil
 	}
@@ -100,8 +102,10 @@ func (p *planner) spread(n *codegen.Spread) step {
 func (p *planner) combination(r *codegen.Reduction, around course.Sweeps) step {
 	around.Repeat(r.Group.Owner)
 	elements, planned := p.elementsHeld(r.Vars[0]), map[int][]op{}
+	site := p.profile.number(Site{At: r.At, Reference: r.Vars[0].Name})
 	return func() *ir.Jump {
 		owner := int(p.Value(r.Group.Owner))
+		p.site = site
 		if planned[owner] == nil {
 			planned[owner] = p.combinationOps(r, owner, elements)
 		}

@@ -19,6 +19,8 @@ const (
 	mostMessages = 1 << 24
 	// pulse is how many deeds pass between looks at the context.
 	pulse = 1 << 16
+	// effortOfDeed allows for the events that go with it.
+	effortOfDeed = 8 * playsInAStep
 )
 
 type engine struct {
@@ -31,8 +33,6 @@ type engine struct {
 	horizon int64
 	ended   bool // the whole schedule is there
 	kept    int  // deeds that the last run left
-	line    int
-	steps   int64
 }
 
 type actorState uint8
@@ -65,10 +65,10 @@ func newEngine(ctx context.Context, system *machine.System) *engine {
 	return &engine{ledger: newLedger(ctx, system), scripts: newScripts(system.Processors), links: newLinks(system), actors: make([]actor, system.Processors)}
 }
 
-func (e *engine) consume(ops []op, line int) {
-	e.line = line
+func (e *engine) consume(ops []op, planned standing) {
+	e.planned = planned
 	e.tally(ops, 1)
-	e.check()
+	e.check(e.clockOf)
 	if e.write(ops, e.system); e.held > 2*e.kept+8*len(e.actors)+pulse || e.held > mostDeeds {
 		e.run()
 	}
@@ -76,6 +76,8 @@ func (e *engine) consume(ops []op, line int) {
 		diag.Raise(tooLarge("sends and receives that wait for a processor which may yet send"))
 	}
 }
+
+func (e *engine) clockOf(p int) int64 { return e.actors[p].clock }
 
 func tooLarge(what string) error {
 	return diag.Errorf(diag.Pos{}, "this run is too large to simulate with contention: it has too many %s", what).
@@ -85,7 +87,7 @@ func tooLarge(what string) error {
 func (e *engine) finish(sequential int64) *Result {
 	e.ended = true
 	e.run()
-	result := e.close(sequential, func(p int) int64 { return e.actors[p].clock })
+	result := e.close(sequential, e.clockOf)
 	result.Links = e.busiest(e.system)
 	return result
 }
@@ -114,7 +116,7 @@ func (e *engine) run() {
 			e.cross(next)
 		}
 	}
-	e.check()
+	e.check(e.clockOf)
 	e.forget()
 }
 
@@ -138,8 +140,8 @@ func (e *engine) wake(p int32) {
 func (e *engine) advance(p int32) {
 	a, deeds := &e.actors[p], e.of[p].deeds
 	for a.state = blocked; a.next < len(deeds); a.next++ {
-		if e.steps++; e.steps%pulse == 0 {
-			e.check()
+		if e.played += effortOfDeed; e.played%(effortOfDeed*pulse) == 0 {
+			e.check(e.clockOf)
 			e.showProgress()
 		}
 		if !e.do(p, a, &deeds[a.next]) {
@@ -150,12 +152,12 @@ func (e *engine) advance(p int32) {
 }
 
 func (e *engine) showProgress() {
-	if e.meter != nil && e.steps%(64*pulse) == 0 {
+	if e.meter != nil && e.played%(64*effortOfDeed*pulse) == 0 {
 		var planned int64
 		for i := range e.totals {
 			planned = space.Add(planned, e.totals[i].Sent)
 		}
-		e.meter.At(e.line, int64(e.sent), planned)
+		e.meter.At(e.planned.line, int64(e.sent), planned)
 	}
 }
 

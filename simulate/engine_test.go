@@ -33,7 +33,11 @@ func randomRun(t *testing.T, dice *sample.Dice, contention bool) (*machine.Syste
 	m := dice.Machine()
 	m.Network.Contention = contention
 	system := must(Build(program, m))
-	return system, func(p player) *Result { return must(perform(t.Context(), charted, program, system, p)) }
+	return system, func(p player) *Result {
+		result := must(perform(t.Context(), charted, program, p))
+		result.Effort = 0
+		return result
+	}
 }
 
 func TestEngineEqualsTimelineWithoutContention(t *testing.T) {
@@ -49,8 +53,8 @@ func TestEngineEqualsTimelineWithoutContention(t *testing.T) {
 // hasty runs the engine after each part of the schedule, as only a large run would.
 type hasty struct{ *engine }
 
-func (h hasty) consume(ops []op, line int) {
-	h.engine.consume(ops, line)
+func (h hasty) consume(ops []op, planned standing) {
+	h.engine.consume(ops, planned)
 	h.run()
 }
 

@@ -32,6 +32,7 @@ type plannedExchange struct {
 	batch     *batch   // the same, if they are many
 	bases     []int32  // of each reader, if it is a broadcast
 	rounds    []*batch // the same, as trees
+	items     itemiser
 }
 
 type arrayTraffic struct {
@@ -62,17 +63,29 @@ func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedEx
 		for _, need := range needs[array] {
 			readings = append(readings, space.Reading{
 				Nest: need.Nest, Index: need.Operand.Ref.Index, Reader: need.Readers.Owner,
-				Copies: p.copiesOf(need.Readers.Mapping), Settled: !slices.Contains(x.Needs, need),
+				Copies: p.copiesOf(need.Readers.Mapping), Settled: !slices.Contains(x.Needs, need), Label: p.profile.ofReference(need.Operand.Ref),
 			})
 		}
 		mapping := p.layout.Of(array)
-		planned.arrays = append(planned.arrays, arrayTraffic{space.NewTraffic(array.Dims, mapping.Owner, readings), mapping, array.Type.Bytes()})
+		traffic := arrayTraffic{space.NewTraffic(array.Dims, mapping.Owner, readings), mapping, array.Type.Bytes()}
+		if planned.arrays = append(planned.arrays, traffic); p.profile != nil {
+			traffic.itemiseInto(&planned.items)
+		}
 		watchNeeds(needs[array], around)
 	}
 	if p.buffer == nil {
 		p.buffer = space.NewBuffer(p.layout.Processors)
 	}
 	return planned
+}
+
+func (a arrayTraffic) itemiseInto(items *itemiser) {
+	items.first = map[ends]siteID{}
+	a.Itemise = func(owner, reader int, site siteID, elements int64) {
+		if sender := a.mapping.Sender(owner, reader); sender != reader {
+			items.add(ends{int32(sender), int32(reader)}, site, elements*a.bytes)
+		}
+	}
 }
 
 func (p *planner) copiesOf(mapping *distribute.Mapping) []int64 {
@@ -135,7 +148,7 @@ func (x *plannedExchange) plan() *ir.Jump {
 	}
 	for _, kind := range sides {
 		for _, t := range x.transfers {
-			x.message(kind, t)
+			x.message(kind, t, 0)
 		}
 	}
 	return nil
@@ -143,6 +156,7 @@ func (x *plannedExchange) plan() *ir.Jump {
 
 func (x *plannedExchange) count() {
 	x.Memory.Weigh(countingWeight)
+	x.Steps += countingWeight / 4
 	if x.transfers = x.transfers[:0]; x.batch != nil {
 		x.transfers, x.batch = make([]transfer, 0, len(x.batch.transfers)), nil // the schedule may still hold the old ones
 	}
@@ -160,8 +174,13 @@ func (x *plannedExchange) count() {
 	}
 	if x.transfers = merged(x.transfers); x.bases != nil {
 		x.rounds = x.trees(x.transfers, x.bases)
-	} else if len(x.transfers) >= smallestBatch {
+	} else if len(x.transfers) >= smallestBatch || x.profile != nil {
 		x.batch = newExchangeBatch(x.transfers, x.system)
+	}
+	if x.profile != nil && x.bases != nil {
+		x.items.book(x.rounds...)
+	} else if x.profile != nil {
+		x.items.book(x.batch)
 	}
 }
 

@@ -23,7 +23,7 @@ func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *co
 	if err != nil {
 		return err
 	}
-	result, err := perform(ctx, c, program, system, newTimeline(ctx, system))
+	result, err := perform(ctx, c, program, newTimeline(ctx, system))
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *co
 			Hint("use fewer steps or processors; --comm vector sends the fewest")
 	}
 	g := &goalSink{ranks: make([]goalRank, program.Layout.Processors)}
-	if err := diag.Catch(func() { plan(ctx, c, program, system, g) }); err != nil {
+	if err := diag.Catch(func() { plan(ctx, c, program, system, nil, g) }); err != nil {
 		return err
 	}
 	return g.write(out)
@@ -55,7 +55,7 @@ type goalEvent struct {
 	amount int64
 }
 
-func (g *goalSink) consume(ops []op, line int) {
+func (g *goalSink) consume(ops []op, planned standing) {
 	for i := 0; i < len(ops); i++ {
 		switch o := &ops[i]; o.kind {
 		case opWork:
@@ -79,7 +79,7 @@ func (g *goalSink) consume(ops []op, line int) {
 			}
 		case opRepeat:
 			for range o.count {
-				g.consume(ops[i+1:][:o.amount], line)
+				g.consume(ops[i+1:][:o.amount], planned)
 			}
 			i += int(o.amount)
 		case opPost, opComplete:

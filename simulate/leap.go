@@ -46,7 +46,7 @@ func (t *timeline) repeat(body []op, times int64) {
 				attempt = 0
 			}
 			if t.watcher.depth == 1 && t.whole {
-				t.meter.At(t.line, total-times, total)
+				t.meter.At(t.planned.line, total-times, total)
 			}
 			stride := strides[attempt]
 			steady := l.steady(stride)
@@ -101,7 +101,7 @@ func (l *leaper) advance(stride int64) {
 	for range stride {
 		l.play(l.body)
 	}
-	l.check()
+	l.check(l.clockOf)
 }
 
 // reached reports whether the state is base + n*delta.

@@ -18,19 +18,28 @@ type ledger struct {
 	totals  []Processor
 	common  Processor // what every processor did
 	wrapped int64     // negative once a time or a count has overflowed
+	profile *profile
+
+	limit           Limit
+	planned         standing
+	tallied, played int64 // ops, and entries of batches
+	reviewed        int64 // the effort when the clocks were last held against the limit
 }
 
 func newLedger(ctx context.Context, system *machine.System) ledger {
 	return ledger{ctx: ctx, system: system, meter: progress.From(ctx), totals: make([]Processor, system.Processors)}
 }
 
-func (l *ledger) check() {
+func (l *ledger) books() *ledger { return l }
+
+func (l *ledger) check(reached func(processor int) int64) {
 	if l.wrapped < 0 {
 		diag.Raise(errOverflow)
 	}
 	if err := l.ctx.Err(); err != nil {
 		diag.Raise(err)
 	}
+	l.review(reached)
 }
 
 // sum adds times, and notes an overflow.
@@ -39,14 +48,16 @@ func (l *ledger) sum(a, b int64) int64 {
 	return a + b
 }
 
-func (l *ledger) tally(ops []op, times int64) {
-	add := func(total *int64, each int64) {
-		if times > 1 {
-			each = space.Multiply(each, times)
-		}
-		*total = l.sum(*total, each)
-		l.wrapped |= *total + 1
+func (l *ledger) add(total *int64, each, times int64) {
+	if times != 1 {
+		each = space.Multiply(each, times)
 	}
+	*total = l.sum(*total, each)
+	l.wrapped |= *total + 1
+}
+
+func (l *ledger) tally(ops []op, times int64) {
+	add := func(total *int64, each int64) { l.add(total, each, times) }
 	send := func(from int32, bytes int64, path machine.Path) {
 		add(&l.totals[from].Sent, 1)
 		add(&l.totals[from].BytesSent, bytes)
@@ -57,7 +68,14 @@ func (l *ledger) tally(ops []op, times int64) {
 		add(&l.totals[to].Receive, l.system.Rate(path).Receive)
 	}
 	for i := 0; i < len(ops); i++ {
-		switch o := &ops[i]; o.kind {
+		o := &ops[i]
+		if l.tallied++; o.batch != nil {
+			l.tallied += int64(o.batch.size())
+		}
+		if l.profile != nil {
+			l.profile.tally(o, times, l)
+		}
+		switch o.kind {
 		case opWork:
 			add(&l.totals[o.to].Compute, o.amount)
 			add(&l.totals[o.to].Assignments, o.count)
@@ -88,7 +106,7 @@ func (l *ledger) tally(ops []op, times int64) {
 
 // close books as waiting whatever else lies before each processor's end.
 func (l *ledger) close(sequential int64, end func(processor int) int64) *Result {
-	result := &Result{Sequential: sequential, Shared: l.common, Processors: l.totals}
+	result := &Result{Sequential: sequential, Shared: l.common, Processors: l.totals, Effort: l.effort()}
 	var assignments int64
 	for i := range l.totals {
 		p := &l.totals[i]

@@ -17,8 +17,9 @@ import (
 type planner struct {
 	*course.Cursor
 	schedule
-	system *machine.System
-	layout *distribute.Layout
+	system  *machine.System
+	layout  *distribute.Layout
+	profile *profile
 
 	buffer  *space.Buffer
 	starts  []int32 // working memory for sorting
@@ -32,12 +33,12 @@ type step func() *ir.Jump
 
 // plan gives the sink the whole schedule, and returns the time on one
 // processor and the place where the program ended. It raises its errors.
-func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, to sink) (sequential int64, end diag.Pos) {
+func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, sites *profile, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
-		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, layout: program.Layout,
+		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
-	p.Lenient = true
+	p.Lenient, p.counted = true, &p.Steps
 	var stop *ir.Jump
 	for i := 0; i < len(program.Body) && stop == nil; i++ {
 		end = program.Body[i].Pos()
@@ -70,6 +71,7 @@ func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
 }
 
 func (p *planner) node(n codegen.Node, around course.Sweeps) step {
+	p.Steps += effortOfStatement
 	switch n := n.(type) {
 	case *codegen.Compute:
 		action, replay := p.action(&n.Action, around), p.Replay(n.Assign)

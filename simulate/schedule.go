@@ -25,6 +25,7 @@ type op struct {
 	kind          opKind
 	from, to      int32
 	path          machine.Path
+	site          siteID
 	amount, count int64
 	batch         *batch
 }
@@ -36,21 +37,26 @@ const (
 	longestRepeat = 1 << 20
 	// mostHeld does the same for the entries of its batches.
 	mostHeld = 1 << 25
+	// longestSilence is the effort after which the sink gets a say, however few the ops.
+	longestSilence = 1 << 16
 )
 
 // sink takes a schedule in order, some whole statements at a time.
-type sink interface{ consume(ops []op, line int) }
+type sink interface {
+	consume(ops []op, planned standing)
+}
 
 // schedule gathers ops for a sink.
 type schedule struct {
-	sink       sink
-	line       int // of the outermost statement under way
-	ops        []op
-	flushed    int   // ops that have gone to the sink
-	sealed     int   // ops that no later one may merge into
-	held       int   // entries of the distinct batches in ops
-	open       int   // marks not yet closed
-	sequential int64 // the time so far on one processor
+	sink sink
+	standing
+	site    siteID // of the ops to come
+	counted *int64 // the planner's steps
+	ops     []op
+	flushed int // ops that have gone to the sink
+	sealed  int // ops that no later one may merge into
+	held    int // entries of the distinct batches in ops
+	open    int // marks not yet closed
 }
 
 // mark is the start of ops that may be repeated.
@@ -64,18 +70,19 @@ func (s *schedule) work(kind opKind, processor int, ticks, assignments int64) {
 		return
 	}
 	if len(s.ops) > s.sealed {
-		if last := &s.ops[len(s.ops)-1]; last.kind == kind && last.to == int32(processor) {
+		if last := &s.ops[len(s.ops)-1]; last.kind == kind && last.to == int32(processor) && last.site == s.site {
 			last.amount, last.count = space.Add(last.amount, ticks), space.Add(last.count, assignments)
 			return
 		}
 	}
-	s.ops = append(s.ops, op{kind: kind, to: int32(processor), amount: ticks, count: assignments})
+	s.ops = append(s.ops, op{kind: kind, site: s.site, to: int32(processor), amount: ticks, count: assignments})
 }
 
 func (s *schedule) addBatch(o op) {
 	if o.batch.counted <= s.flushed {
 		s.held, o.batch.counted = s.held+o.batch.size(), s.flushed+1
 	}
+	o.site = s.site
 	s.ops = append(s.ops, o)
 }
 
@@ -108,13 +115,17 @@ func (s *schedule) repeat(m mark, times int64) bool {
 
 // settle may hand the ops on. Call it between statements.
 func (s *schedule) settle() {
-	if len(s.ops) >= longestRepeat || s.held >= mostHeld || len(s.ops)+s.held >= flushSize && s.open == 0 {
+	if len(s.ops) >= longestRepeat || s.held >= mostHeld || (len(s.ops)+s.held >= flushSize || *s.counted > s.steps+longestSilence) && s.open == 0 {
 		s.flush()
+	} else if *s.counted > s.steps+longestSilence {
+		s.steps = *s.counted
+		s.sink.consume(nil, s.standing)
 	}
 }
 
 func (s *schedule) flush() {
-	s.sink.consume(s.ops, s.line)
+	s.steps = *s.counted
+	s.sink.consume(s.ops, s.standing)
 	s.flushed += len(s.ops)
 	clear(s.ops) // and let go of their batches
 	s.ops, s.sealed, s.held = s.ops[:0], 0, 0

@@ -22,6 +22,7 @@ import (
 	"slices"
 
 	"distsim/codegen"
+	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/space"
@@ -53,6 +54,10 @@ type Result struct {
 	Processors []Processor
 	// Links are the busiest ones, in order, if there is contention.
 	Links []Link
+	// Sites are kept only by [Job.Profile].
+	Sites []Site
+	// Effort is what the simulation took: see [Limit].
+	Effort int64
 }
 
 // Link is what one direction of a link carried.
@@ -84,24 +89,65 @@ func Build(program *codegen.Program, m *machine.Machine) (*machine.System, error
 // player is a sink that keeps the time.
 type player interface {
 	sink
+	books() *ledger
 	finish(sequential int64) *Result
 }
 
-// Run simulates a node program along its program's course.
-func Run(ctx context.Context, c *course.Course, program *codegen.Program, m *machine.Machine) (*Result, error) {
-	system, err := Build(program, m)
+// Job is a program that is laid out, on a machine.
+type Job struct {
+	Course  *course.Course
+	Layout  *distribute.Layout
+	Machine *machine.Machine
+	// Lower gives the node program for a strip size.
+	Lower func(strip int64) *codegen.Program
+	// Strip is that size, or 0 to have it tuned.
+	Strip int64
+}
+
+// Run simulates the job. It returns an [*AbandonedError] if it meets the limit.
+func (j *Job) Run(ctx context.Context, limit Limit) (*codegen.Program, *Result, error) {
+	program, result, err := j.Tune(ctx, limit)
+	if result == nil && err == nil {
+		result, err = j.Play(ctx, program, limit)
+	}
+	return program, result, err
+}
+
+// Play simulates one of the job's node programs.
+func (j *Job) Play(ctx context.Context, program *codegen.Program, limit Limit) (*Result, error) {
+	return j.play(ctx, program, limit, nil)
+}
+
+// Profile is Play with the costs of each statement and reference.
+func (j *Job) Profile(ctx context.Context, program *codegen.Program) (*Result, error) {
+	sites := &profile{ids: map[Site]siteID{}}
+	sites.number(Site{}) // for ops that have no costs of their own
+	result, err := j.play(ctx, program, Limit{}, sites)
 	if err != nil {
 		return nil, err
 	}
-	if m.Network.Contention && system.Nodes > 1 {
-		return perform(ctx, c, program, system, newEngine(ctx, system))
-	}
-	return perform(ctx, c, program, system, newTimeline(ctx, system))
+	result.Sites = slices.DeleteFunc(sites.sites, func(s Site) bool { return s.Compute == 0 && s.Assignments == 0 && s.Messages == 0 && s.Bytes == 0 })
+	return result, nil
 }
 
-func perform(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, p player) (result *Result, err error) {
+func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, sites *profile) (*Result, error) {
+	system, err := Build(program, j.Machine)
+	if err != nil {
+		return nil, err
+	}
+	var p player
+	if j.Machine.Network.Contention && system.Nodes > 1 {
+		p = newEngine(ctx, system)
+	} else {
+		p = newTimeline(ctx, system)
+	}
+	p.books().limit, p.books().profile = limit, sites
+	return perform(ctx, j.Course, program, p)
+}
+
+func perform(ctx context.Context, c *course.Course, program *codegen.Program, p player) (result *Result, err error) {
 	err = diag.Catch(func() {
-		sequential, end := plan(ctx, c, program, system, p)
+		sequential, end := plan(ctx, c, program, p.books().system, p.books().profile, p)
 		locate(end, func() { result = p.finish(sequential) })
 	})
 	return result, err

@@ -10,7 +10,6 @@ import (
 // timeline plays a schedule in program order.
 type timeline struct {
 	ledger
-	line  int  // of the outermost statement under way
 	whole bool // the ops are one repeat, whose progress is then worth showing
 
 	// A processor's clock is shared + clocks[p], so that a cost that all pay is
@@ -34,14 +33,18 @@ func newTimeline(ctx context.Context, system *machine.System) *timeline {
 	return t
 }
 
-func (t *timeline) consume(ops []op, line int) {
-	t.line, t.whole = line, len(ops) > 0 && ops[0].kind == opRepeat && int(ops[0].amount) == len(ops)-1
+func (t *timeline) consume(ops []op, planned standing) {
+	t.planned, t.whole = planned, len(ops) > 0 && ops[0].kind == opRepeat && int(ops[0].amount) == len(ops)-1
 	t.tally(ops, 1)
+	t.check(t.clockOf)
 	t.play(ops)
-	t.check()
+	t.check(t.clockOf)
 }
 
+func (t *timeline) clockOf(p int) int64 { return space.Add(t.clocks[p], t.shared) }
+
 func (t *timeline) play(ops []op) {
+	t.played += int64(len(ops))
 	for i := 0; i < len(ops); i++ {
 		switch o := &ops[i]; o.kind {
 		case opWork:
@@ -89,5 +92,5 @@ func (t *timeline) complete(p int32) {
 }
 
 func (t *timeline) finish(sequential int64) *Result {
-	return t.close(sequential, func(p int) int64 { return space.Add(t.clocks[p], t.shared) })
+	return t.close(sequential, t.clockOf)
 }

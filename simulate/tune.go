@@ -2,56 +2,106 @@ package simulate
 
 import (
 	"context"
+	"errors"
 
 	"distsim/codegen"
-	"distsim/internal/course"
-	"distsim/simulate/machine"
+	"distsim/internal/diag"
+	"distsim/internal/space"
 )
 
-// Tune finds the strip size with the least makespan, for a program that has
-// recurrences to cut. The size 0, which cuts none, wins a tie. Time falls and
-// then rises with the size, so the search goes downhill by factors of two, and then by finer ones.
-func Tune(ctx context.Context, c *course.Course, uncut *codegen.Program, m *machine.Machine, lower func(strip int64) *codegen.Program) (*codegen.Program, *Result, error) {
-	type trial struct {
-		program *codegen.Program
-		*Result
+// looseness is how many times too slow a pipeline's first try must be, for a loose limit to give it up.
+const looseness = 3
+
+// Tune gives the job's node program, and its result if that took simulations. The strip size
+// 0, which cuts no recurrence, wins a tie. Time falls and then rises with the size, so the
+// search goes downhill by factors of two, and then by finer ones. The size does not depend on the limit.
+func (j *Job) Tune(ctx context.Context, limit Limit) (program *codegen.Program, result *Result, err error) {
+	uncut := j.Lower(max(j.Strip, 0))
+	if j.Strip > 0 || uncut.Widest == 0 {
+		return uncut, nil, nil
 	}
-	trials := map[int64]trial{}
-	var failure error
-	makespan := func(strip int64) int64 {
-		if _, tried := trials[strip]; !tried && failure == nil {
-			t := trial{program: uncut}
-			if strip > 0 {
-				t.program = lower(strip)
-			}
-			t.Result, failure = Run(ctx, c, t.program, m)
-			trials[strip] = t
-		}
-		if failure != nil {
-			return 0
-		}
-		return trials[strip].Makespan
+	t := &tuner{Job: j, uncut: uncut, limit: limit, trials: map[int64]trial{}}
+	err = diag.Catch(func() {
+		best := t.trials[t.search(ctx)]
+		program, result, best.Effort = best.program, best.Result, t.spent
+	})
+	return program, result, err
+}
+
+type trial struct {
+	program *codegen.Program
+	*Result // nil if it was too slow
+}
+
+type tuner struct {
+	*Job
+	uncut  *codegen.Program
+	limit  Limit
+	trials map[int64]trial
+	spent  int64
+}
+
+// makespan is the largest int64 for a size that takes longer than worst, which is 0 for no bound.
+func (t *tuner) makespan(ctx context.Context, strip, worst, grace int64) int64 {
+	if _, tried := t.trials[strip]; !tried {
+		t.trials[strip] = t.try(ctx, strip, Limit{Time: worst, Grace: grace, Work: t.limit.Work})
 	}
-	best := int64(1)
-	for 4*best*best <= uncut.Widest {
+	if t.trials[strip].Result == nil {
+		return space.TooMany
+	}
+	return t.trials[strip].Makespan
+}
+
+func (t *tuner) try(ctx context.Context, strip int64, limit Limit) trial {
+	program := t.uncut
+	if strip > 0 {
+		program = t.Lower(strip)
+	}
+	if t.limit.Effort > 0 {
+		limit.Effort = max(t.limit.Effort-t.spent, 1)
+	}
+	result, err := t.Play(ctx, program, limit)
+	switch abandoned, ok := errors.AsType[*AbandonedError](err); {
+	case err == nil:
+		t.spent += result.Effort
+	case !ok:
+		diag.Raise(err)
+	case abandoned.Slow:
+		t.spent += abandoned.Effort
+	default:
+		diag.Raise(&AbandonedError{Effort: t.spent + abandoned.Effort})
+	}
+	return trial{program, result}
+}
+
+func (t *tuner) search(ctx context.Context) (best int64) {
+	for best = 1; 4*best*best <= t.uncut.Widest; {
 		best *= 2
 	}
+	if l := t.limit; l.Loose && t.makespan(ctx, best, space.Multiply(looseness, l.Time), l.Grace) == space.TooMany {
+		if t.makespan(ctx, 0, l.Time, l.Grace) == space.TooMany {
+			diag.Raise(&AbandonedError{t.spent, true})
+		}
+		delete(t.trials, best)
+	}
+	least := t.makespan(ctx, best, 0, 0)
 	for _, factor := range []float64{2, 1.4} {
 		for _, next := range []func(int64) int64{
 			func(strip int64) int64 { return max(1, int64(float64(strip)/factor)) },
-			func(strip int64) int64 { return min(uncut.Widest, int64(float64(strip)*factor+0.5)) },
+			func(strip int64) int64 { return min(t.uncut.Widest, int64(float64(strip)*factor+0.5)) },
 		} {
 			start := best
-			for makespan(next(best)) < makespan(best) {
+			for t.makespan(ctx, next(best), least, 0) < least {
 				best = next(best)
+				least = t.trials[best].Makespan
 			}
 			if best != start {
 				break
 			}
 		}
 	}
-	if makespan(0) <= makespan(best) {
-		best = 0
+	if t.makespan(ctx, 0, least, 0) <= least {
+		return 0
 	}
-	return trials[best].program, trials[best].Result, failure
+	return best
 }

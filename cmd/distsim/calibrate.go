@@ -17,7 +17,7 @@ type calibrateCommand struct {
 	From     string        `placeholder:"FILE" help:"Fit messages to a CSV of sizes and one-way times, or to the output of osu_latency, and run no benchmark."`
 	Machine  string        `placeholder:"NAME|FILE" help:"Start from this machine. With a program, keep its costs and only time the nests."`
 	Procs    int           `default:"2" placeholder:"N" help:"The ranks to run the benchmarks on (default 2); on a cluster, two nodes' worth."`
-	Duration time.Duration `default:"50s" placeholder:"50s" help:"How long to measure the machine; a program gets a fifth of that."`
+	Duration time.Duration `default:"50s" placeholder:"50s" help:"How long to measure the machine; a program gets a third of that."`
 	toolFlags
 	sourceFlags
 	formatFlag
@@ -94,7 +94,7 @@ func (cmd *calibrateCommand) calibrate(c *console) (fitted *distsim.Calibration,
 		err = fitted.Measure(c.ctx, cmd.tools(), cmd.Procs, cmd.Duration)
 	}
 	if err == nil && program != nil {
-		err = fitted.TimeNests(c.ctx, program, cmd.tools(), cmd.Duration/5)
+		err = fitted.TimeNests(c.ctx, program, cmd.tools(), cmd.Procs, cmd.Duration/3)
 	}
 	return fitted, err
 }

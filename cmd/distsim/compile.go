@@ -58,5 +58,5 @@ func (cmd *compileCommand) Run(c *console) error {
 	if cmd.Output == "" || cmd.Output == "-" {
 		return writeFailure("the result", write(c.stdout))
 	}
-	return writeWhole(cmd.Output, append([]string{cmd.Machine, strings.TrimPrefix(setups[0].Layout, "@")}, cmd.Files...), write)
+	return writeWhole(cmd.Output, cmd.inputs(cmd.Layout), write)
 }

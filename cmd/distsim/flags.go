@@ -130,6 +130,15 @@ func (f *sourceFlags) read(c *console, files []string, procs distribute.Grid) (*
 	})
 }
 
+// inputs lists the files that no output may replace.
+func (f *programFlags) inputs(layouts []string) []string {
+	paths := append([]string{f.Machine, f.Stdin}, f.Files...)
+	for _, layout := range layouts {
+		paths = append(paths, strings.TrimPrefix(layout, "@"))
+	}
+	return paths
+}
+
 func orZero[T any](values []T) []T {
 	if len(values) == 0 {
 		return make([]T, 1)

@@ -24,12 +24,12 @@ const (
 	exitInterrupted = 130
 )
 
-const cleanUpTime = 500 * time.Millisecond
+const cleanUpTime = time.Second
 
 type commands struct {
 	Run       runCommand       `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
 	Compare   compareCommand   `cmd:"" help:"Simulate several layouts, one row each."`
-	Optimal   optimalCommand   `cmd:"" help:"Solve for communication-free layouts, and rank layouts by time."`
+	Optimal   optimalCommand   `cmd:"" help:"Find the fastest layout, and one that is communication-free."`
 	Compile   compileCommand   `cmd:"" help:"Print the node program."`
 	Verify    verifyCommand    `cmd:"" help:"Run the node program with real values, against the sequential program."`
 	Calibrate calibrateCommand `cmd:"" help:"Measure your machine, and write it as a machine file."`

@@ -1,26 +1,89 @@
 package main
 
-import "distsim/internal/report"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"distsim"
+	"distsim/internal/report"
+	"distsim/optimal"
+	"distsim/simulate/machine"
+)
 
 type optimalCommand struct {
 	programFlags
-	procsFlag
+	Procs     []grid   `placeholder:"N,N" help:"The processor count, or a grid; with several, the best layout for each."`
+	Layout    []string `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to improve on, instead of the source's directives."`
+	Keep      []string `placeholder:"ARRAY" help:"Leave this array's mapping as it is given."`
+	Replicate bool     `help:"Let arrays have copies."`
+	Memory    size     `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
+	Budget    *int     `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
+	Output    string   `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
+}
+
+type size int64
+
+// UnmarshalText reads 4096 or 2GiB.
+func (s *size) UnmarshalText(text []byte) error {
+	bytes, ok := machine.ParseBytes(string(text))
+	if *s = size(bytes); !ok || bytes < 1 {
+		return fmt.Errorf("%q is not a size such as 500MB or 2GiB", text)
+	}
+	return nil
 }
 
 // Help is called by kong.
 func (*optimalCommand) Help() string {
-	return "Example:\n\n  distsim optimal table2.f90 --procs 8"
+	return "Example:\n\n  distsim optimal solver.f90 --procs 64 --machine cluster"
+}
+
+// Validate is called by kong.
+func (cmd *optimalCommand) Validate() error {
+	if cmd.Budget != nil && *cmd.Budget < 1 {
+		return errors.New("--budget must be 1 or more")
+	}
+	return (&layoutFlags{Layout: cmd.Layout}).Validate()
 }
 
 // Run is called by kong.
 func (cmd *optimalCommand) Run(c *console) error {
-	program, setups, err := cmd.load(c, nil, cmd.Procs)
+	all, err := cmd.search(c)
 	if err != nil {
 		return err
 	}
-	advice, err := program.Optimal(c.ctx, setups[0])
-	if err != nil {
+	chosen := distsim.Enough(all)
+	if err := cmd.report(c, chosen.Context, func(w *report.Writer) { w.Optimal(all) }); err != nil {
 		return err
 	}
-	return cmd.report(c, advice.Context, func(w *report.Writer) { w.Optimal(advice) })
+	if cmd.Output != "" {
+		err = writeWhole(cmd.Output, cmd.inputs(cmd.Layout), func(out io.Writer) error {
+			_, err := fmt.Fprintf(out, "! For --procs %s\n%s\n", cmp.Or(chosen.Procs.String(), fmt.Sprint(chosen.Best().Processors)), strings.ReplaceAll(chosen.Best().Layout, "; ", "\n"))
+			return err
+		})
+	}
+	return cmp.Or(err, c.ctx.Err())
+}
+
+// search returns what it has, if it is interrupted.
+func (cmd *optimalCommand) search(c *console) (all []*distsim.Advice, err error) {
+	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs...)
+	if err != nil {
+		return nil, err
+	}
+	options := optimal.Options{Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate}
+	if cmd.Budget != nil {
+		options.Budget = *cmd.Budget
+	}
+	for _, setup := range setups {
+		advice, err := program.Optimal(c.ctx, setup, options)
+		if err != nil && (c.ctx.Err() == nil || all == nil) {
+			return nil, err
+		} else if err == nil {
+			all = append(all, advice)
+		}
+	}
+	return all, nil
 }

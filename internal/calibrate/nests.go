@@ -95,11 +95,12 @@ func Groups(nests []*codegen.Loop) (groups []*Group) {
 	return groups
 }
 
-// Scaled is the group as a machine keeps it: one nest for each file.
-func (g *Group) Scaled(scale float64, bytes int64) (nests []machine.Nest) {
+// Scaled is the group as a machine keeps it: one nest for each file, with the figures of the one given.
+func (g *Group) Scaled(nest machine.Nest) (nests []machine.Nest) {
 	for file, lines := range g.lines {
 		slices.Sort(lines)
-		nests = append(nests, machine.Nest{File: filepath.Base(file.Name), Lines: lines, Digest: machine.Digest(file, lines), Bytes: bytes, Scale: scale})
+		nest.File, nest.Lines, nest.Digest = filepath.Base(file.Name), lines, machine.Digest(file, lines)
+		nests = append(nests, nest)
 	}
 	slices.SortFunc(nests, func(a, b machine.Nest) int { return strings.Compare(a.File+a.Digest, b.File+b.Digest) })
 	return nests

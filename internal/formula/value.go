@@ -14,10 +14,13 @@ type Env struct {
 	// Lenient makes a division by zero give 0. It is for evaluating the parts
 	// of a checked program out of order, where a fault marks a dead part.
 	Lenient bool
+	// Steps counts the values computed, as a measure of effort that is the same in every run.
+	Steps int64
 }
 
 // Value computes e. It panics with a [fortran.Fault] on a division by zero.
 func (env *Env) Value(e Expr) int64 {
+	env.Steps++
 	sum := e.Const
 	for _, t := range e.Terms {
 		if t.Op == OpVariable {

@@ -92,3 +92,6 @@ func Advise(ctx context.Context, advice string) {
 		tell(advice)
 	}
 }
+
+// Quiet keeps the work under the returned context from reporting to any meter.
+func Quiet(ctx context.Context) context.Context { return context.WithValue(ctx, key{}, (*Meter)(nil)) }

@@ -2,37 +2,84 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 
 	"distsim"
 	"distsim/internal/diag"
 	"distsim/optimal"
+	"distsim/simulate/machine"
 )
 
-// Optimal writes the outcome of a search.
-func (w *Writer) Optimal(a *distsim.Advice) {
+// Optimal writes the outcome of a search for each processor count.
+func (w *Writer) Optimal(all []*distsim.Advice) {
+	chosen := distsim.Enough(all)
 	switch w.format {
 	case JSON:
-		writeJSON(w, adviceOf(a))
-	case CSV:
-		w.records([]string{"name", "layout", "makespan", "speedup", "messages", "imbalance"}, len(a.Candidates), func(i int) []string {
-			c := a.Candidates[i]
-			return []string{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan).String(), ratio(c.Speedup), fmt.Sprint(c.Messages), ratio(c.Imbalance)}
-		})
-	case Table, Markdown:
-		w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + conditions(a.Context))
-		w.systems(a.Systems)
-		if a.Free != nil {
-			w.families(a.Families)
-		} else {
-			w.conflict(a)
+		advice := adviceOf(chosen)
+		for i := 0; len(all) > 1 && i < len(all); i++ {
+			advice.Results = append(advice.Results, adviceOf(all[i]))
 		}
-		w.ranking(a)
-		w.notes(a.Notes)
+		writeJSON(w, advice)
+	case CSV:
+		var rows [][]string
+		for _, a := range all {
+			for _, c := range a.Candidates {
+				rows = append(rows, []string{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan).String(), ratio(c.Speedup), fmt.Sprint(c.Messages), ratio(c.Imbalance),
+					ratio(c.CommPercent), fmt.Sprint(c.Memory), fmt.Sprint(a.Procs.CountOrDefault())})
+			}
+		}
+		w.records([]string{"name", "layout", "makespan", "speedup", "messages", "imbalance", "comm_percent", "memory", "processors"}, len(rows), func(i int) []string { return rows[i] })
+	case Table, Markdown:
+		if len(all) > 1 {
+			w.scaling(all, chosen)
+		}
+		w.advice(chosen, len(all) == 1)
 	}
 }
+
+func (w *Writer) advice(a *distsim.Advice, alone bool) {
+	w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + conditions(a.Context))
+	if alone && (a.Free != nil || len(a.Systems) <= mostSystems) {
+		w.systems(a.Systems)
+	}
+	if a.Free == nil {
+		w.conflict(a)
+	} else if alone {
+		w.families(a.Families)
+	}
+	w.ranking(a)
+	w.standing(a)
+	w.traffic(a)
+	w.offers(a)
+	w.notes(a.Notes)
+}
+
+func (w *Writer) scaling(all []*distsim.Advice, enough *distsim.Advice) {
+	var rows [][]string
+	most := 0
+	for _, a := range all {
+		c, count := a.Best(), a.Procs.CountOrDefault()
+		rows = append(rows, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), wholePercent(100 * c.Speedup / float64(count)),
+			wholePercent(c.CommPercent), machine.FormatBytes(c.Memory)})
+		most = max(most, count)
+	}
+	w.table(2, []string{"procs", "best layout", "makespan", "speedup", "efficiency", "comm", "memory"}, rows)
+	if count := enough.Procs.CountOrDefault(); count < most {
+		w.paragraph(fmt.Sprintf("More than %s stop paying: no larger count is a tenth faster.", diag.Count(count, "processor")))
+	} else {
+		w.paragraph(fmt.Sprintf("More processors still pay at %d: no smaller count comes within a tenth of its speed.", count))
+	}
+	var offers []string
+	for _, a := range all {
+		offers = append(offers, flagsOf(a, a.Best()))
+	}
+	w.verbatim(offers...)
+}
+
+func wholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
 
 func (w *Writer) conflict(a *distsim.Advice) {
 	w.paragraph("No communication-free layout was found: " + a.Reason + ".")
@@ -46,77 +93,83 @@ func (w *Writer) conflict(a *distsim.Advice) {
 func (w *Writer) ranking(a *distsim.Advice) {
 	var rows [][]string
 	for _, c := range a.Candidates {
-		rows = append(rows, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), strconv.FormatInt(c.Messages, 10), ratio(c.Imbalance)})
+		rows = append(rows, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), wholePercent(c.CommPercent), ratio(c.Imbalance),
+			machine.FormatBytes(c.Memory), strconv.FormatInt(c.Messages, 10)})
 	}
-	w.table(1, []string{"layout", "makespan", "speedup", "messages", "imbalance"}, rows)
-	offer := func(title string, c *optimal.Candidate) {
-		w.paragraph(fmt.Sprintf("%s (%s):", title, c.Name))
-		w.verbatim(fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout))
-	}
-	switch best := &a.Candidates[0]; {
-	case best == a.Free:
-		offer("The fastest layout found is communication-free", best)
-	case a.Free != nil:
-		offer("The fastest layout found", best)
-		offer("The fastest communication-free one", a.Free)
+	w.table(1, []string{"layout", "makespan", "speedup", "comm", "imbalance", "memory", "messages"}, rows)
+}
+
+func gain(a *distsim.Advice) float64 {
+	return float64(max(a.Given.Makespan, 1)) / float64(max(a.Best().Makespan, 1))
+}
+
+// standing says how good the best layout is, and how that is known.
+func (w *Writer) standing(a *distsim.Advice) {
+	unit, best := a.Machine.Unit, a.Best()
+	var lines []string
+	switch {
+	case a.Given == nil:
+	case a.Given.Makespan > best.Makespan:
+		lines = append(lines, fmt.Sprintf("The best is %s times as fast as the given layout, which takes %s.", ratio(gain(a)), unit.Format(a.Given.Makespan)))
+	case a.Given.Makespan == best.Makespan:
+		lines = append(lines, "The given layout is as fast as the best.")
 	default:
-		if offer("The fastest layout found", best); best.Busy < 2 {
-			for i := range a.Candidates {
-				if a.Candidates[i].Busy > 1 {
-					offer("The fastest that spreads the work", &a.Candidates[i])
-					break
-				}
-			}
-		}
+		lines = append(lines, fmt.Sprintf("The given layout is faster, at %s. It may hold copies, as --replicate allows, or be remapped.", unit.Format(a.Given.Makespan)))
+	}
+	if a.Proven() {
+		lines = append(lines, fmt.Sprintf("It is optimal: no layout can take less than %s.", unit.Format(a.Bound)))
+	} else if a.Bound > 0 {
+		lines = append(lines, fmt.Sprintf("No layout can take less than %s; the best found is %s above that.", unit.Format(a.Bound), percent(float64(best.Makespan)/float64(a.Bound)-1)))
+	}
+	search := "Simulated " + diag.Count(a.Simulations, "layout")
+	if a.Exhausted > 1 {
+		search += fmt.Sprintf("; none of the %d that cut each array in blocks or in turn is faster", a.Exhausted)
+	}
+	w.paragraph(append(lines, search+endings[a.Ending])...)
+}
+
+var endings = map[optimal.Ending]string{
+	optimal.Settled:     ".",
+	optimal.OutOfBudget: ". The budget ran out; a larger --budget may find better.",
+	optimal.Interrupted: " before the interrupt.",
+}
+
+// shownTraffic is how many references a table lists.
+const shownTraffic = 6
+
+func (w *Writer) traffic(a *distsim.Advice) {
+	var rows [][]string
+	var total float64
+	for _, site := range a.Traffic {
+		total += float64(site.Bytes)
+	}
+	for _, site := range a.Traffic[:min(len(a.Traffic), shownTraffic)] {
+		rows = append(rows, []string{site.Reference, fmt.Sprintf("%s:%d", site.At.File.Name, site.At.Line()), fmt.Sprint(site.Messages), fmt.Sprint(site.Bytes), percent(float64(site.Bytes) / total)})
+	}
+	if rows != nil {
+		w.table(2, []string{"the best still sends", "at", "messages", "bytes", "share"}, rows)
 	}
 }
 
-type planeJSON struct {
-	Array        string  `json:"array"`
-	Coefficients []int64 `json:"coefficients"`
-	Offset       int64   `json:"offset"`
-	Modulus      int64   `json:"modulus,omitempty"`
+func flagsOf(a *distsim.Advice, c *optimal.Candidate) string {
+	return fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout)
 }
 
-type candidateJSON struct {
-	Name      string      `json:"name"`
-	Layout    string      `json:"layout"`
-	Makespan  json.Number `json:"makespan"`
-	Messages  int64       `json:"messages"`
-	Speedup   float64     `json:"speedup"`
-	Imbalance float64     `json:"imbalance"`
-}
-
-type adviceJSON struct {
-	heading
-	Processors  int             `json:"processor_count"`
-	Free        bool            `json:"communication_free"`
-	Layout      string          `json:"layout"`
-	Makespan    json.Number     `json:"makespan"`
-	Hyperplanes []planeJSON     `json:"hyperplanes"`
-	FreeLayout  *string         `json:"free_layout"`
-	Conflict    []string        `json:"conflict"`
-	Reason      string          `json:"reason,omitempty"`
-	Candidates  []candidateJSON `json:"candidates"`
-}
-
-func adviceOf(a *distsim.Advice) adviceJSON {
-	advice := adviceJSON{heading: headingOf(a.Context), Processors: a.Procs.CountOrDefault(), Hyperplanes: []planeJSON{}, Conflict: []string{}, Reason: a.Reason}
-	for _, c := range a.Candidates {
-		advice.Candidates = append(advice.Candidates,
-			candidateJSON{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan), c.Messages, c.Speedup, c.Imbalance})
+func (w *Writer) offers(a *distsim.Advice) {
+	best, title := a.Best(), "The fastest layout found"
+	if best == a.Free {
+		title += ", which is communication-free"
 	}
-	advice.Layout, advice.Makespan = advice.Candidates[0].Layout, advice.Candidates[0].Makespan
-	if a.Free != nil {
-		advice.Free, advice.FreeLayout = true, &a.Free.Layout
+	w.paragraph(title + ":")
+	w.verbatim(flagsOf(a, best))
+	w.paragraph("As directives:")
+	w.verbatim(a.Directives...)
+	spreading := slices.IndexFunc(a.Candidates, func(c optimal.Candidate) bool { return c.Busy > 1 })
+	if a.Free != nil && a.Free != best {
+		w.paragraph(fmt.Sprintf("The fastest communication-free one (%s):", a.Free.Name))
+		w.verbatim(flagsOf(a, a.Free))
+	} else if spreading > 0 {
+		w.paragraph(fmt.Sprintf("The fastest that spreads the work (%s):", a.Candidates[spreading].Name))
+		w.verbatim(flagsOf(a, &a.Candidates[spreading]))
 	}
-	if family := a.Hyperplanes(); family != nil {
-		for _, p := range family.Planes {
-			advice.Hyperplanes = append(advice.Hyperplanes, planeJSON{p.Array.Name, p.Coefficients, p.Offset, p.Modulus})
-		}
-	}
-	for _, ref := range a.Conflict {
-		advice.Conflict = append(advice.Conflict, fmt.Sprintf("%s at %s", ref.Text, ref.Pos))
-	}
-	return advice
 }

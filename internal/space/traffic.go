@@ -17,6 +17,8 @@ type Reading struct {
 	Copies []int64
 	// Settled readings only tell what their readers already have.
 	Settled bool
+	// Label is passed to [Traffic.Itemise].
+	Label int32
 }
 
 // Traffic counts the distinct elements of one array that each reader needs
@@ -28,6 +30,9 @@ type Reading struct {
 // numbers. A choice of one class from each group is a set of elements with one
 // owner and the same readers. So the union of all readings is never built.
 type Traffic struct {
+	// Itemise, if it is set, is also told of the same elements by the first reading that has them.
+	Itemise func(owner, reader int, label int32, elements int64)
+
 	readings []Reading
 	owner    formula.Expr
 	groups   []*dimensionGroup
@@ -35,10 +40,11 @@ type Traffic struct {
 	rest  []*Counter
 	bases [][]int64
 
-	chosen []*class
-	buffer *Buffer
-	report func(owner, reader int, elements int64)
-	point  formula.Env
+	chosen  []*class
+	current int64 // owner
+	buffer  *Buffer
+	report  func(owner, reader int, elements int64)
+	point   formula.Env
 }
 
 // Buffer is working memory that many traffics can share.
@@ -155,8 +161,9 @@ func (t *Traffic) Owners() int64 {
 
 func (t *Traffic) chooseOwner(g int, owner int64) {
 	if g == len(t.groups) {
+		t.current = owner
 		t.chooseClass(0, 1)
-		t.flush(owner)
+		t.flush()
 		return
 	}
 	group := t.groups[g]
@@ -204,14 +211,16 @@ func (t *Traffic) add(r int, reader, elements int64) {
 	if b.volumes[reader] == 0 {
 		b.readers = append(b.readers, reader)
 	}
-	b.volumes[reader] += elements
+	if b.volumes[reader] += elements; t.Itemise != nil {
+		t.Itemise(int(t.current), int(reader), t.readings[r].Label, elements)
+	}
 }
 
-func (t *Traffic) flush(owner int64) {
+func (t *Traffic) flush() {
 	b := t.buffer
 	slices.Sort(b.readers)
 	for _, reader := range b.readers {
-		t.report(int(owner), int(reader), b.volumes[reader])
+		t.report(int(t.current), int(reader), b.volumes[reader])
 		b.volumes[reader] = 0
 	}
 	b.readers = b.readers[:0]
@@ -233,7 +242,8 @@ next:
 				continue next
 			}
 		}
-		t.buffer.stamp++
+		element := formula.Env{Slots: index(r)}
+		t.buffer.stamp, t.current = t.buffer.stamp+1, element.Value(t.owner)
 		for same := r; same < len(t.readings); same++ {
 			if reading := &t.readings[same]; slices.Equal(index(same), index(r)) {
 				reader := env.Value(reading.Reader)
@@ -242,7 +252,6 @@ next:
 				}
 			}
 		}
-		element := formula.Env{Slots: index(r)}
-		t.flush(element.Value(t.owner))
+		t.flush()
 	}
 }

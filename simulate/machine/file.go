@@ -281,10 +281,11 @@ func (r *reader) nest() setters {
 	r.Nests = append(r.Nests, Nest{})
 	n := &r.Nests[len(r.Nests)-1]
 	return setters{
-		"file":   func(e entry) { n.File = e.word() },
-		"lines":  func(e entry) { n.Lines = e.counts("[19, 20]", 1, math.MaxInt32) },
-		"digest": func(e entry) { n.Digest = e.word() },
-		"bytes":  func(e entry) { n.Bytes = e.size(0) },
-		"scale":  func(e entry) { n.Scale = e.factor() },
+		"file":    func(e entry) { n.File = e.word() },
+		"lines":   func(e entry) { n.Lines = e.counts("[19, 20]", 1, math.MaxInt32) },
+		"digest":  func(e entry) { n.Digest = e.word() },
+		"bytes":   func(e entry) { n.Bytes = e.size(0) },
+		"scale":   func(e entry) { n.Scale = e.factor() },
+		"crowded": func(e entry) { n.Crowded = e.factor() },
 	}
 }

@@ -52,7 +52,8 @@ type Nest struct {
 	Lines  []int
 	Digest string // of the text of those lines: see [Digest]
 	Bytes  int64  // the working set when they were timed
-	Scale  float64
+	// Scale is for a processor alone, and Crowded for one of several, or 0 if that is the same.
+	Scale, Crowded float64
 }
 
 // Network joins the nodes.

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math"
@@ -30,13 +31,14 @@ type paces struct {
 
 	classes     []int // repeating
 	held, whole Level
+	crowded     bool
 	nests       []Nest
 	timed       map[*diag.File]map[int][]*Nest // by line
 }
 
 func newPaces(m *Machine, load Load) paces {
 	p := paces{held: m.levelAt(load.Held), whole: m.levelAt(load.Whole), nests: m.Nests, timed: map[*diag.File]map[int][]*Nest{}}
-	if load.Processors > 1 {
+	if p.crowded = load.Processors > 1; p.crowded {
 		p.held.Pace = p.held.scaled(1 + p.held.Crowding)
 	}
 	speeds := m.Speeds[:min(len(m.Speeds), load.Processors)]
@@ -61,16 +63,16 @@ func (p *paces) Class(processor int) int {
 
 // Pace is that of a statement, on the processors of one class.
 func (p *paces) Pace(class int, at diag.Pos) Pace {
-	return p.held.scaled(p.scale(at, p.held.Bytes) / p.Speeds[class])
+	return p.held.scaled(p.scale(at, p.held.Bytes, p.crowded) / p.Speeds[class])
 }
 
 // Alone is the pace of a statement in the sequential program, on the first processor.
 func (p *paces) Alone(at diag.Pos) Pace {
-	return p.whole.scaled(p.scale(at, p.whole.Bytes) / p.Speeds[p.Class(0)])
+	return p.whole.scaled(p.scale(at, p.whole.Bytes, false) / p.Speeds[p.Class(0)])
 }
 
 // scale is that of the statement's nest, as timed with the nearest working set.
-func (p *paces) scale(at diag.Pos, bytes int64) float64 {
+func (p *paces) scale(at diag.Pos, bytes int64, crowded bool) float64 {
 	if p.nests == nil || at.File == nil {
 		return 1
 	}
@@ -87,7 +89,9 @@ func (p *paces) scale(at diag.Pos, bytes int64) float64 {
 	scale, least := 1.0, math.Inf(1)
 	for _, nest := range p.timed[at.File][at.Line()] {
 		if apart := math.Abs(math.Log(float64(max(nest.Bytes, 1)) / float64(max(bytes, 1)))); apart < least {
-			scale, least = nest.Scale, apart
+			if scale, least = nest.Scale, apart; crowded {
+				scale = cmp.Or(nest.Crowded, scale)
+			}
 		}
 	}
 	return scale
@@ -148,4 +152,28 @@ func (p Pace) scaled(factor float64) Pace {
 		}
 	}
 	return p
+}
+
+// AtBest is a single processor of speed 1 that computes nothing more slowly than the machine's could.
+func (m *Machine) AtBest() *Machine {
+	best := &Machine{Unit: m.Unit, Pace: Pace{Load: m.Load, Store: m.Store, Flop: m.Flop, Guard: m.Guard}, Nests: slices.Clone(m.Nests)}
+	for _, l := range m.Levels {
+		best.Pace = Pace{Load: min(best.Load, l.Load), Store: min(best.Store, l.Store), Flop: min(best.Flop, l.Flop), Guard: min(best.Guard, l.Guard)}
+	}
+	for i, nest := range m.Nests {
+		for _, other := range m.Nests {
+			if other.File == nest.File && slices.ContainsFunc(other.Lines, func(line int) bool { return slices.Contains(nest.Lines, line) }) {
+				best.Nests[i].Scale = min(best.Nests[i].Scale, other.Scale, cmp.Or(other.Crowded, other.Scale))
+			}
+		}
+	}
+	return best
+}
+
+// Speed is that of a processor, counted from 0.
+func (m *Machine) Speed(processor int) float64 {
+	if m.Speeds == nil {
+		return 1
+	}
+	return m.Speeds[processor%len(m.Speeds)]
 }

@@ -35,6 +35,7 @@ func (m *Machine) TOML() string {
 	for _, n := range m.Nests {
 		w.line(true, "\n[[nest]]\nfile = %s\nlines = [%s]", quoted(n.File), diag.Numbers(n.Lines, ", "))
 		w.line(true, "digest = %s\nbytes = %d\nscale = %g", quoted(n.Digest), n.Bytes, n.Scale)
+		w.line(n.Crowded > 0, "crowded = %g", n.Crowded)
 	}
 	return w.String()
 }

@@ -1,0 +1,179 @@
+package optimal
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// move lists some neighbours of a scheme, the likeliest first.
+type move func(sc scheme) []scheme
+
+// The shares of the effort up to which a kind of step is taken.
+const (
+	otherStartsShare = 0.3
+	longShotShare    = 0.25
+	climbShare       = 0.8 // the rest is for phases
+)
+
+// mostStarts is how many differently cut layouts have their grids and formats tuned.
+const mostStarts = 4
+
+// improve tunes the best few seeds as wholes, and then the best of all array by array.
+func (s *search) improve() {
+	var starts []*entry
+	seen := map[string]bool{}
+	for _, e := range s.ranking {
+		if cut := s.cutOf(e.scheme); cut != "" && !seen[cut] && len(starts) < mostStarts {
+			seen[cut], starts = true, append(starts, e)
+		}
+	}
+	for i, start := range starts {
+		if i == 0 || s.affords(otherStartsShare) {
+			s.climb(start, s.wholeMoves())
+		}
+	}
+	best := s.climb(s.best(), s.moves())
+	for i := 0; i < len(starts) && s.affords(longShotShare); i++ {
+		s.climb(starts[i], s.moves())
+	}
+	for previous := (*entry)(nil); best != previous; best = s.climb(best, s.moves()) {
+		previous, best = s.best(), s.step(s.best(), s.longShots(), longShotShare)
+	}
+}
+
+// cutOf tells which dimensions of the busiest array a scheme cuts, or is "" if it has no axes to tune.
+func (s *search) cutOf(sc scheme) (cut string) {
+	for _, a := range sc.places[s.byWeight[0]].axes {
+		cut += fmt.Sprint(a.dim, " ")
+	}
+	return cut
+}
+
+// climb takes each move in turn, until none improves the layout.
+func (s *search) climb(from *entry, moves []move) *entry {
+	for previous := (*entry)(nil); from != previous && from.Makespan > s.Bound; {
+		previous, from = from, s.step(from, moves, climbShare)
+	}
+	return from
+}
+
+// step gathers the moves' schemes into heats. What one heat gains, the later moves start from.
+func (s *search) step(from *entry, moves []move, share float64) *entry {
+	var waiting []scheme
+	for _, m := range moves {
+		if from.Makespan <= s.Bound || !s.affords(share) {
+			break
+		}
+		for waiting = append(waiting, m(from.scheme)...); len(waiting) >= s.heatSize() && s.affords(share); {
+			heat := waiting[:s.heatSize()]
+			waiting = waiting[len(heat):]
+			if winner := s.challenge(from, heat); winner != from {
+				from, waiting = winner, nil
+			}
+		}
+	}
+	if !s.affords(share) {
+		if share >= climbShare {
+			s.Ending = OutOfBudget
+		}
+		return from
+	}
+	return s.challenge(from, waiting)
+}
+
+// leads lists, for each grid that a scheme has, its busiest array.
+func (s *search) leads(sc scheme) (leads []int) {
+	for _, number := range s.byWeight {
+		_, kept := s.kept[number]
+		if grid := sc.places[number].grid(); grid != nil && !kept && !slices.ContainsFunc(leads, func(lead int) bool { return slices.Equal(sc.places[lead].grid(), grid) }) {
+			leads = append(leads, number)
+		}
+	}
+	return leads
+}
+
+// forLeads makes a move of one that changes all the arrays on an array's grid.
+func (s *search) forLeads(change func(sc scheme, lead int) []scheme) move {
+	return func(sc scheme) (schemes []scheme) {
+		for _, lead := range s.leads(sc) {
+			schemes = append(schemes, change(sc, lead)...)
+		}
+		return schemes
+	}
+}
+
+// wholeMoves keep the alignment.
+func (s *search) wholeMoves() []move {
+	return []move{s.forLeads(s.reformattings), s.forLeads(s.nearGrids), s.fewerProcessors}
+}
+
+// moves also try every other grid, another seed's cut for one cluster, and an array beside its neighbours.
+func (s *search) moves() []move {
+	moves := s.wholeMoves()
+	if clusters := s.clusters(); len(clusters) > 1 {
+		for _, cluster := range clusters {
+			moves = append(moves, func(sc scheme) []scheme { return s.recuttings(sc, cluster) })
+		}
+	}
+	for _, number := range s.movable() {
+		moves = append(moves, func(sc scheme) []scheme {
+			schemes := s.followings(sc, number)
+			if s.Replicate {
+				schemes = append(schemes, sc.with(number, placement{replicated: true}))
+			}
+			return s.byTraffic(schemes, number, traffic(s.linksOf[number], sc.places))
+		})
+	}
+	return append(moves, s.forLeads(s.allGrids))
+}
+
+// longShots put one array anywhere.
+func (s *search) longShots() []move {
+	var moves []move
+	for _, number := range s.movable() {
+		moves = append(moves, func(sc scheme) []scheme {
+			schemes := s.followings(sc, number)
+			for _, p := range s.plainPlacements(s.arrays[number], mostShots) {
+				schemes = append(schemes, sc.with(number, p))
+			}
+			return s.byTraffic(schemes, number, math.Inf(1))
+		})
+	}
+	return moves
+}
+
+// mostShots bounds the placements of one array that long shots try.
+const mostShots = 200
+
+func (s *search) movable() []int {
+	return slices.DeleteFunc(slices.Clone(s.byWeight), func(number int) bool { _, kept := s.kept[number]; return kept })
+}
+
+// byTraffic sorts schemes by the estimate for one array's links, and drops those above a limit.
+func (s *search) byTraffic(schemes []scheme, number int, limit float64) []scheme {
+	estimate := func(sc scheme) float64 { return traffic(s.linksOf[number], sc.places) }
+	schemes = slices.DeleteFunc(schemes, func(sc scheme) bool { return estimate(sc) > limit })
+	slices.SortStableFunc(schemes, func(a, b scheme) int { return cmp.Compare(estimate(a), estimate(b)) })
+	return schemes
+}
+
+// recuttings give one cluster the cut that another start has, in blocks or in turn.
+func (s *search) recuttings(sc scheme, cluster []int) (schemes []scheme) {
+	for _, start := range s.starts {
+		inTurn := start.changed(func(_ int, axes []axis) {
+			for i := range axes {
+				axes[i].format = cyclic
+			}
+		})
+		for _, donor := range []scheme{start, inTurn} {
+			next := scheme{places: slices.Clone(sc.places)}
+			for _, number := range cluster {
+				next.places[number] = donor.places[number]
+			}
+			schemes = append(schemes, next)
+		}
+	}
+	return schemes
+}

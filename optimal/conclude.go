@@ -1,0 +1,47 @@
+package optimal
+
+import (
+	"cmp"
+	"slices"
+
+	"distsim/simulate"
+)
+
+// mostRanked is how many of the best layouts are shown beside the plain ones. Each has a time of its own.
+const mostRanked = 5
+
+// findTraffic profiles the best layout.
+func (s *search) findTraffic() {
+	if s.best().Messages == 0 {
+		return
+	}
+	s.meter.Stage("finding what the best layout sends", 0, 0)
+	job := must(s.Lay(s.ctx, s.best().Layout, s.Procs, s.Comm))
+	program, _, err := job.Tune(s.ctx, simulate.Limit{})
+	s.Traffic = slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err))).Sites, func(site simulate.Site) bool { return site.Bytes == 0 })
+	slices.SortStableFunc(s.Traffic, func(a, b simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
+}
+
+// conclude fills the result in from the ranking.
+func (s *search) conclude() {
+	free := slices.IndexFunc(s.ranking, func(e *entry) bool { return e.free() })
+	spreading := slices.IndexFunc(s.ranking, func(e *entry) bool { return e.Busy > 1 })
+	ranked := 0
+	for place, e := range s.ranking {
+		distinct := place == 0 || e.Makespan > s.ranking[place-1].Makespan
+		if distinct {
+			ranked++
+		}
+		if distinct && ranked <= mostRanked || e.listed || place == free || place == spreading {
+			s.Candidates = append(s.Candidates, e.Candidate)
+		}
+	}
+	if s.demands.broadcast != nil && !slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.quiet && e.free() }) {
+		s.Families = nil // they left out what scalars and conditions read
+	}
+	if s.Directives = s.directives(s.best().scheme); free >= 0 {
+		s.Free = &s.Candidates[slices.IndexFunc(s.Candidates, func(c Candidate) bool { return c.free() })]
+	} else {
+		s.Conflict, s.Reason = s.demands.explain(s.demands.groups(), s.count)
+	}
+}

@@ -1,0 +1,151 @@
+package optimal
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/ir"
+)
+
+// The plain formats.
+const (
+	block    = "block"
+	balanced = "balanced"
+	cyclic   = "cyclic"
+)
+
+// What an axis has in place of a dimension.
+const (
+	pinned = -1 // the whole array lies at the offset
+	copied = -2 // every position has a copy
+)
+
+// axis is how an array lies along one axis of a processor grid: the index i of
+// dimension dim is at position stride*i + offset of a span that the format cuts.
+type axis struct {
+	extent         int
+	format         string
+	span           formula.Interval
+	dim            int
+	stride, offset int64
+}
+
+// plainAxis cuts a dimension as it is.
+func plainAxis(v *ir.Var, dim, extent int, format string) axis {
+	return axis{extent, format, v.Dims[dim], dim, 1, 0}
+}
+
+// sameCut reports whether equal positions along two axes have equal coordinates.
+func (a axis) sameCut(b axis) bool {
+	return a.extent == b.extent && a.format == b.format && a.span == b.span
+}
+
+func (a axis) positions() int64 { return a.span.High - a.span.Low + 1 }
+
+// reach is the positions that an array takes.
+func (a axis) reach(v *ir.Var) formula.Interval {
+	if a.dim < 0 {
+		return formula.Interval{Low: a.offset, High: a.offset}
+	}
+	first, last := a.stride*v.Dims[a.dim].Low+a.offset, a.stride*v.Dims[a.dim].High+a.offset
+	return formula.Interval{Low: min(first, last), High: max(first, last)}
+}
+
+func hull(a, b formula.Interval) formula.Interval {
+	return formula.Interval{Low: min(a.Low, b.Low), High: max(a.High, b.High)}
+}
+
+// placement is an array's mapping. With no axes and no mask, the first processor holds it. It never changes.
+type placement struct {
+	axes       []axis
+	mask       string // the shorthand, instead of axes
+	replicated bool   // it has no mapping
+}
+
+func (p placement) grid() (grid distribute.Grid) {
+	for _, a := range p.axes {
+		grid = append(grid, a.extent)
+	}
+	return grid
+}
+
+func (p placement) equal(other placement) bool {
+	return p.mask == other.mask && p.replicated == other.replicated && slices.Equal(p.axes, other.axes)
+}
+
+func (p placement) hasCopies() bool {
+	return p.replicated || slices.ContainsFunc(p.axes, func(a axis) bool { return a.dim == copied })
+}
+
+// trimmed drops the axes of one processor, which moves keep so that they can widen them again.
+func (p placement) trimmed() placement {
+	p.axes = slices.DeleteFunc(slices.Clone(p.axes), func(a axis) bool { return a.extent == 1 })
+	return p
+}
+
+func (p placement) key() string { return fmt.Sprint(p.trimmed()) }
+
+// scheme is a layout, as the search changes it.
+type scheme struct {
+	places []placement // by the array's number
+	phases []phase
+}
+
+// phase remaps some arrays before a statement.
+type phase struct {
+	at     diag.Pos
+	places map[int]placement
+}
+
+func (sc scheme) with(number int, p placement) scheme {
+	sc.places = slices.Clone(sc.places)
+	sc.places[number] = p
+	return sc
+}
+
+// changed applies a change to a copy of each placement's axes.
+func (sc scheme) changed(change func(number int, axes []axis)) scheme {
+	sc.places = slices.Clone(sc.places)
+	for number := range sc.places {
+		p := &sc.places[number]
+		p.axes = slices.Clone(p.axes)
+		change(number, p.axes)
+	}
+	return sc
+}
+
+// plainPlacement cuts the chosen dimensions, on the most even grid.
+func plainPlacement(v *ir.Var, count int, format string, chosen func(dim int) bool) (p placement) {
+	for dim := range v.Dims {
+		if chosen(dim) {
+			p.axes = append(p.axes, plainAxis(v, dim, 1, format))
+		}
+	}
+	for i, extent := range distribute.Factor(count, len(p.axes)) {
+		p.axes[i].extent = extent
+	}
+	return p
+}
+
+func lastInBlocks(v *ir.Var, count int) placement {
+	return plainPlacement(v, count, block, func(dim int) bool { return dim == v.Rank()-1 })
+}
+
+// schemeOf places each array by a rule.
+func (s *search) schemeOf(place func(v *ir.Var) placement) (sc scheme) {
+	for _, v := range s.arrays {
+		sc.places = append(sc.places, place(v))
+	}
+	return sc
+}
+
+// lawful gives the kept arrays their mappings.
+func (s *search) lawful(sc scheme) scheme {
+	for number, p := range s.kept {
+		sc = sc.with(number, p)
+	}
+	return sc
+}

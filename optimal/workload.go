@@ -1,0 +1,188 @@
+package optimal
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/formula"
+	"distsim/internal/space"
+	"distsim/ir"
+	"distsim/simulate"
+)
+
+// workload is what the program does under any layout.
+type workload struct {
+	sites   map[ir.Stmt]simulate.Site
+	tasks   [][]task // by the number of their array
+	links   []*link
+	linksOf [][]*link
+	// weights count the references to each array. byWeight lists the arrays that have any, the heaviest first, or else the first array.
+	weights  []float64
+	byWeight []int
+	// shared is the ticks that every processor pays, and spread those that they share out.
+	shared, spread int64
+	walk           int64 // the effort of one pass through the program
+	loads          map[loadKey][]int64
+	oneFile        bool
+}
+
+// task is an assignment to an array.
+type task struct {
+	simulate.Site
+	target *ir.Ref
+	// nest has those loops and conditions around it that formulas of indices describe. If it is exact, those are all.
+	nest             space.Nest
+	exact, countable bool
+	// bound means that only the target's holders can carry it out.
+	bound bool
+}
+
+// weigh profiles the program on one processor that is as fast as any could be.
+func (s *search) weigh() {
+	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*ir.Var) placement { return placement{} })), distribute.Grid{1}, codegen.Runtime))
+	job.Machine = s.Machine.AtBest()
+	guard := job.Machine.Guard
+	job.Machine.Guard = 0
+	result := must(job.Profile(s.ctx, job.Lower(0)))
+	// That job may have built the program again, with statements of its own. They come in the same order.
+	var originals []ir.Stmt
+	ir.Inspect(s.Course.Program.Body, func(stmt ir.Stmt) { originals = append(originals, stmt) })
+	twins := map[ir.Stmt]ir.Stmt{}
+	ir.Inspect(job.Course.Program.Body, func(stmt ir.Stmt) { twins[stmt] = originals[min(len(twins), len(originals)-1)] })
+	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[ir.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
+	for _, site := range result.Sites {
+		s.sites[twins[site.Statement]] = site
+	}
+	s.tasks, s.linksOf, s.weights = make([][]task, len(s.arrays)), make([][]*link, len(s.arrays)), make([]float64, len(s.arrays))
+	s.collect(s.Course.Program.Body, task{exact: true})
+	for number, weight := range s.weights {
+		if weight > 0 {
+			s.byWeight = append(s.byWeight, number)
+		}
+	}
+	if slices.SortStableFunc(s.byWeight, func(a, b int) int { return cmp.Compare(s.weights[b], s.weights[a]) }); s.byWeight == nil {
+		s.byWeight = []int{0}
+	}
+	s.findBound(originals, guard)
+}
+
+// numberOf is that of the array whose mapping places an element, or -1.
+func (s *search) numberOf(ref *ir.Ref) int {
+	if number, placed := s.numbers[cmp.Or(ref.Var.Like, ref.Var)]; placed {
+		return number
+	}
+	return -1
+}
+
+// closed reports whether formulas depend on nothing but the loops of a nest.
+func closed(nest space.Nest, formulas ...formula.Expr) bool {
+	return !slices.ContainsFunc(formulas, func(f formula.Expr) bool {
+		return f.Contains(func(a *formula.Atom) bool {
+			return a.Op == formula.OpOpaque || a.MayFault() ||
+				a.Op == formula.OpVariable && !slices.ContainsFunc(nest.Loops, func(l space.Loop) bool { return l.Depth == a.Depth() })
+		})
+	})
+}
+
+func (s *search) collect(body []ir.Stmt, around task) {
+	for place, stmt := range body {
+		s.oneFile = s.oneFile && stmt.Pos().File == s.Course.Program.Body[0].Pos().File
+		switch inside := around; stmt := stmt.(type) {
+		case *ir.Do:
+			if stmt.Index != nil && closed(around.nest, stmt.Range.Bounds()...) {
+				inside.nest = around.nest.Around(stmt.Range)
+			}
+			inside.exact = around.exact && len(inside.nest.Loops) > len(around.nest.Loops) && !stmt.Left
+			s.collect(stmt.Body, inside)
+		case *ir.If:
+			otherwise := around
+			if stmt.Static && closed(around.nest, stmt.Test) {
+				inside.nest, otherwise.nest = around.nest.Where(stmt.Test), around.nest.Where(formula.Not(stmt.Test))
+			} else {
+				inside.exact, otherwise.exact = false, false
+			}
+			s.collect(stmt.Then, inside)
+			s.collect(stmt.Else, otherwise)
+			s.addLinks(stmt, slices.Concat(stmt.Then, stmt.Else))
+		case *ir.Assign:
+			s.addTask(stmt, around)
+			s.addLinks(stmt, body[place:])
+		}
+	}
+}
+
+func (s *search) addTask(a *ir.Assign, t task) {
+	number := s.numberOf(a.Target)
+	if t.Site, t.target = s.sites[a], a.Target; number < 0 || t.Assignments == 0 {
+		return
+	}
+	t.countable, t.bound = closed(t.nest, a.Target.Index...), s.Comm == codegen.Runtime || ir.AccumulationOf(a) == ""
+	s.tasks[number] = append(s.tasks[number], t)
+}
+
+// tally counts a task's instances by the value of a formula of its target's indices. It returns nil if they are not all the instances, and must be.
+func (s *search) tally(t task, value formula.Expr, exactly bool) (tallies []space.Tally, total int64) {
+	if !t.countable || exactly && !t.exact {
+		return nil, 0
+	}
+	env := formula.Env{Slots: make([]int64, len(s.Course.Program.Vars)), Lenient: true}
+	space.NewCounter(t.nest, value.Substitute(t.target.Index)).Count(&env, func(tally space.Tally) {
+		tallies, total = append(tallies, tally), space.Add(total, tally.Points)
+	})
+	if s.spent += env.Steps; exactly && total != t.Assignments {
+		return nil, 0
+	}
+	return tallies, total
+}
+
+// findBound shares out evenly the work that no layout can save.
+func (s *search) findBound(statements []ir.Stmt, guard int64) {
+	free := map[ir.Stmt]bool{} // as the assignments of a test for an extreme can be
+	grain := int64(0)
+	for _, stmt := range statements {
+		if branch, ok := stmt.(*ir.If); ok && s.Comm == codegen.Vector && !branch.Static {
+			for _, inner := range branch.Then {
+				a, assigns := inner.(*ir.Assign)
+				free[inner] = assigns && a.Target.Var.Rank() == 0
+			}
+		}
+		site := s.sites[stmt]
+		if site.Compute == 0 && site.Assignments == 0 || free[stmt] {
+			continue
+		}
+		a, assigns := stmt.(*ir.Assign)
+		if s.Comm == codegen.Runtime && !s.Replicate && s.Keep == nil {
+			guarded := slices.DeleteFunc(ir.Elements(stmt), func(ref *ir.Ref) bool { return s.numberOf(ref) < 0 })
+			s.shared = space.Add(s.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
+		}
+		if s.Comm == codegen.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
+			s.shared = space.Add(s.shared, site.Compute)
+			continue
+		}
+		if s.spread = space.Add(s.spread, site.Compute); site.Assignments == 0 {
+			grain = 1
+		} else {
+			grain = formula.GCD(grain, site.Compute/site.Assignments)
+		}
+	}
+	m := s.Machine
+	if s.Bound = s.boundOn(s.count); m.Speeds == nil && grain > 0 {
+		s.Bound = space.Add(s.shared, ((s.spread/grain-1)/int64(s.count)+1)*grain)
+	}
+}
+
+// boundOn is the least time if only the first so many processors hold arrays.
+func (s *search) boundOn(count int) int64 {
+	if s.Machine.Speeds == nil {
+		return space.Add(s.shared, s.spread/int64(count))
+	}
+	capacity := 0.0
+	for p := range count {
+		capacity += s.Machine.Speed(p)
+	}
+	const rounding = 0.99 // each processor's costs are whole ticks
+	return int64(min(rounding*(float64(s.spread)+float64(count)*float64(s.shared))/capacity, math.MaxInt64/2))
+}

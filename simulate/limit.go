@@ -1,0 +1,68 @@
+package simulate
+
+import (
+	"distsim/internal/diag"
+	"distsim/internal/space"
+)
+
+// Limit lets a search give a simulation up. The zero Limit never does.
+//
+// Effort is a count of a simulation's own steps, of about 10 ns each. Unlike
+// the clock it is the same in every run, so a search that goes by it is too.
+type Limit struct {
+	// Time is the makespan past which the result is of no use. It applies once the effort has reached Grace.
+	Time, Grace int64
+	// Work is no more than the ticks that all processors must compute together. It tells sooner that Time will be passed.
+	Work int64
+	// Effort is the most to spend.
+	Effort int64
+	// Loose lets tuning give up a pipeline whose first try is far too slow.
+	Loose bool
+}
+
+// AbandonedError is the end of a simulation that met its limit.
+type AbandonedError struct {
+	Effort int64
+	// Slow means that it would pass the time. Otherwise it has spent the effort.
+	Slow bool
+}
+
+func (*AbandonedError) Error() string { return "the simulation was given up" }
+
+// The efforts of what is not a formula's value.
+const (
+	effortOfEntry     = 5 // counting and booking a message, or a processor's work
+	effortOfStatement = 1500
+	playsInAStep      = 2
+)
+
+// standing is how far the planner has come.
+type standing struct {
+	line       int // of the outermost statement under way
+	steps      int64
+	sequential int64 // the time so far on one processor
+}
+
+func (l *ledger) effort() int64 {
+	return l.planned.steps + l.tallied*effortOfEntry + l.played/playsInAStep
+}
+
+// review gives up if the limit is met. No processor can end before the time that reached gives.
+func (l *ledger) review(reached func(processor int) int64) {
+	effort, limit := l.effort(), &l.limit
+	if limit.Time > 0 && effort >= limit.Grace && effort >= l.reviewed+int64(len(l.totals)) {
+		l.reviewed = effort
+		latest, all := int64(0), max(0, limit.Work-l.planned.sequential)
+		for id := range l.totals {
+			p := &l.totals[id]
+			time := max(reached(id), space.Add(space.Add(p.Compute, l.common.Compute), space.Add(p.Send, p.Receive)))
+			latest, all = max(latest, time), space.Add(all, time)
+		}
+		if max(latest, all/int64(len(l.totals))) > limit.Time {
+			diag.Raise(&AbandonedError{effort, true})
+		}
+	}
+	if limit.Effort > 0 && effort > limit.Effort {
+		diag.Raise(&AbandonedError{effort, false})
+	}
+}

@@ -1,0 +1,137 @@
+package simulate
+
+import (
+	"slices"
+
+	"distsim/codegen"
+	"distsim/internal/diag"
+	"distsim/internal/space"
+	"distsim/ir"
+)
+
+// Site is the costs of a statement, or of the messages of one reference, over all processors.
+type Site struct {
+	At        diag.Pos
+	Statement ir.Stmt // nil for messages
+	Reference string  // "" for a statement
+
+	Compute, Assignments int64
+	// A message counts for the first reference that it serves, and each of its bytes for the first that reads it.
+	Send, Receive, Messages, Bytes int64
+}
+
+// siteID is a place in a profile. It is always 0 if none is kept.
+type siteID = int32
+
+// share is a reference's bytes in an exchange.
+type share struct {
+	site  siteID
+	bytes int64
+}
+
+// profile numbers the sites. A nil profile ignores them.
+type profile struct {
+	sites []Site
+	ids   map[Site]siteID
+}
+
+func (p *profile) number(s Site) siteID {
+	if p == nil {
+		return 0
+	}
+	if _, known := p.ids[s]; !known {
+		p.ids[s], p.sites = siteID(len(p.sites)), append(p.sites, s)
+	}
+	return p.ids[s]
+}
+
+func (p *profile) ofAction(a *codegen.Action) siteID {
+	return p.number(Site{At: a.Statement.Pos(), Statement: a.Statement})
+}
+
+func (p *profile) ofReference(ref *ir.Ref) siteID {
+	if p == nil {
+		return 0
+	}
+	return p.number(Site{At: ref.At, Reference: ir.Format(ref)})
+}
+
+func (p *profile) tally(o *op, times int64, l *ledger) {
+	add := func(total *int64, each int64) { l.add(total, each, times) }
+	site := &p.sites[o.site]
+	work := func(instances int64) {
+		l.add(&site.Compute, o.amount, space.Multiply(instances, times))
+		l.add(&site.Assignments, o.count, space.Multiply(instances, times))
+	}
+	switch o.kind {
+	case opWork:
+		work(1)
+	case opShared:
+		work(int64(len(l.totals)))
+	case opBulk:
+		for _, instances := range o.batch.instances {
+			work(instances)
+		}
+	case opSend:
+		add(&site.Messages, 1)
+		add(&site.Bytes, o.amount)
+		add(&site.Send, l.system.Rate(o.path).Send)
+	case opReceive:
+		add(&site.Receive, l.system.Rate(o.path).Receive)
+	case opExchange:
+		for k, t := range o.batch.transfers {
+			site := &p.sites[o.siteOf(k)]
+			add(&site.Messages, 1)
+			add(&site.Send, l.system.Rate(o.batch.paths[k]).Send)
+			if add(&site.Receive, l.system.Rate(o.batch.paths[k]).Receive); o.batch.sites == nil {
+				add(&site.Bytes, t.bytes)
+			}
+		}
+		for _, s := range o.batch.shares {
+			add(&p.sites[s.site].Bytes, s.bytes)
+		}
+	case opPost, opComplete, opRepeat:
+	}
+}
+
+// siteOf is that of one of an exchange's transfers.
+func (o *op) siteOf(transfer int) siteID {
+	if o.batch.sites == nil {
+		return o.site
+	}
+	return o.batch.sites[transfer]
+}
+
+// itemiser books an exchange to its references.
+type itemiser struct {
+	first  map[ends]siteID
+	shares []share
+}
+
+func (it *itemiser) add(pair ends, site siteID, bytes int64) {
+	if first, known := it.first[pair]; !known || site < first {
+		it.first[pair] = site
+	}
+	place := slices.IndexFunc(it.shares, func(s share) bool { return s.site == site })
+	if place < 0 {
+		place, it.shares = len(it.shares), append(it.shares, share{site: site})
+	}
+	it.shares[place].bytes = space.Add(it.shares[place].bytes, bytes)
+}
+
+// book gives the batches their sites. A message that is passed on in a tree has the first of all.
+func (it *itemiser) book(batches ...*batch) {
+	for i, b := range batches {
+		if b.sites = make([]siteID, len(b.transfers)); i == 0 {
+			b.shares = it.shares
+		}
+		for k, t := range b.transfers {
+			site, direct := it.first[ends{t.from, t.to}]
+			if b.sites[k] = site; !direct {
+				b.sites[k] = it.shares[0].site
+			}
+		}
+	}
+	clear(it.first)
+	it.shares = nil
+}
