@@ -21,6 +21,8 @@ import (
 var suites = map[string]func(*bench){
 	"accuracy":   (*bench).accuracy,
 	"simulators": (*bench).simulators,
+	"search":     (*bench).search,
+	"polybench":  (*bench).polybench,
 	"sequential": (*bench).sequential,
 	"emitted":    (*bench).emitted,
 	"smpirun":    (*bench).smpirun,
@@ -38,6 +40,7 @@ func main() {
 	flag.StringVar(&b.loggopsimDir, "loggopsim", "", "the folder with LogGOPSim and txt2bin")
 	flag.StringVar(&b.outDir, "out", "docs", "the folder for plots")
 	flag.BoolVar(&b.keep, "keep", false, "keep the programs and machine files")
+	flag.StringVar(&b.polybenchDir, "polybench", "", "the folder of PolyBench/Fortran 1.0")
 	flag.Parse()
 	if flag.NArg() == 0 || slices.ContainsFunc(flag.Args(), func(name string) bool { return suites[name] == nil }) {
 		log.Fatalf("usage: go run ./bench [flags] SUITE...\nsuites: %s", strings.Join(slices.Sorted(maps.Keys(suites)), " "))

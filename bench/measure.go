@@ -22,6 +22,7 @@ type bench struct {
 	rounds       int
 	scratch      string
 	loggopsimDir string
+	polybenchDir string
 	outDir       string
 	keep         bool
 	missed       bool

@@ -90,11 +90,15 @@ func (b *bench) smpiOn(ranks int, platform string) command {
 	}
 }
 
+// skeleton is the benchmark's messages on 1,024 ranks, under SMPI in its fastest mode.
+func (b *bench) skeleton() command {
+	command{"smpicc", "-O2", "-o", b.path("skeleton"), "bench/programs/skeleton.c"}.run(nil)
+	return append(b.smpiCommand(1024), "--cfg=smpi/privatization:no", b.path("skeleton"), "32", "4096", "100")
+}
+
 func (b *bench) smpi() {
 	const processors = 1024
-	command{"smpicc", "-O2", "-o", b.path("skeleton"), "bench/programs/skeleton.c"}.run(nil)
-	ours := b.simulate(blocks, processors)
-	theirs := append(b.smpiCommand(processors), "--cfg=smpi/privatization:no", b.path("skeleton"), "32", "4096", "100")
+	ours, theirs := b.simulate(blocks, processors), b.skeleton()
 	want, output := totalsOf(ours), theirs.output()
 	requireCount("messages received under SMPI", figure(output, "messages"), want.Messages)
 	requireCount("bytes received under SMPI", figure(output, "bytes"), want.Bytes)

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -57,6 +58,14 @@ type Need struct {
 
 // Array is what the need reads.
 func (n *Need) Array() *ir.Var { return n.Operand.Ref.Var }
+
+// Label names the need for people.
+func (n *Need) Label() string {
+	if n.moves {
+		return "remapping of " + cmp.Or(n.Array().First, n.Array()).Name
+	}
+	return ir.AsWritten(n.Operand.Ref)
+}
 
 // Formulas lists all that decides which elements go where.
 func (n *Need) Formulas() []formula.Expr {

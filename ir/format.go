@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"distsim/internal/fortran"
@@ -263,4 +264,17 @@ func (f *formatter) call(op *Op) {
 		return
 	}
 	fmt.Fprintf(f, "(%s, kind=%s)", f.Format(op.Args[0]), f.Format(op.Kind))
+}
+
+var plainReference = regexp.MustCompile(`^[a-zA-Z][\w$]* *(\((?:[^()&!]|\((?:[^()&!]|\([^()&!]*\))*\))*\))`)
+
+// AsWritten is an element as the source has it, whatever inlining and restructuring have made of it, unless it runs over several lines.
+func AsWritten(ref *Ref) string {
+	if ref.At.File != nil && (!ref.Var.Hidden() || ref.Var.Like != nil) {
+		line, _, _ := strings.Cut(ref.At.File.Text[ref.At.Offset:], "\n")
+		if text := plainReference.FindString(line); text != "" {
+			return strings.ToLower(strings.Join(strings.Fields(text), ""))
+		}
+	}
+	return Format(ref)
 }

@@ -6,6 +6,7 @@ import (
 
 	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/space"
 	"distsim/ir"
 )
 
@@ -53,10 +54,24 @@ const mostDealtGrids = 8
 func (s *search) nearlyFreeSeeds(families []Family) (seeds []*entry) {
 	for n := range families {
 		for _, d := range []dealing{inBlocks, inEvenBlocks} {
-			seeds = append(seeds, &entry{scheme: d.scheme(s, families[n:n+1], distribute.Grid{s.count})})
+			if sc := d.scheme(s, families[n:n+1], distribute.Grid{s.count}); s.maskedElements(sc) <= mostMasked {
+				seeds = append(seeds, &entry{scheme: sc})
+			}
 		}
 	}
 	return seeds
+}
+
+// mostMasked bounds the elements that lie in diagonals, if those are not free. They are counted line by line.
+const mostMasked = 1 << 21
+
+func (s *search) maskedElements(sc scheme) (elements int64) {
+	for number, p := range sc.places {
+		if p.mask != "" {
+			elements = space.Add(elements, s.arrays[number].Size())
+		}
+	}
+	return elements
 }
 
 // scheme deals each family along one axis of the grid.

@@ -51,7 +51,7 @@ func (s *search) exhaust() bool {
 		}
 	}
 	before := s.best()
-	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*before.effort > 2*(s.allowed-s.spent) || before.Makespan <= s.Bound {
+	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*max(before.effort, s.spent/int64(s.Simulations)) > usualEffort || before.Makespan <= s.Bound {
 		return false
 	}
 	for i, number := range movable {
@@ -59,7 +59,7 @@ func (s *search) exhaust() bool {
 			options[i][k].loads = s.leastLoads(number, options[i][k].placement)
 		}
 	}
-	s.allowed += s.allowed - s.spent // a space that is half tried proves nothing
+	s.allowed = s.spent + 2*usualEffort // a space that is half tried proves nothing
 	ending := s.Ending
 	s.Ending = Settled
 	if s.enumerate(movable, options); s.Ending == Settled {

@@ -16,7 +16,26 @@ func inTurns(width int64) string {
 	return fmt.Sprintf("cyclic(%d)", width)
 }
 
-func bySizes(sizes []int64) string { return "gen_block([" + diag.Numbers(sizes, ",") + "])" }
+// bySizes is a plain format if that has the same sizes.
+func bySizes(sizes []int64) string {
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	count, inBlocks, even := int64(len(sizes)), true, true
+	for i, size := range sizes {
+		width := (total + count - 1) / count
+		inBlocks = inBlocks && size == min(width, max(total-int64(i)*width, 0))
+		even = even && size == (total+count-1-int64(i))/count
+	}
+	switch {
+	case inBlocks:
+		return block
+	case even:
+		return balanced
+	}
+	return "gen_block([" + diag.Numbers(sizes, ",") + "])"
+}
 
 // formatsNear lists the plain formats, widths far apart, and widths close to the axis's own.
 func formatsNear(a axis) []string {

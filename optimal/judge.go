@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -22,14 +23,14 @@ import (
 
 // Efforts are in the steps of [simulate.Limit].
 const (
-	// usualEffort is a search's, unless the layouts that it must simulate take more than a third of that.
-	usualEffort = 500e6
+	// usualEffort is a search's, beyond the layouts that it must simulate.
+	usualEffort = 250e6
 	// slightEffort is not worth saving, so such a simulation always comes to its end.
-	slightEffort = 300e3
+	slightEffort = 400e3
 	// firstAllowance is what a simulation may take at its first try.
-	firstAllowance = 8e6
+	firstAllowance = 5e6
 	// effortOfArray is that of reading and laying out its mapping.
-	effortOfArray = 6e3
+	effortOfArray = 2e3
 )
 
 // entry is a layout in the search.
@@ -138,7 +139,7 @@ func (s *search) race(seeds []*entry) {
 		pending = slices.DeleteFunc(pending, func(e *entry) bool { return e.state != unfinished })
 	}
 	if s.best() != nil {
-		s.allowed = max(s.allowed, s.spent+4*s.best().effort)
+		s.allowed = max(s.allowed, s.spent+8*s.best().effort)
 	}
 }
 
@@ -147,7 +148,7 @@ func (s *search) admits(e *entry, allowance int64) bool {
 	if s.Budget > 0 && e.state != untried {
 		return true
 	}
-	if s.Budget == 0 && e.needed || s.affords(1) && (s.Budget > 0 || s.spent+allowance <= s.allowed) {
+	if s.Budget == 0 && e.needed || s.affords(1) && (s.Budget > 0 || s.spent+allowance <= s.allowed-usualEffort/2 || e.quiet && s.spent+allowance <= s.allowed) {
 		if e.state == untried {
 			s.Simulations++
 		}
@@ -195,13 +196,16 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 			limit.Work = s.spread
 		}
 		workers.Go(func() error {
+			defer debug(e, time.Now())
 			s.time(e, limit)
 			return nil
 		})
 	}
 	_ = workers.Wait() // each entry has its own error
 	for _, e := range heat {
-		s.spent += e.effort
+		if s.spent += e.effort; e.needed {
+			s.allowed += e.effort
+		}
 		if s.failure = cmp.Or(s.failure, e.err); e.Memory > 0 && (s.leastMemory == 0 || e.Memory < s.leastMemory) {
 			s.leastMemory = e.Memory
 		}

@@ -165,7 +165,7 @@ func Search(ctx context.Context, subject Subject, options Options) (*Result, err
 	for number, v := range s.arrays {
 		s.numbers[v] = number
 	}
-	if err := diag.Catch(s.run); err != nil && (ctx.Err() == nil || s.best() == nil) {
+	if err := diag.Catch(func() { s.run(ctx) }); err != nil && (ctx.Err() == nil || s.best() == nil) {
 		return nil, err
 	} else if err != nil {
 		s.Ending = Interrupted
@@ -174,10 +174,11 @@ func Search(ctx context.Context, subject Subject, options Options) (*Result, err
 	return s.Result, nil
 }
 
-func (s *search) run() {
+// run lets its first pass through the program tell the watcher how far it is.
+func (s *search) run(watched context.Context) {
 	s.meter.Stage("weighing the statements", 0, 0)
 	given := s.readGiven()
-	s.weigh()
+	s.weigh(watched)
 	s.sow(given)
 	s.improve()
 	if s.exhaust() {

@@ -2,6 +2,7 @@ package optimal
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -41,12 +42,12 @@ type task struct {
 }
 
 // weigh profiles the program on one processor that is as fast as any could be.
-func (s *search) weigh() {
+func (s *search) weigh(ctx context.Context) {
 	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*ir.Var) placement { return placement{} })), distribute.Grid{1}, codegen.Runtime))
 	job.Machine = s.Machine.AtBest()
 	guard := job.Machine.Guard
 	job.Machine.Guard = 0
-	result := must(job.Profile(s.ctx, job.Lower(0)))
+	result := must(job.Profile(ctx, job.Lower(0)))
 	// That job may have built the program again, with statements of its own. They come in the same order.
 	var originals []ir.Stmt
 	ir.Inspect(s.Course.Program.Body, func(stmt ir.Stmt) { originals = append(originals, stmt) })

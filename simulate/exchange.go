@@ -63,7 +63,7 @@ func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedEx
 		for _, need := range needs[array] {
 			readings = append(readings, space.Reading{
 				Nest: need.Nest, Index: need.Operand.Ref.Index, Reader: need.Readers.Owner,
-				Copies: p.copiesOf(need.Readers.Mapping), Settled: !slices.Contains(x.Needs, need), Label: p.profile.ofReference(need.Operand.Ref),
+				Copies: p.copiesOf(need.Readers.Mapping), Settled: !slices.Contains(x.Needs, need), Label: p.profile.ofNeed(need),
 			})
 		}
 		mapping := p.layout.Of(array)

@@ -7,7 +7,7 @@ import (
 
 // Limit lets a search give a simulation up. The zero Limit never does.
 //
-// Effort is a count of a simulation's own steps, of about 10 ns each. Unlike
+// Effort is a count of a simulation's own steps, of about 30 ns each. Unlike
 // the clock it is the same in every run, so a search that goes by it is too.
 type Limit struct {
 	// Time is the makespan past which the result is of no use. It applies once the effort has reached Grace.

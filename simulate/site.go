@@ -53,7 +53,14 @@ func (p *profile) ofReference(ref *ir.Ref) siteID {
 	if p == nil {
 		return 0
 	}
-	return p.number(Site{At: ref.At, Reference: ir.Format(ref)})
+	return p.number(Site{At: ref.At, Reference: ir.AsWritten(ref)})
+}
+
+func (p *profile) ofNeed(need *codegen.Need) siteID {
+	if p == nil {
+		return 0
+	}
+	return p.number(Site{At: need.Operand.Ref.At, Reference: need.Label()})
 }
 
 func (p *profile) tally(o *op, times int64, l *ledger) {

@@ -93,5 +93,7 @@ func Advise(ctx context.Context, advice string) {
 	}
 }
 
-// Quiet keeps the work under the returned context from reporting to any meter.
-func Quiet(ctx context.Context) context.Context { return context.WithValue(ctx, key{}, (*Meter)(nil)) }
+// Quiet keeps the work under the returned context from reporting to any meter, and from giving advice.
+func Quiet(ctx context.Context) context.Context {
+	return WithAdvice(context.WithValue(ctx, key{}, (*Meter)(nil)), func(string) {})
+}

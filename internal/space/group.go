@@ -84,6 +84,9 @@ func (g *dimensionGroup) readersOf(c *class, reading int) []int64 {
 	return g.shares[g.starts[c.starts+reading]:g.starts[c.starts+reading+1]]
 }
 
+// stepsOfEvent is the effort of sorting and sweeping one.
+const stepsOfEvent = 4
+
 // classify finds the classes. A reading without bases reads nothing.
 func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
 	g.pieces.reset()
@@ -99,6 +102,7 @@ func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
 			g.addClass(only.tag).size = g.pieces.sizeOf(only)
 		} else {
 			g.events = g.pieces.events(g.events[:0], owned, g.size)
+			env.Steps += stepsOfEvent * int64(len(g.events))
 			g.sweep()
 		}
 		g.buckets = append(g.buckets, bucket{owner, from, len(g.classes)})
