@@ -94,7 +94,7 @@ func TestFactor(t *testing.T) {
 func TestOptimalWritesHPF(t *testing.T) {
 	for text, want := range map[string]string{
 		"real a(8,8), b(8,8)\ndo i = 1, 8\ndo j = 1, 8\na(i,j) = b(j,i)\nend do\nend do": "a(block,*) b(*,block)",
-		"real a(8), b(8)\ndo i = 1, 8\na(i) = b(9-i)\nend do":                            "template t1(1:8); distribute t1(block); align a(i) with t1(i); align b(i) with t1(-i+9)",
+		"real a(8), b(8)\ndo i = 1, 8\na(i) = b(9-i)\nend do":                            "template t1(1:8); distribute t1(block); align b(i) with t1(-i+9); a(block)",
 	} {
 		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{}, optimal.Options{})
 		if err != nil || advice.Free.Layout != want {

@@ -140,7 +140,7 @@ func TestPlantedHyperplaneIsFound(t *testing.T) {
 	t.Parallel()
 	for dice := range sample.Seeds(100) {
 		text := plantedProgram(dice)
-		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{dice.Between(2, 5)}}, optimal.Options{Budget: 60})
+		advice, err := mustLoad(t, text).Optimal(t.Context(), distsim.Setup{Procs: distribute.Grid{dice.Between(2, 5)}}, optimal.Options{Budget: 12})
 		if err != nil {
 			t.Fatal(dice, err)
 		}

@@ -23,12 +23,17 @@ type Result struct {
 
 // Run simulates one layout.
 func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
-	plan, err := p.Compile(ctx, setup)
+	return p.RunWithin(ctx, setup, simulate.Limit{})
+}
+
+// RunWithin is Run for a search of one's own. It returns a [*simulate.AbandonedError] if the simulation meets the limit.
+func (p *Program) RunWithin(ctx context.Context, setup Setup, limit simulate.Limit) (*Result, error) {
+	plan, err := p.compile(ctx, setup, limit)
 	if err != nil {
 		return nil, err
 	}
 	if plan.times == nil {
-		if plan.times, err = plan.job.Play(ctx, plan.Node, simulate.Limit{}); err != nil {
+		if plan.times, err = plan.job.Play(ctx, plan.Node, limit); err != nil {
 			return nil, err
 		}
 	}

@@ -89,6 +89,10 @@ func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, 
 
 // Compile lays the program out, and lowers it to the node program.
 func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
+	return p.compile(ctx, setup, simulate.Limit{})
+}
+
+func (p *Program) compile(ctx context.Context, setup Setup, limit simulate.Limit) (*Plan, error) {
 	p, c, err := p.prepare(ctx, setup)
 	if err != nil {
 		return nil, err
@@ -99,7 +103,7 @@ func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
 	}
 	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
 		Layout: setup.Layout, job: p.job(layout, setup, c)}
-	if plan.Node, plan.times, err = plan.job.Tune(ctx, simulate.Limit{}); err != nil {
+	if plan.Node, plan.times, err = plan.job.Tune(ctx, limit); err != nil {
 		return nil, err
 	}
 	elements, warnings := layout.Census(plan.Node.Private)

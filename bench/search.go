@@ -3,11 +3,11 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,9 +16,14 @@ import (
 	"strings"
 	"time"
 
+	"distsim"
+
 	"gonum.org/v1/gonum/stat"
 
+	"distsim/distribute"
 	"distsim/internal/calibrate"
+	"distsim/simulate"
+	"distsim/simulate/machine"
 )
 
 // uniformLayouts treat the arrays of every rank alike.
@@ -59,13 +64,31 @@ func adviceOf(c command) (a advice) {
 	return a
 }
 
-// bestUniform is the least makespan of the uniform layouts.
-func (b *bench) bestUniform(flags ...string) float64 {
-	least := math.Inf(1)
-	for _, layout := range uniformLayouts {
-		least = min(least, predict(slices.Concat(command{b.path("distsim"), "run", "--layout", layout}, flags)).Makespan)
+// bestUniform is the least makespan of the uniform layouts on 64 processors. They take turns with growing
+// effort, and each is given up once it is slower than another, since some would send billions of messages.
+func bestUniform(source distsim.Source, machineName string) float64 {
+	ctx := context.Background()
+	m, err := distsim.LoadMachine(machineName)
+	must(err)
+	program, err := distsim.Load(ctx, source)
+	must(err)
+	least, pending := int64(0), slices.Clone(uniformLayouts)
+	for effort := int64(1 << 22); len(pending) > 0; effort *= 4 {
+		pending = slices.DeleteFunc(pending, func(layout string) bool {
+			result, err := program.RunWithin(ctx, distsim.Setup{Layout: layout, Procs: distribute.Grid{64}, Machine: m}, simulate.Limit{Time: least, Effort: effort})
+			if abandoned, ok := errors.AsType[*simulate.AbandonedError](err); ok {
+				return abandoned.Slow
+			}
+			if must(err); least == 0 || result.Makespan < least {
+				least = result.Makespan
+			}
+			return true
+		})
 	}
-	return least
+	if m.Unit == machine.Seconds {
+		return m.Unit.Seconds(least)
+	}
+	return float64(least)
 }
 
 // search races whole searches against one run of one layout under SMPI.
@@ -78,7 +101,7 @@ func (b *bench) search() {
 	jacobi := optimal("bench/programs/jacobi.f90", "--procs", "1024", "--machine", loggp)
 	r := b.race(jacobi, optimal(many...), b.skeleton())
 	b.faster(fmt.Sprintf("the search for the Jacobi (%d layouts), against one SMPI run", adviceOf(jacobi).Simulations), r[0], r[2], 5)
-	found, uniform := adviceOf(optimal(many...)), b.bestUniform(many...)
+	found, uniform := adviceOf(optimal(many...)), bestUniform(distsim.Source{Files: many[:1]}, loggp)
 	b.faster(fmt.Sprintf("the search for 30 arrays in 50 nests (%d layouts), against that run", found.Simulations), r[1], r[2], 1)
 	b.report(found.Makespan <= uniform, "its layout is %.2f times as fast as the best uniform one (target: at least 1)", uniform/found.Makespan)
 }
@@ -95,11 +118,12 @@ func (b *bench) polybench() {
 		if err != nil || !isKernel {
 			return err
 		}
-		flags := []string{path, "-I", filepath.Join(b.polybenchDir, "utilities"), "--procs", "64", "--machine", "cluster", "--region", kernelOf(path)}
+		source := distsim.Source{Files: []string{path}, IncludeDirs: []string{filepath.Join(b.polybenchDir, "utilities")}, Region: kernelOf(path)}
+		flags := []string{path, "-I", source.IncludeDirs[0], "--procs", "64", "--machine", "cluster", "--region", source.Region}
 		start := time.Now()
 		found := adviceOf(append(command{b.path("distsim"), "optimal", "--format", "json"}, flags...))
 		seconds = append(seconds, time.Since(start).Seconds())
-		gains = append(gains, b.bestUniform(flags...)/found.Makespan)
+		gains = append(gains, bestUniform(source, "cluster")/found.Makespan)
 		fmt.Printf("| %s | %.2f | %.2f | %d | %.1f |\n", name, gains[len(gains)-1], found.Makespan/found.Bound, found.Simulations, seconds[len(seconds)-1])
 		return nil
 	}))

@@ -77,7 +77,7 @@ func (x *explainer) block(body []Node) {
 			}
 		case *Compute:
 			if target := n.Assign.Target; n.Reduction == nil && x.Layout.Of(target.Var) == x.Layout.Everywhere && n.Executors().Mapping != x.Layout.Everywhere {
-				x.add(Explanation{At: target.At, Reference: ir.Format(target), Pattern: "private to the holders of " + ir.Format(n.Executors().Ref)})
+				x.add(Explanation{At: target.At, Reference: ir.AsWritten(target), Pattern: "private to the holders of " + ir.Format(n.Executors().Ref)})
 			}
 			x.action(&n.Action, n.Assign.Moves)
 		case *Branch:
@@ -100,11 +100,14 @@ func (x *explainer) block(body []Node) {
 func (x *explainer) action(a *Action, moves bool) {
 	for _, stage := range a.Stages {
 		for _, operand := range stage.Operands {
-			e, need := Explanation{At: operand.Ref.At, Reference: ir.Format(operand.Ref), Pattern: "local"}, x.Needs[operand.Ref]
+			e, need := Explanation{At: operand.Ref.At, Reference: ir.AsWritten(operand.Ref), Pattern: "local"}, x.Needs[operand.Ref]
 			switch {
 			case operand.Mapping == x.Layout.Everywhere || a.Untimed && !moves:
 				continue
 			case need != nil:
+				if moves {
+					e.Reference = need.Label()
+				}
 				e.Pattern, e.Exchange, e.Reason = x.pattern(need), fmt.Sprint("before line ", need.before.Line()), x.reason(need)
 			case operand.Fetched && !operand.Includes(stage.Readers, x.Layout):
 				e.Pattern, e.Exchange, e.Reason = "element by element", "at the statement", "run-time resolution"
@@ -150,7 +153,7 @@ func (x *explainer) reason(need *Need) string {
 	case loop == nil:
 		return ""
 	case need.heldBy != nil:
-		return fmt.Sprintf("the loop on line %d assigns it first, at %s on line %d", loop.At.Line(), ir.Format(need.writer.Target), need.writer.At.Line())
+		return fmt.Sprintf("the loop on line %d assigns it first, at %s on line %d", loop.At.Line(), ir.AsWritten(need.writer.Target), need.writer.At.Line())
 	default:
 		return fmt.Sprintf("which elements it means is not known before the loop on line %d", loop.At.Line())
 	}

@@ -25,8 +25,12 @@ const (
 
 func (s *search) dealtSeeds(families []Family) (seeds []*entry) {
 	add := func(name string, families []Family, grid distribute.Grid, listed bool) {
-		for _, d := range []dealing{inTurn, inBlocks, inEvenBlocks, backAndForth} {
-			seeds = append(seeds, &entry{scheme: d.scheme(s, families, grid), Candidate: Candidate{Name: name + " " + string(d), family: &families[0]}, quiet: true, listed: listed && d == inTurn})
+		for _, d := range []dealing{inBlocks, inTurn, inEvenBlocks, backAndForth} {
+			if sc := d.scheme(s, families, grid); d == inTurn || s.maskedLines(sc) <= mostMaskedLines {
+				seeds = append(seeds, &entry{
+					scheme: sc, Candidate: Candidate{Name: name + " " + string(d), family: &families[0]}, quiet: true, listed: listed && (d == inBlocks || d == inTurn),
+				})
+			}
 		}
 	}
 	for n := range families {
@@ -54,7 +58,7 @@ const mostDealtGrids = 8
 func (s *search) nearlyFreeSeeds(families []Family) (seeds []*entry) {
 	for n := range families {
 		for _, d := range []dealing{inBlocks, inEvenBlocks} {
-			if sc := d.scheme(s, families[n:n+1], distribute.Grid{s.count}); s.maskedElements(sc) <= mostMasked {
+			if sc := d.scheme(s, families[n:n+1], distribute.Grid{s.count}); s.maskedLines(sc) <= mostMaskedLines/2 {
 				seeds = append(seeds, &entry{scheme: sc})
 			}
 		}
@@ -62,16 +66,19 @@ func (s *search) nearlyFreeSeeds(families []Family) (seeds []*entry) {
 	return seeds
 }
 
-// mostMasked bounds the elements that lie in diagonals, if those are not free. They are counted line by line.
-const mostMasked = 1 << 21
+// mostMaskedLines bounds the work of laying out diagonals that have no period, since those are walked line by line.
+const mostMaskedLines = 1 << 12
 
-func (s *search) maskedElements(sc scheme) (elements int64) {
+func (s *search) maskedLines(sc scheme) (lines int64) {
 	for number, p := range sc.places {
-		if p.mask != "" {
-			elements = space.Add(elements, s.arrays[number].Size())
+		if v, longest := s.arrays[number], int64(1); p.mask != "" {
+			for dim := range v.Dims {
+				longest = max(longest, v.Extent(dim))
+			}
+			lines = space.Add(lines, v.Size()/longest)
 		}
 	}
-	return elements
+	return lines
 }
 
 // scheme deals each family along one axis of the grid.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -31,6 +30,7 @@ const (
 	firstAllowance = 5e6
 	// effortOfArray is that of reading and laying out its mapping.
 	effortOfArray = 2e3
+	effortOfLine  = 200 // of a mask
 )
 
 // entry is a layout in the search.
@@ -196,7 +196,6 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 			limit.Work = s.spread
 		}
 		workers.Go(func() error {
-			defer debug(e, time.Now())
 			s.time(e, limit)
 			return nil
 		})
@@ -225,6 +224,7 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 // time leaves a layout that cannot be laid out, or whose time overflows, as too slow.
 func (s *search) time(e *entry, limit simulate.Limit) {
 	e.state, e.effort = tooSlow, effortOfArray*int64(len(s.arrays))
+	e.effort += effortOfLine * min(s.maskedLines(e.scheme), mostMaskedLines)
 	if e.phases != nil {
 		e.effort += 20 * s.walk // the program is built and followed again
 	}

@@ -106,6 +106,9 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 		if p.silentLoop(n) {
 			return p.silentStep(n, around)
 		}
+		if sieve := p.sieve(n, around); sieve != nil {
+			return sieve
+		}
 		inside := around.Enter(n.Do)
 		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside), 0}
 		return loop.plan

@@ -18,7 +18,8 @@ type Instance struct {
 // Survey visits a sample of the statement instances, in program order. Every
 // instance left out lies between two sampled ones, on a line through them and
 // a whole number of their steps away. So the sample has the same extreme
-// subscripts, and spans the same lattice of them, as the whole run.
+// subscripts, and spans the same lattice of them, as the whole run. The
+// exception is a sieve, whose assignments are visited as if they always ran.
 func (c *Course) Survey(ctx context.Context, visit func(*Instance)) error {
 	s := &surveyor{visit: visit}
 	return s.run(ctx, c)
@@ -100,6 +101,9 @@ func (s *surveyor) statement(stmt ir.Stmt, around Sweeps) probe {
 	case *ir.If:
 		return s.branch(stmt, around)
 	case *ir.Do:
+		if test := SieveTest(stmt); test != nil && harmless(test) {
+			return s.sieve(stmt, test, around)
+		}
 		inside := around.Enter(stmt)
 		loop := &sampledLoop{s, stmt, inside[len(inside)-1], s.block(stmt.Body, inside)}
 		return loop.run

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"distsim/internal/fortran"
@@ -35,6 +36,16 @@ func (h *Head) Outcome() bool {
 	at := h.outcome
 	h.outcome++
 	return h.Tape.outcomes[at/64]>>(at%64)&1 == 1
+}
+
+// Count reads the next n conditions, and tells how many hold.
+func (h *Head) Count(n int64) (held int64) {
+	for end := h.outcome + uint64(n); h.outcome < end; {
+		taken := min(64-h.outcome%64, end-h.outcome)
+		held += int64(bits.OnesCount64(h.Tape.outcomes[h.outcome/64] >> (h.outcome % 64) << (64 - taken)))
+		h.outcome += taken
+	}
+	return held
 }
 
 // Value reads the next assignment.
