@@ -10,9 +10,9 @@ import (
 	"distsim/optimal"
 )
 
-func loadExample(t *testing.T, name string) *distsim.Program {
+func loadExample(t *testing.T, name string, values ...string) *distsim.Program {
 	t.Helper()
-	program, err := distsim.Load(t.Context(), distsim.Source{Files: []string{"examples/loops/" + name + ".f90"}, SkipOutOfBounds: name == "table4", Set: map[string][]string{"section4": {"n=8"}}[name]})
+	program, err := distsim.Load(t.Context(), distsim.Source{Files: []string{"examples/loops/" + name + ".f90"}, SkipOutOfBounds: name == "table4", Set: append(values, map[string][]string{"section4": {"n=8"}}[name]...)})
 	if err != nil {
 		t.Fatal(err)
 	}

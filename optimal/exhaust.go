@@ -72,7 +72,7 @@ func (s *search) exhaust() bool {
 func (s *search) leastLoads(number int, p placement) []int64 {
 	loads := make([]int64, s.count)
 	job, err := s.Lay(s.ctx, s.text(s.schemeOf(func(*ir.Var) placement { return placement{} }).with(number, p)), s.Procs, s.Comm)
-	if err != nil || job.Course.Program != s.Course.Program || s.Machine.Speeds != nil {
+	if err != nil || s.Machine.Speeds != nil {
 		return loads
 	}
 	for _, t := range s.tasks[number] {

@@ -1,6 +1,7 @@
 package optimal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,10 +13,11 @@ import (
 
 // readGiven lays out the given layout and finds the kept arrays in it. It returns it as a scheme, or with no places if it is none.
 func (s *search) readGiven() (given scheme) {
-	job, err := s.Lay(s.ctx, s.Subject.Given, distribute.Grid{s.count}, s.Comm)
-	if len(s.Procs) > 1 {
-		job, err = s.Lay(s.ctx, s.Subject.Given, s.Procs, s.Comm)
+	procs := s.Procs
+	if procs == nil {
+		procs = distribute.Grid{s.count}
 	}
+	job, err := s.Lay(s.ctx, s.Subject.Given, procs, s.Comm)
 	if err != nil && (s.Subject.Given != "" || s.Keep != nil || s.ctx.Err() != nil) {
 		diag.Raise(err)
 	} else if err != nil {
@@ -61,7 +63,7 @@ func (s *search) requireKeptArrays() {
 
 // placementOf reports false if the placement says less than the layout does.
 func placementOf(layout *distribute.Layout, program *ir.Program, model *ir.Var) (p placement, exact bool) {
-	v := program.Vars[slices.IndexFunc(program.Vars, func(v *ir.Var) bool { return v.Name == model.Name })]
+	v := cmp.Or(program.Lookup(model.Name), model) // a remapped program has variables of its own
 	m, exact := layout.Of(v), !slices.ContainsFunc(program.Vars, func(other *ir.Var) bool { return other.First == v })
 	if p.replicated = m == layout.Everywhere; m.Masked {
 		p.mask = m.Text

@@ -131,7 +131,7 @@ func (s *search) race(seeds []*entry) {
 				if e := rest[0]; s.admits(e, allowance) {
 					heat = append(heat, e)
 				} else {
-					e.state = tooSlow
+					e.state = untried
 				}
 			}
 			s.simulate(heat, s.best(), allowance)

@@ -163,6 +163,11 @@ func (s *search) directives(sc scheme) (lines []string) {
 			lines = append(lines, continued(prefix, directive)...)
 		}
 	}
+	for _, v := range s.arrays {
+		if unit, name, elsewhere := strings.Cut(v.Label, ":"); elsewhere && v.Name != name {
+			lines = append(lines, fmt.Sprintf("! %s stands for %s, in %s.", v.Name, name, unit))
+		}
+	}
 	directives, masks := w.mappings(maps.Collect(slices.All(sc.places)))
 	add("!hpf$ ", directives...)
 	for n, shorthand := range masks {

@@ -48,14 +48,9 @@ func (s *search) weigh(ctx context.Context) {
 	guard := job.Machine.Guard
 	job.Machine.Guard = 0
 	result := must(job.Profile(ctx, job.Lower(0)))
-	// That job may have built the program again, with statements of its own. They come in the same order.
-	var originals []ir.Stmt
-	ir.Inspect(s.Course.Program.Body, func(stmt ir.Stmt) { originals = append(originals, stmt) })
-	twins := map[ir.Stmt]ir.Stmt{}
-	ir.Inspect(job.Course.Program.Body, func(stmt ir.Stmt) { twins[stmt] = originals[min(len(twins), len(originals)-1)] })
 	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[ir.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
 	for _, site := range result.Sites {
-		s.sites[twins[site.Statement]] = site
+		s.sites[site.Statement] = site
 	}
 	s.tasks, s.linksOf, s.weights = make([][]task, len(s.arrays)), make([][]*link, len(s.arrays)), make([]float64, len(s.arrays))
 	s.collect(s.Course.Program.Body, task{exact: true})
@@ -67,7 +62,7 @@ func (s *search) weigh(ctx context.Context) {
 	if slices.SortStableFunc(s.byWeight, func(a, b int) int { return cmp.Compare(s.weights[b], s.weights[a]) }); s.byWeight == nil {
 		s.byWeight = []int{0}
 	}
-	s.findBound(originals, guard)
+	s.findBound(guard)
 }
 
 // numberOf is that of the array whose mapping places an element, or -1.
@@ -140,7 +135,9 @@ func (s *search) tally(t task, value formula.Expr, exactly bool) (tallies []spac
 }
 
 // findBound shares out evenly the work that no layout can save.
-func (s *search) findBound(statements []ir.Stmt, guard int64) {
+func (s *search) findBound(guard int64) {
+	var statements []ir.Stmt
+	ir.Inspect(s.Course.Program.Body, func(stmt ir.Stmt) { statements = append(statements, stmt) })
 	free := map[ir.Stmt]bool{} // as the assignments of a test for an extreme can be
 	grain := int64(0)
 	for _, stmt := range statements {

@@ -21,18 +21,26 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-// randomRun returns a function that plays one random run on any player.
-func randomRun(t *testing.T, dice *sample.Dice, contention bool) (*machine.System, func(player) *Result) {
+func randomJob(t *testing.T, dice *sample.Dice) *Job {
 	t.Helper()
 	drawn := dice.Program()
 	text, procs := dice.Layout(drawn.Arrays)
 	source := must(ir.Build(must(parser.ParseProgram(parser.Options{}, diag.NewFile("sample.f90", drawn.Text))), ir.Options{SkipOutOfBounds: drawn.Strays}))
 	charted := must(course.Chart(t.Context(), source))
 	layout := must(distribute.New(source, must(parser.ParseLayout(diag.NewFile("--layout", text))), procs))
-	program := codegen.NewCompiler(source).Lower(layout, codegen.Choices{Strategy: sample.Pick(dice, codegen.Runtime, codegen.Vector), Strip: int64(dice.Between(0, 2))})
-	m := dice.Machine()
-	m.Network.Contention = contention
-	system := must(Build(program, m))
+	compiler, strategy := codegen.NewCompiler(source), sample.Pick(dice, codegen.Runtime, codegen.Vector)
+	return &Job{Course: charted, Layout: layout, Machine: dice.Machine(), Lower: func(strip int64) *codegen.Program {
+		return compiler.Lower(layout, codegen.Choices{Strategy: strategy, Strip: strip})
+	}}
+}
+
+// randomRun returns a function that plays one random run on any player.
+func randomRun(t *testing.T, dice *sample.Dice, contention bool) (*machine.System, func(player) *Result) {
+	t.Helper()
+	job := randomJob(t, dice)
+	program, charted := job.Lower(int64(dice.Between(0, 2))), job.Course
+	job.Machine.Network.Contention = contention
+	system := must(Build(program, job.Machine))
 	return system, func(p player) *Result {
 		result := must(perform(t.Context(), charted, program, p))
 		result.Effort = 0
