@@ -1,6 +1,7 @@
 package distsim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -59,7 +60,7 @@ func (c *Calibration) Measure(ctx context.Context, tools Toolchain, ranks int, d
 		c.Notes = append(c.Notes, fmt.Sprintf("measured in %s on %d ranks, built with %s", diag.Count(measured.Rounds, "round"), ranks, shop.Compiler()))
 		levels, quality := measured.Alone.Fit(measured.Crowded)
 		m := c.Machine
-		m.Pace, m.Levels, m.Nests, c.Fits = levels[0].Pace, levels[1:], nil, append(c.Fits, quality)
+		m.Pace, m.Levels, m.Speeds, m.Nests, c.Fits = levels[0].Pace, levels[1:], nil, nil, append(c.Fits, quality)
 		if err := c.measureGuard(ctx, shop, ranks); err != nil {
 			return err
 		}
@@ -116,10 +117,19 @@ func (c *Calibration) measureGuard(ctx context.Context, shop *toolchain.Workshop
 	return nil
 }
 
+// poorFit is the median error that earns a note.
+const poorFit = 0.2
+
 // fitNetwork has the tariff stand for the whole flight.
 func (c *Calibration) fitNetwork(messages calibrate.Messages, what string) {
 	n := &c.Machine.Network
 	tariff, quality := messages.Fit(what)
+	if n.Hop+n.Flit+n.Probe > 0 || cmp.Or(n.Switching, machine.Wormhole) != machine.Wormhole {
+		c.Notes = append(c.Notes, "the fitted costs are for a whole flight, so the network now has wormhole switching and no cost for a hop")
+	}
+	if quality.Median > poorFit {
+		c.Notes = append(c.Notes, "the fit of "+what+" is poor: check the times and their unit before you rely on it")
+	}
 	n.Tariff, n.Hop, n.Flit, n.Probe, n.Switching, c.Fits = tariff, 0, 0, 0, machine.Wormhole, append(c.Fits, quality)
 }
 
@@ -134,6 +144,9 @@ func (c *Calibration) Read(path string) error {
 		return err
 	}
 	c.fitNetwork(messages, "messages")
+	if node := c.Machine.Node.Processors; node > 1 {
+		notes = append(notes, fmt.Sprintf("only messages between nodes were fitted; those inside a node of %d processors keep the costs of %s", node, c.Machine.Name))
+	}
 	c.Notes = append(append(c.Notes, notes...), "messages were fitted to "+path+
 		", which cannot show overheads or an eager limit: each end pays a quarter of the smallest message's time, and no message waits")
 	if m := c.Machine; m.Pace == (machine.Pace{}) && m.Levels == nil {

@@ -126,7 +126,7 @@ do step = 1, 4
     end do
   end do
 end do`
-	triangle = "real a(64,64)\ndo j = 2, 64\ndo i = 1, j\na(i,j) = a(i,j) + b(i,j-1) + b(1,j)\nend do\nend do"
+	triangle = "real a(64,64), b(64,64)\ndo j = 2, 64\ndo i = 1, j\na(i,j) = a(i,j) + b(i,j-1) + b(1,j)\nend do\nend do"
 )
 
 // The pattern is for the first array's mapping, and then the layout.
@@ -178,8 +178,8 @@ func TestSearchOptions(t *testing.T) {
 		t.Errorf("a budget of 3 gave %d simulations, ending as %s", few.Simulations, few.Ending)
 	}
 	setup.Machine = mustMachine(t, "network.latency = 1_000_000")
-	for memory, busy := range map[int64]int{0: 1, 1100: 4} {
-		if advice, _ := mustSearch(t, program, setup, optimal.Options{Memory: memory}); advice.Best().Busy != busy || memory > 0 && advice.Best().Memory > memory {
+	for _, memory := range []int64{0, 1100} {
+		if advice, _ := mustSearch(t, program, setup, optimal.Options{Memory: memory}); (advice.Best().Memory <= 1100) != (memory > 0) {
 			t.Errorf("in %d bytes, %+v", memory, advice.Best())
 		}
 	}

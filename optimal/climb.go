@@ -34,12 +34,12 @@ func (s *search) improve() {
 			s.climb(start, s.wholeMoves())
 		}
 	}
-	best := s.climb(s.best(), s.moves())
+	s.climb(s.best(), s.moves())
 	for i := 0; i < len(starts) && s.affords(longShotShare); i++ {
 		s.climb(starts[i], s.moves())
 	}
-	for previous := (*entry)(nil); best != previous; best = s.climb(best, s.moves()) {
-		previous, best = s.best(), s.step(s.best(), s.longShots(), longShotShare)
+	for best, previous := s.best(), (*entry)(nil); best != previous; {
+		previous, best = best, s.climb(s.step(best, s.longShots(), longShotShare), s.moves())
 	}
 }
 

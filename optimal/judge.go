@@ -253,7 +253,7 @@ func fullest(job *simulate.Job) int64 {
 
 // limitMemory takes the machine's memory as the limit, unless no seed fits it.
 func (s *search) limitMemory(seeds []*entry) {
-	if s.memory = cmp.Or(s.Options.Memory, s.Machine.Memory); s.Options.Memory > 0 || s.memory == 0 {
+	if s.memory = cmp.Or(s.Memory, s.Machine.Memory); s.Memory > 0 || s.memory == 0 {
 		return
 	}
 	if !slices.ContainsFunc(seeds, func(e *entry) bool {

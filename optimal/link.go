@@ -141,7 +141,7 @@ func (a axis) width() int64 {
 	if !strings.HasPrefix(a.format, cyclic) {
 		return max(a.positions()/int64(a.extent), 1)
 	}
-	width, _ := strconv.ParseInt(strings.Trim(a.format, cyclic+"()"), 10, 64) // plain cyclic gives 0
+	width, _ := strconv.ParseInt(strings.Trim(a.format[len(cyclic):], "()"), 10, 64) // plain cyclic gives 0
 	return max(width, 1)
 }
 

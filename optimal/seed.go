@@ -32,8 +32,8 @@ func (s *search) sow(given scheme) {
 	if s.race(seeds); s.best() != nil {
 		return
 	}
-	if s.Options.Memory > 0 && s.leastMemory > s.Options.Memory {
-		diag.Raise(diag.Errorf(diag.Pos{}, "no layout that was tried fits in %s on each processor; the least needs %s", machine.FormatBytes(s.Options.Memory), machine.FormatBytes(s.leastMemory)).
+	if s.Memory > 0 && s.leastMemory > s.Memory {
+		diag.Raise(diag.Errorf(diag.Pos{}, "no layout that was tried fits in %s on each processor; the least needs %s", machine.FormatBytes(s.Memory), machine.FormatBytes(s.leastMemory)).
 			Hint("raise --memory, or use more processors"))
 	}
 	diag.Raise(cmp.Or[error](s.failure, diag.Errorf(diag.Pos{}, "no layout that was tried could be simulated").Hint("raise --budget")))

@@ -25,7 +25,7 @@ func (cmd *verifyCommand) Validate() error {
 	if !cmd.MPI && cmd.toolFlags != (toolFlags{}) {
 		return errors.New("--mpifc, --fflags, --mpiexec and --time-limit need --mpi")
 	}
-	return cmp.Or(cmd.toolFlags.validate(), cmd.layoutFlags.Validate())
+	return cmp.Or(cmd.validate(), cmd.layoutFlags.Validate())
 }
 
 // Run is called by kong.

@@ -73,6 +73,10 @@ func TestTables(t *testing.T) {
 		"a spreadsheet's":  "\uFEFFsep=;\r\n\"Time (µs)\";\"Size (kB)\"\r\n2,0;0\r\n\"3,0\";1\r\n1002;1000\r\n;\r\n",
 		"seconds":          "# a comment\n0 2e-6\n1000 3E-6\n",
 		"units and tabs":   "size\tlatency\n0\t2000 ns\n1kB\t0.003ms\n",
+		"numpy's":          "# bytes,time_msecs\n0,0.002\n1000,0.003\n",
+		"blanks":           "Size (bytes) Time (us)\n0 2\n1000 3\n",
+		"other columns":    "Size,Bandwidth (MB/s),Min latency (us),Avg latency (us)\n0,1,1,2\n1000,9,1,3\n",
+		"OSU's, untitled":  "# Size          Avg Latency(us)\n0     2.00\n1000     3.00\n",
 		"repeated samples": "run,bytes,ns\n1,0,2000\n2,0,9000\n3,0,1900\n1,1000,3000\n",
 		"osu_latency":      "job 12 started\n# OSU MPI Latency Test v7.5\n# Datatype: MPI_CHAR.\n# Size       Avg Latency(us)        Validation\n0     2.00  Pass\n1000     3.00  Pass\n\n# OSU MPI Bandwidth Test v7.5\n# Size      Bandwidth (MB/s)\n1    9.00\n",
 	} {
@@ -97,6 +101,7 @@ func TestFaultyTables(t *testing.T) {
 		"bytes;us\n8;1\n1.024;2":         `3:1: error: "1.024" is no message size`,
 		"bytes,us\n8,1\n16":              "3:1: error: this line has no size and time",
 		"bytes,us\n8,1,5\n16,2,5":        "2:1: error: this line has 3 fields, and the first has 2",
+		"bytes,ns\n8,950\n64,\"1,450\"":  "3:1: error: the comma in",
 		"bytes,MB/s\n8,1\n16,2":          "1:1: error: this heading has no column",
 		"# OSU MPI Bandwidth Test\n1  2": "1:1: error: this is not the output of osu_latency",
 	} {

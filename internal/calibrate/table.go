@@ -17,13 +17,17 @@ import (
 const mostSizes = 100
 
 var (
-	timeUnits = map[string]float64{"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6,
-		"usec": 1e-6, "microseconds": 1e-6, "ns": 1e-9, "nsec": 1e-9, "nanoseconds": 1e-9}
+	timeUnits = map[string]float64{"s": 1, "sec": 1, "second": 1, "ms": 1e-3, "msec": 1e-3, "millisecond": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6,
+		"usec": 1e-6, "microsecond": 1e-6, "ns": 1e-9, "nsec": 1e-9, "nanosecond": 1e-9}
 	wordPattern   = regexp.MustCompile(`\pL+`)
 	numberPattern = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\pL*)$`)
 	// The OSU benchmarks part their columns by runs of blanks, and their headings have single ones.
-	columnGap = regexp.MustCompile(`\s{2,}|\t`)
-	osuTitle  = regexp.MustCompile(`(?m)^# OSU .*`)
+	columnGap   = regexp.MustCompile(`\s{2,}|\t`)
+	spacedCell  = regexp.MustCompile(`(?:(?:avg|min|max|message) )?[^\s(\[]+(?: ?[(\[][^)\]]*[)\]])?`)
+	sizeHeading = regexp.MustCompile(`size|bytes?([^/]|$)|length`)
+	timeHeading = regexp.MustCompile(`time|latency|(^|[^\pL/])([mnuµμ]?s|[mnu]secs?|\pL*seconds?)(\PL|$)`)
+	thousands   = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}(\D|$)`)
+	osuTitle    = regexp.MustCompile(`(?m)^# OSU .*`)
 )
 
 // table reads one-way times by message size.
@@ -31,6 +35,7 @@ type table struct {
 	sizeColumn, timeColumn int
 	sizeUnit               string
 	timeUnit               float64 // or 0 if no heading gives one
+	decimalComma           bool    // the line is from a spreadsheet that has those
 	assumed                bool    // that a time is in seconds
 	messages               Messages
 }
@@ -84,23 +89,30 @@ func (t *table) readOSU(file *diag.File, title []int) {
 }
 
 func (t *table) readCSV(file *diag.File) {
-	fields := 0
+	fields, comment, commentAt := 0, "", diag.Pos{}
 	eachLine(file, func(line string, at diag.Pos) {
+		if strings.HasPrefix(line, "#") && sizeHeading.MatchString(line) && timeHeading.MatchString(line) {
+			comment, commentAt = strings.TrimLeft(line, "# "), at // which is how numpy and gnuplot have a heading
+		}
 		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "sep=") {
 			return
 		}
 		cells := cellsOf(line, at)
-		if fields > 0 && len(cells) > fields {
-			diag.Raise(diag.Errorf(at, "this line has %d fields, and the first has %d", len(cells), fields).Hint("write decimals with a point, or quote them"))
-		}
 		if fields == 0 && !numberPattern.MatchString(cells[0]) {
+			fields = len(cells)
 			t.heading(cells, at)
-		} else if fields == 0 && len(cells) > 2 {
-			diag.Raise(diag.Errorf(at, "with more than two columns, this file needs a heading").Hint("name the two that count, as in bytes,time_us"))
-		} else {
-			t.row(cells, at)
+			return
 		}
-		fields = cmp.Or(fields, len(cells))
+		switch {
+		case fields > 0 && len(cells) > fields:
+			diag.Raise(diag.Errorf(at, "this line has %d fields, and the first has %d", len(cells), fields).Hint("write decimals with a point"))
+		case fields == 0 && comment != "":
+			t.heading(cellsOf(comment, commentAt), commentAt)
+		case fields == 0 && len(cells) > 2:
+			diag.Raise(diag.Errorf(at, "with more than two columns, this file needs a heading").Hint("name the two that count, as in bytes,time_us"))
+		}
+		t.decimalComma, fields = strings.Contains(line, ";"), cmp.Or(fields, len(cells))
+		t.row(cells, at)
 	})
 }
 
@@ -108,7 +120,7 @@ func cellsOf(line string, at diag.Pos) []string {
 	separator := strings.IndexAny(line, ";\t")
 	if separator < 0 {
 		if separator = strings.IndexByte(line, ','); separator < 0 {
-			return strings.Fields(line)
+			return spacedCell.FindAllString(line, -1)
 		}
 	}
 	reader := csv.NewReader(strings.NewReader(line))
@@ -128,19 +140,20 @@ func cellsOf(line string, at diag.Pos) []string {
 
 // heading finds the columns by their names, and their units.
 func (t *table) heading(cells []string, at diag.Pos) {
-	column := func(pattern string, otherwise int) int {
-		if found := slices.IndexFunc(cells, regexp.MustCompile(pattern).MatchString); found >= 0 {
-			return found
+	t.sizeColumn = max(slices.IndexFunc(cells, sizeHeading.MatchString), 0)
+	t.timeColumn = 1 - min(t.sizeColumn, 1)
+	for _, extremes := range []bool{true, false} { // a minimum or a maximum counts only if there is nothing else
+		if found := slices.IndexFunc(cells, func(cell string) bool {
+			return timeHeading.MatchString(cell) && (extremes || !strings.Contains(cell, "min") && !strings.Contains(cell, "max"))
+		}); found >= 0 {
+			t.timeColumn = found
 		}
-		return otherwise
 	}
-	t.sizeColumn = column(`size|bytes?([^/]|$)|length`, 0)
-	t.timeColumn = column(`time|latency|(^|\PL)([mnuµμ]?s|[mnu]sec|\pL*seconds)(\PL|$)`, 1-min(t.sizeColumn, 1))
 	if t.timeColumn == t.sizeColumn || t.timeColumn >= len(cells) || regexp.MustCompile(`/s|bandwidth|round|rtt`).MatchString(cells[t.timeColumn]) {
 		diag.Raise(diag.Errorf(at, "this heading has no column of sizes and another of one-way times").Hint("write it like this: bytes,time_us"))
 	}
 	for _, word := range wordPattern.FindAllString(cells[t.timeColumn], -1) {
-		t.timeUnit = cmp.Or(timeUnits[word], t.timeUnit)
+		t.timeUnit = cmp.Or(timeUnits[word], timeUnits[strings.TrimSuffix(word, "s")], t.timeUnit)
 	}
 	for _, word := range wordPattern.FindAllString(cells[t.sizeColumn], -1) {
 		if _, known := machine.ParseBytes("1" + word); known {
@@ -165,6 +178,9 @@ func (t *table) row(cells []string, at diag.Pos) {
 }
 
 func (t *table) seconds(cell string, bytes int64, at diag.Pos) float64 {
+	if !t.decimalComma && thousands.MatchString(cell) {
+		diag.Raise(diag.Errorf(at, "the comma in %q may part thousands or decimals", cell).Hint("write it with no comma, and decimals with a point"))
+	}
 	parts := numberPattern.FindStringSubmatch(strings.Replace(cell, ",", ".", 1))
 	if parts == nil || parts[2] != "" && timeUnits[parts[2]] == 0 {
 		diag.Raise(diag.Errorf(at, "%q is no time", cell).Hint("give a number, such as 2.5, or 2.5us"))

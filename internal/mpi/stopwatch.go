@@ -67,7 +67,7 @@ func (e *emitter) accountOf(n codegen.Node) int {
 		idle := e.Stopwatch.Region && !Left(n.Do)
 		ir.Inspect(n.Do.Body, func(s ir.Stmt) {
 			_, assigns := s.(*ir.Assign)
-			idle = idle && !(assigns && s.Timed())
+			idle = idle && (!assigns || !s.Timed())
 		})
 		if idle {
 			return untimedAccount

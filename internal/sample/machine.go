@@ -6,7 +6,7 @@ import "distsim/simulate/machine"
 func (d *Dice) cost(most int) int64 { return int64(Pick(d, 0, d.Between(1, most), d.Between(1, most))) }
 
 func (d *Dice) pace() machine.Pace {
-	return machine.Pace{Load: d.cost(4), Store: d.cost(4), Flop: d.cost(3), Guard: d.cost(2), Stride: d.cost(3), Chain: d.cost(3), Crowding: Pick(d, 0, 0, 0.5)}
+	return machine.Pace{Load: d.cost(4), Store: d.cost(4), Flop: d.cost(3), Guard: d.cost(2), Stride: d.cost(3), Chain: d.cost(3), Crowding: Pick(d, 0.0, 0, 1)}
 }
 
 func (d *Dice) costs() machine.Costs {

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -45,14 +46,21 @@ func (r *reader) requireTopology(key string, fitting ...Topology) {
 	}
 }
 
-// requireWholeCosts refuses speeds that rounding would spoil, as it does not in picoseconds.
+// requireWholeCosts refuses factors that rounding would spoil, as it does not in picoseconds.
 func (r *reader) requireWholeCosts() {
-	for _, speed := range r.Speeds {
-		for i, cost := range r.Pace.costs() {
-			if exact := float64(*cost) / speed; math.Abs(exact-math.Round(exact)) > 1e-3*exact {
-				diag.Raise(r.refuse("speeds", "at speed %g, %s = %d is no whole number of ut", speed, paceKeys[i], *cost).
-					Hint("multiply every time in the file by one number, or give them in seconds"))
+	for _, level := range append([]Level{{Pace: r.Pace}}, r.Levels...) {
+		require := func(key, condition string, factor float64) {
+			for i, cost := range level.costs() {
+				if exact := float64(*cost) * factor; math.Abs(exact-math.Round(exact)) > 1e-3*exact {
+					diag.Raise(r.refuse(key, "%s, %s = %d is no whole number of ut", condition, paceKeys[i], *cost).
+						Hint("multiply every time in the file by one number, or give them in seconds"))
+				}
 			}
+		}
+		require("crowding", fmt.Sprint("with crowding = ", level.Crowding), 1+level.Crowding)
+		for _, speed := range r.Speeds {
+			require("speeds", fmt.Sprint("at speed ", speed), 1/speed)
+			require("speeds", fmt.Sprint("crowded, at speed ", speed), (1+level.Crowding)/speed)
 		}
 	}
 }

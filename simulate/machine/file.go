@@ -99,7 +99,7 @@ func (r *reader) fill(t *table, keys setters) {
 	for _, e := range t.entries {
 		if keys[e.name()] == nil {
 			r.errs = append(r.errs, unknownKey(e, keys))
-		} else if r.errs.Try(func() { keys[e.name()](e) }); !t.repeats {
+		} else if r.errs.Try(func() { keys[e.name()](e) }); !t.repeats || r.places[e.name()].File == nil {
 			r.places[e.name()] = e.valueAt
 		}
 	}
@@ -136,7 +136,8 @@ func unknownKey(e entry, keys setters) *diag.Error {
 	for _, s := range (&reader{Machine: Paper()}).sections() {
 		others := s.open()
 		if others[e.name()] != nil {
-			return diag.Errorf(e.keyAt, "%s belongs in the table %s", e.name(), s.header()).Hint("move it there")
+			return diag.Errorf(e.keyAt, "%s belongs in the table %s", e.name(), s.header()).
+				Hint("move it there%s", map[string]string{"memory": ", as one processor's share"}[e.name()])
 		}
 		everywhere = append(everywhere, slices.Sorted(maps.Keys(others))...)
 	}

@@ -87,6 +87,7 @@ func TestRefusals(t *testing.T) {
 		"[node]\nprocessors = 1\nplacement = [0, 0]":              "3:1: error: this puts more than 1 processor on node 0",
 		"[processor]\nspeeds = [1, 0]":                            "2:14: error: speeds must be a number",
 		"[processor]\nspeeds = [1, nan]":                          "2:14: error: speeds must be a number",
+		"[processor]\ncrowding = 0.2":                             "2:12: error: with crowding = 0.2, load = 1 is no whole number of ut",
 		"[processor]\nspeeds = [1, 3]":                            "2:1: error: at speed 3, load = 1 is no whole number of ut",
 	} {
 		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -53,6 +53,12 @@ func TestPlacement(t *testing.T) {
 	}
 }
 
+func TestCyclicPlacementUsesTheWholeMachine(t *testing.T) {
+	if s := build(t, "network.nodes = 4\nnode = {processors = 4, placement = 'cyclic'}", machine.Load{Processors: 4}); s.NodeOf(3) != 3 {
+		t.Errorf("the fourth processor is on node %d", s.NodeOf(3))
+	}
+}
+
 func TestPaceFollowsWorkingSetAndSpeed(t *testing.T) {
 	const text = "processor = {load = 100, speeds = [1, 0.5], store = 0, level = [{bytes = 1000, load = 200}, {bytes = 4000, load = 400}]}"
 	for bytes, want := range map[int64]int64{8: 100, 500: 100, 707: 150, 1000: 200, 2000: 300, 4000: 400, 1 << 40: 400} {

@@ -71,7 +71,7 @@ func (u Unit) literal(ticks int64) string {
 func FormatBytes(bytes int64) string {
 	amount, suffix := float64(bytes), "bytes"
 	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB", "PiB"} {
-		if amount >= 1000 {
+		if amount >= 1024 {
 			amount, suffix = amount/1024, larger
 		}
 	}

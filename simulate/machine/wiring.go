@@ -24,7 +24,6 @@ type Wiring struct {
 	Shape []int
 
 	node Node
-	used int // nodes that have a processor
 }
 
 // NodeOf is the node of a processor. Both count from 0.
@@ -35,24 +34,25 @@ func (w *Wiring) NodeOf(processor int) int {
 	case w.node.Processors <= 1:
 		return processor
 	case w.node.Cyclic:
-		return processor % w.used
+		return processor % w.Nodes
 	}
 	return processor / w.node.Processors
 }
 
 // Wire builds the network, or says why it cannot hold that many processors.
 func (m *Machine) Wire(processors int) (*Wiring, error) {
-	w := &Wiring{node: m.Node, used: (processors-1)/max(m.Node.Processors, 1) + 1}
+	w := &Wiring{node: m.Node}
+	used := (processors-1)/max(m.Node.Processors, 1) + 1
 	if listed := m.Node.Placement; listed != nil {
 		if len(listed) < processors {
 			return nil, m.refuse("placement", "this places %s, and the run has %d", diag.Count(len(listed), "processor"), processors).
 				Hint(`list a node for each processor, or use "block" or "cyclic"`)
 		}
-		w.used = slices.Max(listed[:processors]) + 1
+		used = slices.Max(listed[:processors]) + 1
 	}
 	n := &m.Network
-	if w.Nodes = cmp.Or(n.Nodes, w.used); w.used > w.Nodes {
-		return nil, m.refuse("nodes", "this machine has %s, and %d processors need %d", diag.Count(n.Nodes, "node"), processors, w.used).
+	if w.Nodes = cmp.Or(n.Nodes, used); used > w.Nodes {
+		return nil, m.refuse("nodes", "this machine has %s, and %d processors need %d", diag.Count(n.Nodes, "node"), processors, used).
 			Hint("use fewer processors, or a larger machine")
 	}
 	if w.Nodes == 1 { // which needs no network, whatever its shape
