@@ -133,6 +133,7 @@ end do`
 func TestKnownAnswersEmerge(t *testing.T) {
 	t.Parallel()
 	const even = `(block|balanced|gen_block\(\S+\))`
+	adi := loadExample(t, "adi", "n=256")
 	square, oblong := mustLoad(t, fmt.Sprintf(stencil, 256, 256)), mustLoad(t, fmt.Sprintf(stencil, 1024, 64))
 	for name, test := range map[string]struct {
 		program    *distsim.Program
@@ -140,14 +141,14 @@ func TestKnownAnswersEmerge(t *testing.T) {
 		machine    string
 		want       string
 	}{
-		"dear messages give strips":         {square, 16, "network = {send = 1000, receive = 1000, latency = 5000, byte = 1}", ` on 16 \|`},
+		"dear messages give strips":         {square, 16, "network = {send = 2000, receive = 2000, latency = 5000, byte = 1}", ` on 16 \|`},
 		"cheap ones give squares":           {square, 16, "network = {send = 10, receive = 10, latency = 50, byte = 1}", even + "," + even + `\) on 4x4 \|`},
 		"a prime count leaves one out":      {square, 17, "network = {send = 10, byte = 4}", ` on 4x4 \|`},
 		"or has strips, if bytes are cheap": {square, 17, "network = {send = 10}", ` on 17 \|`},
 		"an oblong gets an oblong grid":     {oblong, 64, "network = {send = 1, byte = 4}", even + "," + even + `\) on 32x2 \|`},
 		"LU goes cyclic":                    {loadExample(t, "lu", "n=128"), 8, "network = {send = 40, receive = 25, latency = 300, byte = 1}", `^[^|]*cyclic`},
-		"dear bytes give a pipeline":        {mustLoad(t, sweeps), 8, "network = {send = 5, byte = 4}", `\|[^:]*$`},
-		"a long latency gives transposes":   {mustLoad(t, sweeps), 8, "network = {send = 5, latency = 20000}", `at 3: .*at 8: `},
+		"dear bytes give a pipeline":        {adi, 8, "network = {send = 5, byte = 4}", `\|[^:]*$`},
+		"a long latency gives transposes":   {adi, 8, "network = {send = 5, latency = 20000}", `at 24: .*at 34: `},
 		"a triangle gets uneven blocks":     {mustLoad(t, triangle), 4, "network = {send = 50, byte = 10}", `gen_block\(\[3[23],`},
 		"and so do unequal processors":      {square, 2, "processor.speeds = [1, 0.25]", `gen_block\(\[20[45],5[12]\]\)`},
 	} {

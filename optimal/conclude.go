@@ -18,8 +18,8 @@ func (s *search) findTraffic() {
 	s.meter.Stage("finding what the best layout sends", 0, 0)
 	job := must(s.Lay(s.ctx, s.best().Layout, s.Procs, s.Comm))
 	program, _, err := job.Tune(s.ctx, simulate.Limit{})
-	s.Traffic = slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err))).Sites, func(site simulate.Site) bool { return site.Bytes == 0 })
-	slices.SortStableFunc(s.Traffic, func(a, b simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	s.Traffic = slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err), simulate.Limit{}, simulate.Watch{})).Sites, func(site *simulate.Site) bool { return site.Bytes == 0 })
+	slices.SortStableFunc(s.Traffic, func(a, b *simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
 }
 
 // conclude fills the result in from the ranking.

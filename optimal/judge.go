@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"distsim/internal/diag"
 	"distsim/internal/space"
@@ -264,22 +262,16 @@ func (s *search) limitMemory(seeds []*entry) {
 	}
 }
 
-// summarise returns the sum of the processors' times.
+// summarise returns the sum of the processors' times. Those that the layout leaves out count as idle.
 func (c *Candidate) summarise(result *simulate.Result, processors int) (total float64) {
-	c.Makespan, c.Messages, c.Speedup, c.Imbalance = result.Makespan, result.Messages, result.Speedup(), 1
+	c.Makespan, c.Messages, c.Speedup, c.CommPercent = result.Makespan, result.Messages, result.Speedup(), result.CommPercent()
 	c.Processors = len(result.Processors)
-	loads := make([]float64, max(processors, len(result.Processors)))
+	c.Imbalance = result.Imbalance() * max(1, float64(processors)/float64(c.Processors))
 	for i := range result.Processors {
 		p := &result.Processors[i]
-		if loads[i], total = float64(p.Compute), total+float64(p.Time); p.Assignments > result.Shared.Assignments {
+		if total += float64(p.Time); p.Assignments > result.Shared.Assignments {
 			c.Busy++
 		}
-	}
-	if mean := stat.Mean(loads, nil); mean > 0 {
-		c.Imbalance = slices.Max(loads) / mean
-	}
-	if total > 0 {
-		c.CommPercent = max(0, 100*(1-floats.Sum(loads)/total))
 	}
 	return total
 }

@@ -69,7 +69,7 @@ type Result struct {
 	// Bound is a time that no layout can beat.
 	Bound int64
 	// Traffic is the references whose messages remain in the best layout, the most bytes first.
-	Traffic []simulate.Site
+	Traffic []*simulate.Site
 	// Directives are the best layout as lines for the source.
 	Directives []string
 
@@ -113,6 +113,11 @@ type Candidate struct {
 
 // Best is the fastest layout found.
 func (r *Result) Best() *Candidate { return &r.Candidates[0] }
+
+// Gain is the given layout's time over the best one's. There must be a given layout.
+func (r *Result) Gain() float64 {
+	return float64(max(r.Given.Makespan, 1)) / float64(max(r.Best().Makespan, 1))
+}
 
 // Proven reports whether no layout can be faster than the best.
 func (r *Result) Proven() bool { return r.Best().Makespan <= r.Bound }
@@ -180,13 +185,22 @@ func (s *search) run(watched context.Context) {
 	given := s.readGiven()
 	s.weigh(watched)
 	s.sow(given)
-	s.improve()
-	if s.exhaust() {
-		s.climb(s.best(), s.moves())
+	sown, reserve := s.Ending, s.Budget/5 // for phases
+	s.Budget -= reserve
+	s.settle()
+	s.Budget += reserve
+	if s.addPhases(); reserve > 0 && s.Ending == OutOfBudget && s.best().phases == nil {
+		s.Ending = sown
+		s.settle()
 	}
-	s.addPhases()
 	s.timeGiven()
 	s.findTraffic()
+}
+
+func (s *search) settle() {
+	if s.improve(); s.exhaust() {
+		s.climb(s.best(), s.moves())
+	}
 }
 
 func must[T any](result T, err error) T {

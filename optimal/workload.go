@@ -47,10 +47,10 @@ func (s *search) weigh(ctx context.Context) {
 	job.Machine = s.Machine.AtBest()
 	guard := job.Machine.Guard
 	job.Machine.Guard = 0
-	result := must(job.Profile(ctx, job.Lower(0)))
+	result := must(job.Profile(ctx, job.Lower(0), simulate.Limit{}, simulate.Watch{}))
 	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[ir.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
 	for _, site := range result.Sites {
-		s.sites[site.Statement] = site
+		s.sites[site.Statement] = *site
 	}
 	s.tasks, s.linksOf, s.weights = make([][]task, len(s.arrays)), make([][]*link, len(s.arrays)), make([]float64, len(s.arrays))
 	s.collect(s.Course.Program.Body, task{exact: true})

@@ -33,6 +33,9 @@ type engine struct {
 	horizon int64
 	ended   bool // the whole schedule is there
 	kept    int  // deeds that the last run left
+
+	follower *follower // or nil
+	journeys []journey // by message, for the follower
 }
 
 type actorState uint8
@@ -88,7 +91,9 @@ func (e *engine) finish(sequential int64) *Result {
 	e.ended = true
 	e.run()
 	result := e.close(sequential, e.clockOf)
-	result.Links = e.busiest(e.system)
+	if result.Links = e.busiest(e.system); e.follower != nil {
+		result.Path = e.follower.close(result)
+	}
 	return result
 }
 
@@ -165,22 +170,33 @@ func (e *engine) showProgress() {
 func (e *engine) do(p int32, a *actor, d *deed) bool {
 	switch d.kind {
 	case opWork:
+		if e.follower != nil {
+			e.follower.work(p, d.site, a.clock, d.amount)
+		}
 		a.clock = e.sum(a.clock, d.amount)
 	case opPost:
-		a.ready = a.clock
+		if a.ready = a.clock; e.follower != nil {
+			e.follower.post(p, a.clock)
+		}
 		e.queues[d.pair].posted++
 		e.wake(e.pairs[d.pair].from)
 	case opSend:
 		return e.send(p, a, d)
 	case opReceive:
-		arrival, known := e.take(d.pair)
-		if !known {
+		id := e.take(d.pair)
+		if id == 0 {
 			return false
 		}
-		a.clock = e.sum(max(a.clock, arrival), e.system.Rate(d.path).Receive)
+		if e.follower != nil {
+			e.follower.receive(&e.journeys[id], a.clock, e.messages[id].arrival, e.system.Rate(d.path).Receive)
+		}
+		a.clock = e.sum(max(a.clock, e.messages[id].arrival), e.system.Rate(d.path).Receive)
 	case opComplete:
 		if a.unfinished > 0 {
 			return false
+		}
+		if e.follower != nil {
+			e.follower.complete(p, a.clock, a.delivered)
 		}
 		a.clock = max(a.clock, a.delivered)
 	default:
@@ -219,7 +235,7 @@ func (e *engine) send(p int32, a *actor, d *deed) bool {
 		e.queues[d.pair].posted--
 		a.unfinished++
 	}
-	a.port = e.sum(depart, space.Multiply(d.amount, rate.Byte))
 	e.launch(d, depart)
+	a.port = e.sum(depart, space.Multiply(d.amount, rate.Byte))
 	return true
 }

@@ -142,11 +142,7 @@ func (x *plannedExchange) plan() *ir.Jump {
 		x.addBatch(op{kind: opExchange, batch: x.batch})
 		return nil
 	}
-	sides := []opKind{opPost, opSend, opReceive, opComplete}
-	if !x.system.Synchronous {
-		sides = sides[1:3]
-	}
-	for _, kind := range sides {
+	for _, kind := range sides(x.system.Synchronous) {
 		for _, t := range x.transfers {
 			x.message(kind, t, 0)
 		}

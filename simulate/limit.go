@@ -16,6 +16,8 @@ type Limit struct {
 	Work int64
 	// Effort is the most to spend.
 	Effort int64
+	// Processors is the most that a layout may have.
+	Processors int
 	// Loose lets tuning give up a pipeline whose first try is far too slow.
 	Loose bool
 }
@@ -23,7 +25,7 @@ type Limit struct {
 // AbandonedError is the end of a simulation that met its limit.
 type AbandonedError struct {
 	Effort int64
-	// Slow means that it would pass the time. Otherwise it has spent the effort.
+	// Slow means that it would pass the time. Otherwise it has spent the effort, or is too large to begin.
 	Slow bool
 }
 

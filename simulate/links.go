@@ -69,23 +69,28 @@ func (l *links) enqueue(m message) (id int32) {
 	return id
 }
 
-// take removes a pair's oldest message, if its arrival is known.
-func (l *links) take(pair int32) (arrival int64, known bool) {
+// take removes a pair's oldest message, or returns 0 if its arrival is not known. It can be read until the next is sent.
+func (l *links) take(pair int32) (id int32) {
 	q := &l.queues[pair]
 	m := &l.messages[q.first]
 	if q.first == 0 || m.arrival < 0 {
-		return 0, false
+		return 0
 	}
 	q.first, m.next, l.unused = m.next, l.unused, q.first
 	l.underWay--
-	return m.arrival, true
+	return l.unused
 }
 
 func (e *engine) launch(d *deed, depart int64) {
 	from := e.pairs[d.pair].from
 	id := e.enqueue(message{bytes: d.amount, arrival: -1, path: d.path, pair: d.pair, vertex: int32(e.system.NodeOf(int(from))), left: int32(d.path.Links())})
+	if e.follower != nil {
+		e.journeys = append(e.journeys, make([]journey, len(e.messages)-len(e.journeys))...)
+		e.journeys[id] = journey{transfer: transfer{from, e.pairs[d.pair].to, d.amount}, site: d.site, sent: e.actors[from].clock - e.system.Rate(d.path).Send}
+		e.follower.send(&e.journeys[id], e.actors[from].clock, e.actors[from].port, depart)
+	}
 	if e.sent++; d.path.Links() == 0 || !e.system.Machine.Network.Contention {
-		e.deliver(&e.messages[id], e.sum(depart, e.system.Flight(d.path, d.amount)))
+		e.deliver(id, e.sum(depart, e.system.Flight(d.path, d.amount)))
 		return
 	}
 	e.agenda.push(event{depart, uint64(from+1)<<sequenceBits | e.sent%(1<<sequenceBits), id})
@@ -100,14 +105,14 @@ func (e *engine) cross(at event) {
 	if e.system.Machine.Network.Switching == machine.Circuit {
 		e.route = topology.Route(e.route[:0], e.system.Network, int(m.vertex), goal)
 		flight := e.system.Flight(m.path, m.bytes)
-		e.deliver(m, e.sum(e.hold(e.route, at.time, flight-rate.Latency, m.bytes), flight))
+		e.deliver(at.id, e.sum(e.hold(e.route, at.time, flight-rate.Latency, m.bytes), flight))
 		return
 	}
 	channel, next := e.system.Next(int(m.vertex), goal)
 	length := space.Multiply(m.bytes, rate.Byte)
 	head := e.sum(e.hold([]int{channel}, at.time, length, m.bytes), rate.Step)
 	if m.vertex, m.left = int32(next), m.left-1; m.left == 0 {
-		e.deliver(m, e.sum(e.sum(head, length), rate.Latency))
+		e.deliver(at.id, e.sum(e.sum(head, length), rate.Latency))
 		return
 	}
 	at.time = e.sum(head, m.bytes*rate.Relay)
@@ -130,13 +135,17 @@ func (e *engine) hold(channels []int, asked, length, bytes int64) (start int64) 
 	return start
 }
 
-func (e *engine) deliver(m *message, arrival int64) {
+func (e *engine) deliver(id int32, arrival int64) {
 	if arrival < 0 {
 		diag.Raise(errOverflow)
 	}
+	m := &e.messages[id]
 	pair := e.pairs[m.pair]
 	if m.arrival = arrival; e.system.Rate(m.path).Synchronous {
 		sender := &e.actors[pair.from]
+		if e.follower != nil && arrival > sender.delivered {
+			e.follower.deliver(&e.journeys[id])
+		}
 		sender.unfinished, sender.delivered = sender.unfinished-1, max(sender.delivered, arrival)
 		e.wake(pair.from)
 	}

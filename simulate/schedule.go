@@ -21,6 +21,16 @@ const (
 	opRepeat                 // the next amount ops are played count times
 )
 
+var allSides = []opKind{opPost, opSend, opReceive, opComplete}
+
+// sides are the parts of an exchange, in order.
+func sides(synchronous bool) []opKind {
+	if synchronous {
+		return allSides
+	}
+	return allSides[1:3]
+}
+
 type op struct {
 	kind          opKind
 	from, to      int32

@@ -11,14 +11,16 @@ type deed struct {
 	kind   opKind
 	path   machine.Path
 	pair   int32
+	site   siteID
 	amount int64 // ticks, or bytes
 }
 
 // script is what one processor has yet to do.
 type script struct {
 	deeds []deed
-	// Its work since the last deed is pending, plus the shared work of all.
-	pending int64
+	// Its work since the last deed is pending, all of one site, and the shared work beyond what it has paid.
+	pending, paid int64
+	site          siteID
 }
 
 // ends are a sender and a receiver.
@@ -42,17 +44,17 @@ func (s *scripts) write(ops []op, system *machine.System) {
 	for i := 0; i < len(ops); i++ {
 		switch o := &ops[i]; o.kind {
 		case opWork:
-			s.of[o.to].pending += o.amount
+			s.addWork(o.to, o.amount, o.site)
 		case opShared:
 			s.shared += o.amount
 		case opBulk:
 			for k, p := range o.batch.processors {
-				s.of[p].pending += o.amount * o.batch.instances[k]
+				s.addWork(p, o.amount*o.batch.instances[k], o.site)
 			}
 		case opPost, opSend, opReceive, opComplete:
-			s.addSide(deed{o.kind, o.path, s.pair(ends{o.from, o.to}), o.amount})
+			s.addSide(deed{o.kind, o.path, s.pair(ends{o.from, o.to}), o.site, o.amount})
 		case opExchange:
-			s.writeExchange(o.batch, system)
+			s.writeExchange(o, system)
 		case opRepeat:
 			s.writeRepeat(ops[i+1:][:o.amount], o.count, system)
 			i += int(o.amount)
@@ -82,22 +84,39 @@ func (s *scripts) add(p int32, d deed) {
 	s.of[p].deeds, s.held = append(s.of[p].deeds, d), s.held+1
 }
 
-func (s *scripts) closeWork(p int32) {
-	if own := &s.of[p]; own.pending+s.shared > 0 {
-		own.deeds, s.held = append(own.deeds, deed{kind: opWork, amount: own.pending + s.shared}), s.held+1
-		own.pending = -s.shared
+func (s *scripts) addWork(p int32, ticks int64, site siteID) {
+	own := &s.of[p]
+	if own.site != site && own.pending > 0 {
+		s.closeWork(p)
 	}
+	own.pending, own.site = own.pending+ticks, site
 }
 
-func (s *scripts) writeExchange(b *batch, system *machine.System) {
+// closeWork gives the shared work no site, since it is kept as one sum.
+func (s *scripts) closeWork(p int32) {
+	own := &s.of[p]
+	shared := s.shared - own.paid
+	if own.site == 0 {
+		own.pending += shared
+	} else if shared > 0 {
+		own.deeds, s.held = append(own.deeds, deed{kind: opWork, amount: shared}), s.held+1
+	}
+	if own.pending > 0 {
+		own.deeds, s.held = append(own.deeds, deed{kind: opWork, site: own.site, amount: own.pending}), s.held+1
+	}
+	own.pending, own.paid = 0, s.shared
+}
+
+func (s *scripts) writeExchange(o *op, system *machine.System) {
+	b := o.batch
 	pairs := make([]int32, len(b.transfers))
 	for k, t := range b.transfers {
 		pairs[k] = s.pair(ends{t.from, t.to})
 	}
-	for _, kind := range []opKind{opPost, opSend, opReceive, opComplete} {
+	for _, kind := range sides(b.waits) {
 		for k, t := range b.transfers {
 			if kind == opSend || kind == opReceive || system.Rate(b.paths[k]).Synchronous {
-				s.addSide(deed{kind, b.paths[k], pairs[k], t.bytes})
+				s.addSide(deed{kind, b.paths[k], pairs[k], o.siteOf(k), t.bytes})
 			}
 		}
 	}
@@ -119,11 +138,11 @@ func (s *scripts) writeRepeat(body []op, times int64, system *machine.System) {
 		own := &s.of[p]
 		if last := len(own.deeds) - 1; own.deeds[last].kind == opRepeat && own.deeds[last].amount > 0 { // it only works
 			own.deeds, s.held = own.deeds[:last], s.held-1
-			own.pending = (own.pending+s.shared)*times - s.shared
+			own.pending, own.paid = own.pending*times, s.shared-(s.shared-own.paid)*times
 		} else {
 			s.add(p, deed{kind: opRepeat})
 		}
-		own.pending -= later
+		own.paid += later
 	}
 	s.shared += later
 }

@@ -14,6 +14,9 @@
 // Under contention, a message can be held up by one that comes later in the
 // program. The event engine then takes the timeline's place, and plays the same
 // schedule in order of time.
+//
+// A follower hears of every message, from the engine or from a walker, which
+// is a timeline that takes no short cut.
 package simulate
 
 import (
@@ -55,7 +58,9 @@ type Result struct {
 	// Links are the busiest ones, in order, if there is contention.
 	Links []Link
 	// Sites are kept only by [Job.Profile].
-	Sites []Site
+	Sites []*Site
+	// Path is the critical path, from time 0 to the makespan, if the run was followed.
+	Path []Leg
 	// Effort is what the simulation took: see [Limit].
 	Effort int64
 }
@@ -74,6 +79,24 @@ func (r *Result) Speedup() float64 {
 		return 1
 	}
 	return float64(r.Sequential) / float64(r.Makespan)
+}
+
+// CommPercent is the share of all the processors' time that is not spent computing.
+func (r *Result) CommPercent() float64 {
+	var time, compute float64
+	for i := range r.Processors {
+		time, compute = time+float64(r.Processors[i].Time), compute+float64(r.Processors[i].Compute)
+	}
+	return 100 * (time - compute) / max(time, 1)
+}
+
+// Imbalance is the largest compute time over the mean, or 1 if nothing is computed.
+func (r *Result) Imbalance() float64 {
+	var most, sum float64
+	for i := range r.Processors {
+		most, sum = max(most, float64(r.Processors[i].Compute)), sum+float64(r.Processors[i].Compute)
+	}
+	return max(1, most*float64(len(r.Processors))/max(sum, 1))
 }
 
 // Build makes the system that a node program runs on.
@@ -118,15 +141,24 @@ func (j *Job) Play(ctx context.Context, program *codegen.Program, limit Limit) (
 	return j.play(ctx, program, limit, nil)
 }
 
+// Watch is what a caller wants to hear of a run. Either may be nil.
+type Watch struct {
+	// Traffic hears of all messages, many at a time. Processors count from 0.
+	Traffic func(from, to int, messages, bytes int64)
+	// Span has the run followed message by message, which takes longer, and also gives the waits of
+	// the sites and the critical path. Each processor's spans come in order. The span is reused.
+	Span func(*Span)
+}
+
 // Profile is Play with the costs of each statement and reference.
-func (j *Job) Profile(ctx context.Context, program *codegen.Program) (*Result, error) {
-	sites := &profile{ids: map[Site]siteID{}}
+func (j *Job) Profile(ctx context.Context, program *codegen.Program, limit Limit, watch Watch) (*Result, error) {
+	sites := &profile{Watch: watch, ids: map[Site]siteID{}}
 	sites.number(Site{}) // for ops that have no costs of their own
-	result, err := j.play(ctx, program, Limit{}, sites)
+	result, err := j.play(ctx, program, limit, sites)
 	if err != nil {
 		return nil, err
 	}
-	result.Sites = slices.DeleteFunc(sites.sites, func(s Site) bool { return s.Compute == 0 && s.Assignments == 0 && s.Messages == 0 && s.Bytes == 0 })
+	result.Sites = slices.DeleteFunc(sites.sites, func(s *Site) bool { return s.Compute == 0 && s.Assignments == 0 && s.Messages == 0 && s.Bytes == 0 })
 	return result, nil
 }
 
@@ -136,9 +168,15 @@ func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, s
 		return nil, err
 	}
 	var p player
-	if j.Machine.Network.Contention && system.Nodes > 1 {
-		p = newEngine(ctx, system)
-	} else {
+	switch followed := sites != nil && sites.Span != nil; {
+	case j.Machine.Network.Contention && system.Nodes > 1:
+		e := newEngine(ctx, system)
+		if p = e; followed {
+			e.follower = newFollower(&e.ledger)
+		}
+	case followed:
+		p = newWalker(ctx, system)
+	default:
 		p = newTimeline(ctx, system)
 	}
 	p.books().limit, p.books().profile = limit, sites

@@ -18,6 +18,20 @@ type Site struct {
 	Compute, Assignments int64
 	// A message counts for the first reference that it serves, and each of its bytes for the first that reads it.
 	Send, Receive, Messages, Bytes int64
+	// Wait is the time spent waiting for those messages. It is 0 unless the run was followed.
+	Wait int64
+}
+
+// Time is the sum of a site's times.
+func (s *Site) Time() int64 {
+	return space.Add(space.Add(s.Compute, s.Wait), space.Add(s.Send, s.Receive))
+}
+
+// Add takes in another site's costs.
+func (s *Site) Add(other *Site) {
+	s.Compute, s.Assignments, s.Wait = space.Add(s.Compute, other.Compute), space.Add(s.Assignments, other.Assignments), space.Add(s.Wait, other.Wait)
+	s.Send, s.Receive = space.Add(s.Send, other.Send), space.Add(s.Receive, other.Receive)
+	s.Messages, s.Bytes = space.Add(s.Messages, other.Messages), space.Add(s.Bytes, other.Bytes)
 }
 
 // siteID is a place in a profile. It is always 0 if none is kept.
@@ -31,7 +45,8 @@ type share struct {
 
 // profile numbers the sites. A nil profile ignores them.
 type profile struct {
-	sites []Site
+	Watch
+	sites []*Site
 	ids   map[Site]siteID
 }
 
@@ -40,7 +55,7 @@ func (p *profile) number(s Site) siteID {
 		return 0
 	}
 	if _, known := p.ids[s]; !known {
-		p.ids[s], p.sites = siteID(len(p.sites)), append(p.sites, s)
+		p.ids[s], p.sites = siteID(len(p.sites)), append(p.sites, new(s))
 	}
 	return p.ids[s]
 }
@@ -65,7 +80,7 @@ func (p *profile) ofNeed(need *codegen.Need) siteID {
 
 func (p *profile) tally(o *op, times int64, l *ledger) {
 	add := func(total *int64, each int64) { l.add(total, each, times) }
-	site := &p.sites[o.site]
+	site := p.sites[o.site]
 	work := func(instances int64) {
 		l.add(&site.Compute, o.amount, space.Multiply(instances, times))
 		l.add(&site.Assignments, o.count, space.Multiply(instances, times))
@@ -82,12 +97,14 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 	case opSend:
 		add(&site.Messages, 1)
 		add(&site.Bytes, o.amount)
+		p.carry(transfer{o.from, o.to, o.amount}, times)
 		add(&site.Send, l.system.Rate(o.path).Send)
 	case opReceive:
 		add(&site.Receive, l.system.Rate(o.path).Receive)
 	case opExchange:
 		for k, t := range o.batch.transfers {
-			site := &p.sites[o.siteOf(k)]
+			site := p.sites[o.siteOf(k)]
+			p.carry(t, times)
 			add(&site.Messages, 1)
 			add(&site.Send, l.system.Rate(o.batch.paths[k]).Send)
 			if add(&site.Receive, l.system.Rate(o.batch.paths[k]).Receive); o.batch.sites == nil {
@@ -98,6 +115,12 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 			add(&p.sites[s.site].Bytes, s.bytes)
 		}
 	case opPost, opComplete, opRepeat:
+	}
+}
+
+func (p *profile) carry(t transfer, times int64) {
+	if p.Traffic != nil {
+		p.Traffic(int(t.from), int(t.to), times, space.Multiply(t.bytes, times))
 	}
 }
 

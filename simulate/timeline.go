@@ -56,10 +56,7 @@ func (t *timeline) play(ops []op) {
 		case opSend:
 			t.send(o)
 		case opReceive:
-			t.clocks[o.to] = t.sum(max(t.clocks[o.to], t.flying[t.landed]-t.shared), t.system.Rate(o.path).Receive)
-			if t.landed++; t.landed == len(t.flying) {
-				t.flying, t.landed = t.flying[:0], 0
-			}
+			t.receive(o)
 		case opComplete:
 			t.complete(o.from)
 		case opBulk:
@@ -85,6 +82,13 @@ func (t *timeline) send(o *op) {
 	}
 	t.ports[o.from] = depart + o.amount*rate.Byte // no later than the arrival
 	t.flying = append(t.flying, t.sum(depart, o.count))
+}
+
+func (t *timeline) receive(o *op) {
+	t.clocks[o.to] = t.sum(max(t.clocks[o.to], t.flying[t.landed]-t.shared), t.system.Rate(o.path).Receive)
+	if t.landed++; t.landed == len(t.flying) {
+		t.flying, t.landed = t.flying[:0], 0
+	}
 }
 
 func (t *timeline) complete(p int32) {

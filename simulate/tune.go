@@ -16,6 +16,9 @@ const looseness = 3
 // 0, which cuts no recurrence, wins a tie. Time falls and then rises with the size, so the
 // search goes downhill by factors of two, and then by finer ones. The size does not depend on the limit.
 func (j *Job) Tune(ctx context.Context, limit Limit) (program *codegen.Program, result *Result, err error) {
+	if limit.Processors > 0 && j.Layout.Processors > limit.Processors {
+		return nil, nil, &AbandonedError{}
+	}
 	uncut := j.Lower(max(j.Strip, 0))
 	if j.Strip > 0 || uncut.Widest == 0 {
 		return uncut, nil, nil

@@ -54,6 +54,22 @@ func scaleOf(ticks int64) scale {
 	return largest
 }
 
+// Parse reads a time as [Unit.Format] writes it. In ut the unit may be left out.
+func (u Unit) Parse(text string) (ticks int64, ok bool) {
+	units := scales
+	if u == Abstract {
+		units = []scale{{string(Abstract), 1}}
+	}
+	amount := quantity(text, units)
+	if amount == nil && (u == Abstract || text == "0") {
+		amount = quantity(text+units[0].suffix, units)
+	}
+	if amount == nil {
+		return 0, false
+	}
+	return floor(amount)
+}
+
 // Seconds converts a time on a machine in seconds.
 func (Unit) Seconds(ticks int64) float64 { return float64(ticks) / ticksPerSecond }
 

@@ -114,8 +114,12 @@ func ParseBytes(text string) (bytes int64, ok bool) {
 	if amount == nil {
 		return 0, false
 	}
-	floor := new(big.Int).Quo(amount.Num(), amount.Denom())
-	return floor.Int64(), floor.BitLen() < 63
+	return floor(amount)
+}
+
+func floor(amount *big.Rat) (whole int64, fits bool) {
+	n := new(big.Int).Quo(amount.Num(), amount.Denom())
+	return n.Int64(), n.BitLen() < 63
 }
 
 func (e entry) size(least int64) int64 {
