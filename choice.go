@@ -1,7 +1,7 @@
 package distsim
 
 import (
-	"os"
+	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,7 +23,7 @@ var (
 // options reads the choices that shape the program.
 func (s Source) options() (options ir.Options, err error) {
 	options = ir.Options{
-		Entry: strings.ToLower(s.Entry), Args: s.Args, Open: openInput,
+		Entry: strings.ToLower(s.Entry), Args: s.Args, Open: s.openInput,
 		SkipOutOfBounds: s.SkipOutOfBounds, Processors: s.Procs.CountOrDefault(),
 	}
 	err = diag.Catch(func() {
@@ -77,11 +77,11 @@ func parseTrips(text string) ir.Trips {
 }
 
 // openInput reads a file that the simulated program opens, from the current folder as it would.
-func openInput(name string) (text string, exists bool) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > largestInput {
+func (s Source) openInput(name string) (text string, exists bool) {
+	if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestInput {
 		return "", false
 	}
-	file, err := readFile(name, "input file")
+	file, err := readFrom(s.FS, name, "input file")
 	if err != nil {
 		return "", false
 	}

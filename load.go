@@ -11,13 +11,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/disk"
 	"distsim/ir"
 	"distsim/parser"
 )
@@ -27,6 +27,8 @@ type Source struct {
 	// Files are paths, in any order; "-" is Stdin.
 	Files []string
 	Stdin io.Reader
+	// FS, if it is not nil, holds those, the included files and the program's input. It gets their paths as they are given.
+	FS fs.FS
 	// Form is that of all the files. By default the extension decides, or else the content.
 	Form parser.Form
 	// IncludeDirs are searched for an included file, after the including file's folder.
@@ -67,6 +69,9 @@ type Program struct {
 func Load(ctx context.Context, source Source) (*Program, error) {
 	if err := source.Procs.Check(); err != nil {
 		return nil, err
+	}
+	if source.FS == nil {
+		source.FS = &disk.Files{}
 	}
 	options, err := source.options()
 	if err != nil {
@@ -126,7 +131,7 @@ func (s Source) parse() (*parser.Program, error) {
 
 func (s Source) read(path, role string) (*diag.File, error) {
 	if path != "-" || s.Stdin == nil {
-		return readFile(path, role)
+		return readFrom(s.FS, path, role)
 	}
 	text, err := io.ReadAll(s.Stdin)
 	if err != nil {
@@ -142,8 +147,8 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 		if !filepath.IsAbs(name) {
 			path = filepath.Join(dir, name)
 		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			file, err := readFile(path, "included file")
+		if info, err := fs.Stat(s.FS, path); err == nil && info.Mode().IsRegular() {
+			file, err := readFrom(s.FS, path, "included file")
 			if err != nil {
 				diag.Raise(err)
 			}
@@ -154,8 +159,10 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 	return nil
 }
 
-func readFile(path, role string) (*diag.File, error) {
-	text, err := os.ReadFile(path)
+func readFile(path, role string) (*diag.File, error) { return readFrom(&disk.Files{}, path, role) }
+
+func readFrom(files fs.FS, path, role string) (*diag.File, error) {
+	text, err := fs.ReadFile(files, path)
 	if err != nil {
 		var cause *fs.PathError
 		if errors.As(err, &cause) {

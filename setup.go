@@ -138,12 +138,24 @@ func (p *Program) layOut(ctx context.Context, setup Setup) (laid *Program, layou
 	return p, layout, directives, err
 }
 
-func parseLayout(text string) ([]parser.Directive, error) {
-	path, inFile := strings.CutPrefix(text, "@")
-	if !inFile {
-		return parser.ParseLayout(diag.NewFile("--layout", text))
+// LayoutText returns a layout as it is, or for "@" and a path, the text of that file.
+func LayoutText(layout string) (string, error) {
+	file, err := layoutFile(layout)
+	if err != nil {
+		return "", err
 	}
-	file, err := readFile(path, "layout file")
+	return file.Text, nil
+}
+
+func layoutFile(layout string) (*diag.File, error) {
+	if path, inFile := strings.CutPrefix(layout, "@"); inFile {
+		return readFile(path, "layout file")
+	}
+	return diag.NewFile("--layout", layout), nil
+}
+
+func parseLayout(text string) ([]parser.Directive, error) {
+	file, err := layoutFile(text)
 	if err != nil {
 		return nil, err
 	}

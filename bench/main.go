@@ -21,6 +21,8 @@ import (
 var suites = map[string]func(*bench){
 	"accuracy":   (*bench).accuracy,
 	"simulators": (*bench).simulators,
+	"pictures":   (*bench).pictures,
+	"screenshot": (*bench).screenshot,
 	"search":     (*bench).search,
 	"polybench":  (*bench).polybench,
 	"sequential": (*bench).sequential,

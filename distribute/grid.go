@@ -1,7 +1,10 @@
 package distribute
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/space"
@@ -87,4 +90,16 @@ func divisors(n int) []int {
 		}
 	}
 	return append(small, large...)
+}
+
+// ParseGrid reads 16 or 4x4.
+func ParseGrid(text string) (g Grid, err error) {
+	for extent := range strings.SplitSeq(strings.ToLower(text), "x") {
+		n, err := strconv.Atoi(strings.TrimSpace(extent))
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("%q is not a count such as 16, or a grid such as 4x4", text)
+		}
+		g = append(g, n)
+	}
+	return g, nil
 }

@@ -56,7 +56,10 @@ func (cmd *calibrateCommand) Run(c *console) error {
 	}
 	// The file is opened first, so that a wrong path does not cost the user a minute.
 	var fitted *distsim.Calibration
-	err := writeWhole(cmd.Output, append([]string{cmd.Machine, cmd.From, cmd.Stdin}, cmd.Files...), func(out io.Writer) (err error) {
+	for _, input := range append([]string{cmd.Machine, cmd.From}, cmd.Files...) {
+		c.files.Watch(input)
+	}
+	err := c.writeWhole(cmd.Output, func(out io.Writer) (err error) {
 		if fitted, err = cmd.calibrate(c); err == nil {
 			_, err = io.WriteString(out, fitted.File())
 		}
@@ -84,7 +87,7 @@ func (cmd *calibrateCommand) calibrate(c *console) (fitted *distsim.Calibration,
 	}
 	var program *distsim.Program
 	if cmd.Files != nil {
-		if program, err = cmd.read(c, cmd.Files, distribute.Grid{1}); err != nil {
+		if program, err = distsim.Load(c.ctx, cmd.source(c, cmd.Files, distribute.Grid{1})); err != nil {
 			return nil, err
 		}
 	}

@@ -1,11 +1,17 @@
 package main
 
-import "distsim/internal/report"
+import (
+	"cmp"
+
+	"distsim/internal/report"
+	"distsim/internal/view"
+)
 
 type compareCommand struct {
 	programFlags
 	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
 	Procs  []grid   `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
+	reportFlag
 }
 
 // Help is called by kong.
@@ -23,5 +29,6 @@ func (cmd *compareCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, report.Shared(results), func(w *report.Writer) { w.Compare(results) })
+	reportErr := cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfComparison(c.ctx, results) })
+	return cmp.Or(reportErr, cmd.report(c, report.Shared(results), func(w *report.Writer) { w.Compare(results) }))
 }

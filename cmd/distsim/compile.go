@@ -58,5 +58,5 @@ func (cmd *compileCommand) Run(c *console) error {
 	if cmd.Output == "" || cmd.Output == "-" {
 		return writeFailure("the result", write(c.stdout))
 	}
-	return writeWhole(cmd.Output, cmd.inputs(cmd.Layout), write)
+	return c.writeWhole(cmd.Output, write)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -20,13 +19,18 @@ import (
 
 // programFlags are the flags of every command that reads a program.
 type programFlags struct {
-	Files         []string `arg:"" name:"file" help:"Fortran source; - is standard input."`
-	Machine       string   `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
-	Comm          string   `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
-	Strip         int64    `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
-	NoReassociate bool     `help:"Keep floating-point sums and products in their order."`
+	Files []string `arg:"" name:"file" help:"Fortran source; - is standard input."`
+	setupFlags
 	sourceFlags
 	formatFlag
+}
+
+// setupFlags say how a program is run, whatever its layout.
+type setupFlags struct {
+	Machine       string `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
+	Comm          string `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Strip         int64  `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	NoReassociate bool   `help:"Keep floating-point sums and products in their order."`
 }
 
 // sourceFlags say how a program is read, and what it is run with.
@@ -71,15 +75,9 @@ type grid distribute.Grid
 
 // UnmarshalText reads 16 or 4x4.
 func (g *grid) UnmarshalText(text []byte) error {
-	*g = nil
-	for extent := range strings.SplitSeq(strings.ToLower(string(text)), "x") {
-		n, err := strconv.Atoi(strings.TrimSpace(extent))
-		if err != nil || n < 1 {
-			return fmt.Errorf("%q is not a count such as 16, or a grid such as 4x4", text)
-		}
-		*g = append(*g, n)
-	}
-	return nil
+	parsed, err := distribute.ParseGrid(string(text))
+	*g = grid(parsed)
+	return err
 }
 
 // words is a command line.
@@ -105,38 +103,40 @@ func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*dists
 	if err != nil {
 		return nil, nil, err
 	}
-	if f.Strip < 0 {
-		return nil, nil, diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", f.Strip).Hint("give --strip 1 or more, or leave it out")
+	if err := f.check(); err != nil {
+		return nil, nil, err
 	}
 	if slices.Contains(layouts, "") {
 		return nil, nil, distsim.ErrEmptyLayout
 	}
 	var setups []distsim.Setup
+	c.files.Watch(f.Machine)
 	for _, layout := range orZero(layouts) {
+		if path, inFile := strings.CutPrefix(layout, "@"); inFile {
+			c.files.Watch(path)
+		}
 		for _, procs := range orZero(grids) {
 			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm),
 				Strip: f.Strip, KeepOrder: f.NoReassociate})
 		}
 	}
-	program, err := f.read(c, f.Files, setups[0].Procs)
+	program, err := distsim.Load(c.ctx, f.source(c, f.Files, setups[0].Procs))
 	return program, setups, err
 }
 
-func (f *sourceFlags) read(c *console, files []string, procs distribute.Grid) (*distsim.Program, error) {
-	return distsim.Load(c.ctx, distsim.Source{
-		Files: files, Stdin: c.stdin, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
-		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
-		SkipOutOfBounds: f.SkipOutOfBounds, Procs: procs,
-	})
+func (f *setupFlags) check() error {
+	if f.Strip < 0 {
+		return diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", f.Strip).Hint("give --strip 1 or more, or leave it out")
+	}
+	return nil
 }
 
-// inputs lists the files that no output may replace.
-func (f *programFlags) inputs(layouts []string) []string {
-	paths := append([]string{f.Machine, f.Stdin}, f.Files...)
-	for _, layout := range layouts {
-		paths = append(paths, strings.TrimPrefix(layout, "@"))
+func (f *sourceFlags) source(c *console, files []string, procs distribute.Grid) distsim.Source {
+	return distsim.Source{
+		Files: files, Stdin: c.stdin, FS: c.files, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
+		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
+		SkipOutOfBounds: f.SkipOutOfBounds, Procs: procs,
 	}
-	return paths
 }
 
 func orZero[T any](values []T) []T {
@@ -152,6 +152,7 @@ func (f *formatFlag) report(c *console, about distsim.Context, write func(*repor
 		c.tell("note", about.Notes) // CSV has no place for them
 	}
 	w := report.NewWriter(c.stdout, f.Format)
+	w.Colour = c.colour
 	write(w)
 	return writeFailure("the result", w.Close())
 }

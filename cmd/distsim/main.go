@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"distsim/internal/disk"
 	"distsim/internal/progress"
 )
 
@@ -32,6 +33,7 @@ type commands struct {
 	Optimal   optimalCommand   `cmd:"" help:"Find the fastest layout, and one that is communication-free."`
 	Compile   compileCommand   `cmd:"" help:"Print the node program."`
 	Verify    verifyCommand    `cmd:"" help:"Run the node program with real values, against the sequential program."`
+	Explore   exploreCommand   `cmd:"" help:"Try layouts in a browser."`
 	Calibrate calibrateCommand `cmd:"" help:"Measure your machine, and write it as a machine file."`
 	Machines  machinesCommand  `cmd:"" help:"List the preset machines, or print one as a file to edit."`
 }
@@ -42,6 +44,10 @@ type console struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	endProgress    func()
+	args           []string
+	colour         bool
+	// files are those that the command has read, and so may not replace.
+	files *disk.Files
 }
 
 // tell ends the display of progress, so call it before any result.
@@ -62,7 +68,8 @@ func main() {
 			os.Exit(exitInterrupted)
 		}
 	})
-	c := &console{ctx, os.Stdin, os.Stdout, os.Stderr, func() {}}
+	c := &console{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, endProgress: func() {}, files: &disk.Files{}}
+	c.colour = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == ""
 	lineStart := "" // wipes out the progress, if that is shown
 	// A program that is being typed in must not be drawn over.
 	typing := slices.Contains(os.Args, "-") && term.IsTerminal(int(os.Stdin.Fd()))
@@ -76,7 +83,7 @@ func main() {
 }
 
 func execute(c *console, args []string) (status int) {
-	if len(args) == 0 {
+	if c.args = args; len(args) == 0 {
 		args, status = []string{"--help"}, exitUsage
 	}
 	parser := kong.Must(&commands{}, kong.Name("distsim"), kong.Writers(c.stdout, c.stderr),

@@ -9,6 +9,7 @@ import (
 
 	"distsim"
 	"distsim/internal/report"
+	"distsim/internal/view"
 	"distsim/optimal"
 	"distsim/simulate/machine"
 )
@@ -22,6 +23,7 @@ type optimalCommand struct {
 	Memory    size     `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
 	Budget    *int     `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
 	Output    string   `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
+	reportFlag
 }
 
 type size int64
@@ -50,7 +52,11 @@ func (cmd *optimalCommand) Validate() error {
 
 // Run is called by kong.
 func (cmd *optimalCommand) Run(c *console) error {
-	all, err := cmd.search(c)
+	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs...)
+	if err != nil {
+		return err
+	}
+	all, err := cmd.search(c, program, setups)
 	if err != nil {
 		return err
 	}
@@ -59,20 +65,16 @@ func (cmd *optimalCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Output != "" {
-		err = writeWhole(cmd.Output, cmd.inputs(cmd.Layout), func(out io.Writer) error {
+		err = c.writeWhole(cmd.Output, func(out io.Writer) error {
 			_, err := fmt.Fprintf(out, "! For --procs %s\n%s\n", cmp.Or(chosen.Procs.String(), fmt.Sprint(chosen.Best().Processors)), strings.ReplaceAll(chosen.Best().Layout, "; ", "\n"))
 			return err
 		})
 	}
-	return cmp.Or(err, c.ctx.Err())
+	return cmp.Or(err, cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfAdvice(c.ctx, program, setups[0], all) }), c.ctx.Err())
 }
 
 // search returns what it has, if it is interrupted.
-func (cmd *optimalCommand) search(c *console) (all []*distsim.Advice, err error) {
-	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs...)
-	if err != nil {
-		return nil, err
-	}
+func (cmd *optimalCommand) search(c *console, program *distsim.Program, setups []distsim.Setup) (all []*distsim.Advice, err error) {
 	options := optimal.Options{Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate}
 	if cmd.Budget != nil {
 		options.Budget = *cmd.Budget

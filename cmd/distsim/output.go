@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,24 +11,31 @@ import (
 	"distsim/internal/diag"
 )
 
-// writeWhole writes a file that appears whole or not at all, and never over
-// one of the inputs.
-func writeWhole(path string, inputs []string, write func(io.Writer) error) error {
-	existing, err := os.Stat(path)
-	for _, input := range inputs {
-		if info, inputErr := os.Stat(input); err == nil && inputErr == nil && os.SameFile(existing, info) {
-			return diag.Errorf(diag.Pos{}, "%s is an input of this command", path).Hint("name another output file")
-		}
+// writeWhole writes a file that appears whole or not at all, and never over one that the command reads.
+func (c *console) writeWhole(path string, write func(io.Writer) error) error {
+	if err := c.spareInputs(path); err != nil {
+		return err
 	}
-	if err == nil && !existing.Mode().IsRegular() {
+	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
 		return writeFailure(path, create(path, write)) // a device or a pipe must not be replaced
 	}
 	draft := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
 	defer func() { _ = os.Remove(draft) }() // it is gone after the rename
-	if err = create(draft, write); err == nil {
-		err = os.Rename(draft, path)
+	// Writing may have read more files.
+	if err := cmp.Or(create(draft, write), c.spareInputs(path)); err != nil {
+		return writeFailure(path, err)
 	}
-	return writeFailure(path, err)
+	return writeFailure(path, os.Rename(draft, path))
+}
+
+func (c *console) spareInputs(output string) error {
+	existing, err := os.Stat(output)
+	for _, input := range c.files.Paths() {
+		if info, inputErr := os.Stat(input); err == nil && inputErr == nil && os.SameFile(existing, info) {
+			return diag.Errorf(diag.Pos{}, "%s is an input of this command", output).Hint("name another output file")
+		}
+	}
+	return nil
 }
 
 func create(path string, write func(io.Writer) error) error {

@@ -30,6 +30,7 @@ type surveyor struct {
 	visit   func(*Instance)
 	skipped func(guard *ir.If)
 	moving  map[*formula.Sweep]bool // the index is in a subscript
+	focus   *focus                  // or nil
 }
 
 type probe func() *ir.Jump
@@ -70,6 +71,7 @@ func (s *surveyor) instance(stmt ir.Stmt, around Sweeps) *Instance {
 	if instance.Elements == nil {
 		return nil
 	}
+	s.focus.watch(stmt, around)
 	for _, ref := range instance.Elements {
 		instance.Indices = append(instance.Indices, make([]int64, len(ref.Index)))
 		around.Drift(ref.Index...)
@@ -184,10 +186,16 @@ func (l *sampledLoop) bounds() (first, step, trips int64) {
 func (l *sampledLoop) cover(first, step, trips int64) (jump *ir.Jump) {
 	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
 		l.Memory.Pulse()
+		hits := l.focus.count()
 		if jump = l.repeat(stretch, step, 0); jump != nil || stretch.Times == 1 || !l.moving[l.sweep] {
 			return jump == nil
 		}
-		if l.repeat(stretch, step, 1); stretch.Times > 2 {
+		if l.focus.count() > hits {
+			for n := int64(1); n < stretch.Times; n++ {
+				l.Memory.Pulse()
+				l.repeat(stretch, step, n)
+			}
+		} else if l.repeat(stretch, step, 1); stretch.Times > 2 {
 			l.lastRepeat(stretch, step)
 		}
 		return true

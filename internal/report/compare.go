@@ -1,11 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
+
+	"distsim/internal/view"
 
 	"distsim"
 )
@@ -33,7 +33,7 @@ func (w *Writer) Compare(results []*distsim.Result) {
 	case CSV:
 		w.compareCSV(results, widest)
 	case Table, Markdown:
-		w.paragraph("Time and communication share of each processor; " + conditions(shared))
+		w.paragraph("Time and communication share of each processor; " + view.Conditions(shared))
 		w.compareTable(results, widest)
 		w.notes(shared.Notes)
 	}
@@ -49,7 +49,7 @@ func Shared(results []*distsim.Result) distsim.Context {
 		}
 		for _, warning := range r.Warnings {
 			if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
-				warning = fmt.Sprintf("%s on %d: %s", label(r), len(r.Processors), warning)
+				warning = fmt.Sprintf("%s on %d: %s", view.Label(r), len(r.Processors), warning)
 			}
 			shared.Warnings = appendOnce(shared.Warnings, warning)
 		}
@@ -64,10 +64,6 @@ func appendOnce(list []string, item string) []string {
 	return append(list, item)
 }
 
-func label(r *distsim.Result) string {
-	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "the source's")
-}
-
 func (w *Writer) compareTable(results []*distsim.Result, widest int) {
 	header := []string{"layout", "procs", "speedup"}
 	if widest > mostColumns {
@@ -78,7 +74,7 @@ func (w *Writer) compareTable(results []*distsim.Result, widest int) {
 	}
 	var rows [][]string
 	for _, r := range results {
-		row := []string{label(r), strconv.Itoa(len(r.Processors)), ratio(r.Speedup())}
+		row := []string{view.Label(r), strconv.Itoa(len(r.Processors)), ratio(r.Speedup())}
 		cell := func(i int) string {
 			return r.Machine.Unit.Format(r.Processors[i].Time) + "\n" + share(&r.Processors[i])
 		}
@@ -105,7 +101,7 @@ func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
 		r := results[n]
 		unit := r.Machine.Unit
 		row := []string{
-			label(r), strconv.Itoa(len(r.Processors)), number(unit, r.Makespan).String(), ratio(r.Speedup()), fmt.Sprint(r.Messages), fmt.Sprint(r.Bytes),
+			view.Label(r), strconv.Itoa(len(r.Processors)), number(unit, r.Makespan).String(), ratio(r.Speedup()), fmt.Sprint(r.Messages), fmt.Sprint(r.Bytes),
 		}
 		for i := range r.Processors {
 			row = append(row, number(unit, r.Processors[i].Time).String(), string(appendPercent(nil, &r.Processors[i])))

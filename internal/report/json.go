@@ -63,6 +63,7 @@ type totalsJSON struct {
 	Strip      int64             `json:"strip,omitempty"`
 	References []explanationJSON `json:"references,omitempty"`
 	Links      []linkJSON        `json:"links,omitempty"`
+	detailsJSON
 }
 
 type linkJSON struct {
@@ -77,7 +78,7 @@ func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
-		0, w.explanations(r.Plan), nil,
+		0, w.explanations(r.Plan), nil, w.detailsOf(r),
 	}
 	for _, l := range r.Links {
 		totals.Links = append(totals.Links, linkJSON{l.Name, number(unit, l.Busy), number(unit, l.Queued), l.Messages, l.Bytes})

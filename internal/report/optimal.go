@@ -3,12 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
 	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/view"
 	"distsim/optimal"
 	"distsim/simulate/machine"
 )
@@ -34,14 +34,14 @@ func (w *Writer) Optimal(all []*distsim.Advice) {
 		w.records([]string{"name", "layout", "makespan", "speedup", "messages", "imbalance", "comm_percent", "memory", "processors"}, len(rows), func(i int) []string { return rows[i] })
 	case Table, Markdown:
 		if len(all) > 1 {
-			w.scaling(all, chosen)
+			w.scaling(all)
 		}
 		w.advice(chosen, len(all) == 1)
 	}
 }
 
 func (w *Writer) advice(a *distsim.Advice, alone bool) {
-	w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + conditions(a.Context))
+	w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + view.Conditions(a.Context))
 	if alone && (a.Free != nil || len(a.Systems) <= mostSystems) {
 		w.systems(a.Systems)
 	}
@@ -57,29 +57,21 @@ func (w *Writer) advice(a *distsim.Advice, alone bool) {
 	w.notes(a.Notes)
 }
 
-func (w *Writer) scaling(all []*distsim.Advice, enough *distsim.Advice) {
+func (w *Writer) scaling(all []*distsim.Advice) {
 	var rows [][]string
-	most := 0
 	for _, a := range all {
 		c, count := a.Best(), a.Procs.CountOrDefault()
-		rows = append(rows, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), wholePercent(100 * c.Speedup / float64(count)),
-			wholePercent(c.CommPercent), machine.FormatBytes(c.Memory)})
-		most = max(most, count)
+		rows = append(rows, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(100 * c.Speedup / float64(count)),
+			view.WholePercent(c.CommPercent), machine.FormatBytes(c.Memory)})
 	}
 	w.table(2, []string{"procs", "best layout", "makespan", "speedup", "efficiency", "comm", "memory"}, rows)
-	if count := enough.Procs.CountOrDefault(); count < most {
-		w.paragraph(fmt.Sprintf("More than %s stop paying: no larger count is a tenth faster.", diag.Count(count, "processor")))
-	} else {
-		w.paragraph(fmt.Sprintf("More processors still pay at %d: no smaller count comes within a tenth of its speed.", count))
-	}
+	w.paragraph(view.Sufficiency(all))
 	var offers []string
 	for _, a := range all {
 		offers = append(offers, flagsOf(a, a.Best()))
 	}
 	w.verbatim(offers...)
 }
-
-func wholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
 
 func (w *Writer) conflict(a *distsim.Advice) {
 	w.paragraph("No communication-free layout was found: " + a.Reason + ".")
@@ -93,14 +85,10 @@ func (w *Writer) conflict(a *distsim.Advice) {
 func (w *Writer) ranking(a *distsim.Advice) {
 	var rows [][]string
 	for _, c := range a.Candidates {
-		rows = append(rows, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), wholePercent(c.CommPercent), ratio(c.Imbalance),
+		rows = append(rows, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(c.CommPercent), ratio(c.Imbalance),
 			machine.FormatBytes(c.Memory), strconv.FormatInt(c.Messages, 10)})
 	}
 	w.table(1, []string{"layout", "makespan", "speedup", "comm", "imbalance", "memory", "messages"}, rows)
-}
-
-func gain(a *distsim.Advice) float64 {
-	return float64(max(a.Given.Makespan, 1)) / float64(max(a.Best().Makespan, 1))
 }
 
 // standing says how good the best layout is, and how that is known.
@@ -110,7 +98,7 @@ func (w *Writer) standing(a *distsim.Advice) {
 	switch {
 	case a.Given == nil:
 	case a.Given.Makespan > best.Makespan:
-		lines = append(lines, fmt.Sprintf("The best is %s times as fast as the given layout, which takes %s.", ratio(gain(a)), unit.Format(a.Given.Makespan)))
+		lines = append(lines, fmt.Sprintf("The best is %s times as fast as the given layout, which takes %s.", ratio(a.Gain()), unit.Format(a.Given.Makespan)))
 	case a.Given.Makespan == best.Makespan:
 		lines = append(lines, "The given layout is as fast as the best.")
 	default:

@@ -71,7 +71,7 @@ func adviceOf(a *distsim.Advice) adviceJSON {
 		advice.Candidates = append(advice.Candidates, candidateOf(a, &a.Candidates[i]))
 	}
 	if a.Given != nil {
-		advice.Given, advice.Gain = new(candidateOf(a, a.Given)), gain(a)
+		advice.Given, advice.Gain = new(candidateOf(a, a.Given)), a.Gain()
 	}
 	for _, site := range a.Traffic {
 		advice.Traffic = append(advice.Traffic, trafficJSON{site.At.File.Name, site.At.Line(), site.Reference, site.Messages, site.Bytes})

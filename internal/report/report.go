@@ -9,14 +9,16 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"distsim"
+	"distsim/internal/diag"
 	"distsim/simulate"
 )
 
@@ -35,6 +37,9 @@ const (
 type Writer struct {
 	// Explains adds how each reference is served to a run or a verdict.
 	Explains bool
+	Details
+	// Colour lets a table's drawings have it.
+	Colour bool
 
 	out     *bufio.Writer
 	format  Format
@@ -70,7 +75,15 @@ func (w *Writer) gap() {
 	w.started = true
 }
 
-var markdownEscaper = strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "<", "&lt;", "[", `\[`, "\n", " ")
+var markdownEscaper = strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "~", `\~`, "<", "&lt;", "&", "&amp;", "[", `\[`)
+
+// inert keeps a line of the user's text from being taken for markup, or for a terminal's controls.
+func (w *Writer) inert(text string) string {
+	if text = diag.Clip(text, math.MaxInt); w.format == Markdown {
+		return markdownEscaper.Replace(text)
+	}
+	return text
+}
 
 // paragraph writes some lines of prose.
 func (w *Writer) paragraph(lines ...string) {
@@ -79,10 +92,8 @@ func (w *Writer) paragraph(lines ...string) {
 	}
 	w.gap()
 	for i, line := range lines {
-		if w.format == Markdown {
-			if line = markdownEscaper.Replace(line); i < len(lines)-1 {
-				line += "  "
-			}
+		if line = w.inert(line); w.format == Markdown && i < len(lines)-1 {
+			line += "  "
 		}
 		w.print(line + "\n")
 	}
@@ -90,6 +101,15 @@ func (w *Writer) paragraph(lines ...string) {
 
 // verbatim writes lines whose spacing matters.
 func (w *Writer) verbatim(lines ...string) {
+	var printable []string
+	for _, line := range lines {
+		printable = append(printable, diag.Clip(line, math.MaxInt))
+	}
+	w.drawing(printable)
+}
+
+// drawing writes lines that hold nothing of the user's.
+func (w *Writer) drawing(lines []string) {
 	if len(lines) == 0 {
 		return
 	}
@@ -112,16 +132,21 @@ func (w *Writer) table(textColumns int, header []string, rows [][]string) {
 			alignment[i] = tw.AlignLeft
 		}
 	}
+	lineBreak := "\n"
 	var style tw.Renderer = renderer.NewBlueprint(tw.Rendition{
 		Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleASCII),
 		Settings: tw.Settings{Separators: tw.Separators{BetweenColumns: tw.On}},
 	})
 	if w.format == Markdown {
-		style = renderer.NewMarkdown()
-		for _, row := range rows {
-			for i, cell := range row {
-				row[i] = markdownEscaper.Replace(cell)
+		style, lineBreak = renderer.NewMarkdown(), " "
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			lines := strings.Split(cell, "\n")
+			for k := range lines {
+				lines[k] = w.inert(lines[k])
 			}
+			row[i] = strings.Join(lines, lineBreak)
 		}
 	}
 	var text strings.Builder
@@ -137,18 +162,20 @@ func (w *Writer) table(textColumns int, header []string, rows [][]string) {
 	}
 }
 
-// records writes CSV.
+// records writes CSV. Text that a spreadsheet would take for a formula gets an apostrophe.
 func (w *Writer) records(header []string, count int, row func(i int) []string) {
 	out := csv.NewWriter(w.out)
 	w.note(out.Write(header))
 	for i := 0; i < count && w.err == nil; i++ {
-		w.note(out.Write(row(i)))
+		cells := row(i)
+		for k, cell := range cells {
+			if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
+				cells[k] = "'" + cell
+			}
+		}
+		w.note(out.Write(cells))
 	}
 	out.Flush()
-}
-
-func conditions(c distsim.Context) string {
-	return fmt.Sprintf("machine %s, --comm %s", c.Machine.Name, c.Comm)
 }
 
 func (w *Writer) notes(notes []string) {

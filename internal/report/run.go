@@ -9,6 +9,7 @@ import (
 
 	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/view"
 	"distsim/simulate"
 )
 
@@ -22,6 +23,10 @@ func (w *Writer) Run(r *distsim.Result) {
 		w.runJSON(r)
 		w.print("\n")
 	case CSV:
+		if header, rows := w.rows(r); header != nil {
+			w.records(header, len(rows), func(i int) []string { return rows[i] })
+			return
+		}
 		commas := append([]string{""}, slices.Repeat([]string{","}, len(processorFields)-1)...)
 		w.print(strings.Join(processorFields, ",") + "\n")
 		for i := range r.Processors {
@@ -30,15 +35,23 @@ func (w *Writer) Run(r *distsim.Result) {
 	case Table, Markdown:
 		w.setting(r)
 		w.processors(r)
+		w.bars(r)
 		w.paragraph(totals(r))
 		w.links(r)
+		if w.Map {
+			w.maps(r.Plan)
+		}
+		if w.Profile != nil {
+			w.lines(r)
+		}
 		w.Explain(r.Plan)
+		w.owners()
 		w.notes(r.Notes)
 	}
 }
 
 func (w *Writer) setting(r *distsim.Result) {
-	w.paragraph(diag.Count(len(r.Processors), "processor") + ", " + conditions(r.Context))
+	w.paragraph(diag.Count(len(r.Processors), "processor") + ", " + view.Conditions(r.Context))
 	width := 0
 	for _, m := range r.Mappings {
 		width = max(width, len(m.Shape))

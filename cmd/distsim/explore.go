@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/web"
+	"distsim/internal/workbench"
+)
+
+// usualPort lets an address outlive a restart.
+const usualPort = 8377
+
+type exploreCommand struct {
+	Files  []string `arg:"" optional:"" name:"file" help:"Fortran source; without any, the built-in examples."`
+	Layout string   `placeholder:"TEXT|@FILE" help:"The layout to start with, instead of the source's directives."`
+	Port   *uint16  `placeholder:"N" help:"The port on this computer; by default 8377, or any free one."`
+	procsFlag
+	setupFlags
+	sourceFlags
+}
+
+// Help is called by kong.
+func (*exploreCommand) Help() string {
+	return "Example:\n\n  distsim explore jacobi.f90 --procs 16 --machine cluster"
+}
+
+// Run is called by kong.
+func (cmd *exploreCommand) Run(c *console) error {
+	server, err := workbench.New(workbench.Start{
+		Source: cmd.source(c, cmd.Files, nil), Strip: cmd.Strip, KeepOrder: cmd.NoReassociate,
+		Choices: web.Choices{Layout: cmd.Layout, Procs: distribute.Grid(cmd.Procs).String(), Machine: cmd.Machine, Comm: cmd.Comm},
+	})
+	if err = cmp.Or(cmd.check(), err); err != nil {
+		return err
+	}
+	listener, err := cmd.listen(c)
+	if err != nil {
+		return diag.Errorf(diag.Pos{}, "cannot serve the workbench: %v", err).Hint("give another --port, or 0 for any free one")
+	}
+	c.endProgress()
+	fmt.Fprintf(c.stdout, "Open http://%s/ in a browser. Ctrl-C ends the workbench.\n", listener.Addr())
+	return server.Serve(c.ctx, listener)
+}
+
+func (cmd *exploreCommand) listen(c *console) (net.Listener, error) {
+	on := func(port uint16) (net.Listener, error) {
+		return new(net.ListenConfig).Listen(c.ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+	}
+	if cmd.Port != nil {
+		return on(*cmd.Port)
+	}
+	if listener, err := on(usualPort); err == nil {
+		return listener, nil
+	}
+	return on(0)
+}

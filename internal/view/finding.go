@@ -1,0 +1,86 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"distsim"
+	"distsim/internal/diag"
+	"distsim/simulate"
+)
+
+// WholePercent rounds down, as the paper does.
+func WholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
+
+// against compares a speed with that of something else.
+func against(speedup float64, other string) string {
+	switch {
+	case math.Abs(speedup-1) < 0.005:
+		return "as long as " + other
+	case speedup < 1:
+		return fmt.Sprintf("%.2f times as long as %s", 1/speedup, other)
+	}
+	return fmt.Sprintf("which is %.2f times as fast as %s", speedup, other)
+}
+
+// noticeable is the imbalance that a finding mentions.
+const noticeable = 1.1
+
+func findingOf(r *distsim.Result, profile *distsim.Profile) string {
+	finding := fmt.Sprintf("On %s this layout takes %s", diag.Count(len(r.Processors), "processor"), r.Machine.Unit.Format(r.Makespan))
+	if len(r.Processors) > 1 && r.Sequential > 0 {
+		finding += ", " + against(r.Speedup(), "one processor")
+	}
+	var references []*simulate.Site
+	for _, line := range profile.Lines {
+		references = append(references, line.References...)
+	}
+	if references == nil {
+		finding += ". It sends no message"
+	} else {
+		dearest := slices.MaxFunc(references, func(a, b *simulate.Site) int {
+			return cmp.Or(cmp.Compare(a.Time(), b.Time()), cmp.Compare(a.Bytes, b.Bytes))
+		})
+		finding += fmt.Sprintf(". Communication takes %s of the processors' time, led by %s", WholePercent(r.CommPercent()), Name(dearest))
+	}
+	if r.Imbalance() >= noticeable {
+		finding += fmt.Sprintf(", and the busiest processor computes %.2f times the mean", r.Imbalance())
+	}
+	return finding + "."
+}
+
+// comparisonFinding takes the rows fastest first.
+func comparisonFinding(rows []Row, c distsim.Context) string {
+	name := func(row Row) string {
+		label := diag.Clip(row.Label, 80)
+		if row.Layout == "" {
+			label += " layout"
+		}
+		return label + " on " + diag.Count(row.Processors, "processor")
+	}
+	best, worst := rows[0], rows[len(rows)-1]
+	finding := fmt.Sprintf("The fastest is %s: it takes %s, %s.", name(best), c.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
+	if worst.Makespan > best.Makespan {
+		finding += fmt.Sprintf(" The slowest, %s, takes %.2f times as long.", name(worst), float64(worst.Makespan)/float64(max(best.Makespan, 1)))
+	}
+	return finding
+}
+
+// AdviceFinding sums up a search.
+func AdviceFinding(a *distsim.Advice) string {
+	best := a.Best()
+	finding := fmt.Sprintf("The fastest layout found for %s is %s: it takes %s, %s", diag.Count(a.Procs.CountOrDefault(), "processor"), best.Name,
+		a.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
+	if a.Given != nil && a.Given.Makespan > best.Makespan {
+		finding += fmt.Sprintf(" and %.2f times as fast as the given layout", a.Gain())
+	}
+	switch {
+	case a.Proven():
+		return finding + ". No layout can be faster."
+	case best == a.Free:
+		return finding + ". It sends no message."
+	}
+	return finding + "."
+}

@@ -1,0 +1,138 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"distsim"
+	"distsim/internal/diag"
+	"distsim/simulate/machine"
+)
+
+// mostScenes is how many of a comparison's layouts are drawn in full.
+const mostScenes = 6
+
+// Page is a report.
+type Page struct {
+	Title   string       `json:"-"`
+	Finding string       `json:"-"`
+	Command string       `json:"-"`
+	Unit    machine.Unit `json:"unit"`
+	Scenes  []*Scene     `json:"scenes"`
+	// Ranking has the fastest first.
+	Ranking []Row    `json:"ranking"`
+	Curves  []Curve  `json:"curves"`
+	Notes   []string `json:"notes"`
+	// Directives are the best layout as lines for the source.
+	Directives []string `json:"directives"`
+}
+
+// Row is a ranked layout.
+type Row struct {
+	Summary
+	// Scene is its place among the page's, or -1.
+	Scene int `json:"scene"`
+}
+
+// Curve is one layout on several processor counts.
+type Curve struct {
+	Name   string    `json:"name"`
+	Points []Summary `json:"points"`
+}
+
+var reportStyle = Style{Followed: MostFollowed}
+
+// OfRun is the page of one layout.
+func OfRun(ctx context.Context, r *distsim.Result) (*Page, error) {
+	scene, err := Draw(ctx, r, reportStyle)
+	if err != nil {
+		return nil, err
+	}
+	return &Page{Finding: scene.Finding, Unit: scene.Unit, Scenes: []*Scene{scene}}, nil
+}
+
+// OfComparison ranks some layouts, and draws the fastest few.
+func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error) {
+	page := &Page{Unit: results[0].Machine.Unit}
+	for _, r := range results {
+		place := slices.IndexFunc(page.Curves, func(c Curve) bool { return c.Name == Label(r) })
+		if place < 0 {
+			place, page.Curves = len(page.Curves), append(page.Curves, Curve{Name: Label(r)})
+		}
+		page.Curves[place].Points = append(page.Curves[place].Points, summaryOf(r))
+	}
+	page.Curves = slices.DeleteFunc(page.Curves, func(c Curve) bool { return len(c.Points) < 2 })
+	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *distsim.Result) int { return cmp.Compare(a.Makespan, b.Makespan) }) {
+		if page.Ranking = append(page.Ranking, Row{summaryOf(r), -1}); len(page.Scenes) < mostScenes {
+			if err := page.draw(ctx, r, len(page.Ranking)-1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(results) > mostScenes {
+		page.Notes = []string{"only the fastest " + diag.Count(mostScenes, "layout") + " are drawn in full"}
+	}
+	page.Finding = comparisonFinding(page.Ranking, results[0].Context)
+	return page, nil
+}
+
+func (p *Page) draw(ctx context.Context, r *distsim.Result, row int) error {
+	scene, err := Draw(ctx, r, reportStyle)
+	p.Ranking[row].Scene, p.Scenes = len(p.Scenes), append(p.Scenes, scene)
+	return err
+}
+
+// Ranking lists a search's candidates.
+func Ranking(a *distsim.Advice) (rows []Row) {
+	for _, c := range a.Candidates {
+		rows = append(rows, Row{Summary{c.Name, c.Layout, c.Processors, c.Makespan, c.Speedup, c.CommPercent, c.Imbalance, c.Messages}, -1})
+	}
+	return rows
+}
+
+// OfAdvice draws the best layout of a search, on the count at which more processors stop paying.
+func OfAdvice(ctx context.Context, program *distsim.Program, setup distsim.Setup, all []*distsim.Advice) (*Page, error) {
+	chosen := distsim.Enough(all)
+	page := &Page{Finding: AdviceFinding(chosen), Unit: chosen.Machine.Unit, Ranking: Ranking(chosen), Directives: chosen.Directives}
+	if len(all) > 1 {
+		curve := Curve{Name: "the best layout for each count"}
+		for _, a := range all {
+			point := Ranking(a)[0].Summary
+			point.Processors = a.Procs.CountOrDefault()
+			curve.Points = append(curve.Points, point)
+		}
+		page.Curves, page.Finding = []Curve{curve}, page.Finding+" "+Sufficiency(all)
+	}
+	setup.Layout, setup.Procs = chosen.Best().Layout, chosen.Procs
+	best, err := program.Run(ctx, setup)
+	if err == nil {
+		err = page.draw(ctx, best, 0)
+	}
+	return page, err
+}
+
+// Sufficiency says where more processors stop paying.
+func Sufficiency(all []*distsim.Advice) string {
+	count := distsim.Enough(all).Procs.CountOrDefault()
+	if slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Procs.CountOrDefault() > count }) {
+		return "More than " + diag.Count(count, "processor") + " stop paying: no larger count is a tenth faster."
+	}
+	return "More processors still pay at " + diag.Numbers([]int{count}, "") + ": no smaller count comes within a tenth of its speed."
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Command writes a call of distsim for a POSIX shell.
+func Command(args ...string) string {
+	words := []string{"distsim"}
+	for _, word := range args {
+		if !plainWord.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,99 @@
+// What each processor did when, with the messages and the critical path.
+
+// Of more messages than this in view, only some are drawn.
+const MOST_ARROWS = 250;
+
+function timelineSection(scene) {
+  const {timeline, path, makespan, unit, processors} = scene;
+  if (!timeline || makespan === 0) return null;
+  const {rows, bin, spans, columns} = timeline, shares = spans ? null : Uint8Array.from(atob(timeline.shares), c => c.charCodeAt(0));
+  const cellShares = (column, row) => [...shares.subarray(4 * (row * columns + column), 4 * (row * columns + column + 1))];
+
+  const input = properties => h('input', {...properties, oninput: () => figure.repaint()});
+  const deepest = clamp(Math.log2(spans?.length / rows / 4 || 1) + 2, 1, Math.max(Math.log2(makespan / 8), 1));
+  const zoom = input({type: 'range', min: 0, max: Math.ceil(deepest), step: 0.25, value: 0}), position = input({type: 'range', min: 0, max: 1000, value: 0});
+  const showsMessages = input({type: 'checkbox', checked: Boolean(spans)}), showsPath = input({type: 'checkbox', checked: true}), thinned = h('span');
+  const inView = () => {
+    const length = makespan / 2 ** zoom.value, from = (makespan - length) * position.value / 1000;
+    return [from, from + length];
+  };
+
+  function paintSpans(pen, x, ys, gap, colours) {
+    const [from, to] = inView();
+    for (const [processor, activity, start, end] of spans) {
+      if (end < from || start > to) continue;
+      pen.fillStyle = colours[activity];
+      pen.fillRect(x(start), ys[processor - 1] + gap, x(end) - x(start), ys[1] - 2 * gap);
+    }
+  }
+
+  function paintShares(pen, width, ys, gap, colours) {
+    const xs = edges(columns, width), tallness = (ys[1] - 2 * gap) / 255;
+    colours.forEach((fillStyle, activity) => {
+      pen.fillStyle = fillStyle;
+      for (let cell = 0; cell < rows * columns; cell++) {
+        const column = cell % columns, share = shares[4 * cell + activity];
+        let through = 0;
+        for (let part = 0; part <= activity; part++) through += shares[4 * cell + part];
+        if (share > 0) pen.fillRect(xs[column], ys[(cell - column) / columns + 1] - gap - through * tallness, xs[column + 1] - xs[column], share * tallness);
+      }
+    });
+  }
+
+  function paintMessages(pen, x, y) {
+    const [from, to] = inView(), visible = timeline.messages.filter(([, , sent, received]) => received >= from && sent <= to);
+    const stride = Math.ceil(visible.length / MOST_ARROWS);
+    thinned.textContent = !spans && scene.messages > visible.length ? ' (a sample)' : stride > 1 ? ` (1 in ${stride}; zoom for all)` : '';
+    if (!showsMessages.checked) return;
+    pen.globalAlpha = 0.5;
+    stroke(pen, colour('ink'), 0.8, () => visible.forEach(([sender, receiver, sent, received], i) => {
+      if (Math.floor(i * 0.618034 % 1 * stride) > 0) return; // an even stride could meet one pair every time
+      segment(pen, x(sent), y(sender), x(received), y(receiver));
+      pen.rect(x(received) - 1, y(receiver) - 1, 2, 2);
+    }));
+    pen.globalAlpha = 1;
+  }
+
+  const figure = plot({
+    label: 'The timeline', columns, rows,
+    margin: [labelWidth(`P${processors}`), 3, 20], size: room => [room, rows * clamp(Math.floor(416 / rows), 7, 30)],
+    paint(pen, width, height) {
+      const [from, to] = inView(), ys = edges(rows, height), gap = ys[1] >= 20 ? 3 : 0.5;
+      const x = ticks => clamp((ticks - from) / (to - from) * width, -1e5, 1e5), y = processor => (processor - 0.5) / bin * height / rows;
+      position.disabled = zoom.value === '0';
+      labelRows(pen, rows, height, row => `P${row * bin + 1}`);
+      for (const ticks of roundTimes(from, to, width / 110)) {
+        const text = axisTime(ticks, unit);
+        stroke(pen, colour('rule'), 1, () => segment(pen, x(ticks), 0, x(ticks), height + 4));
+        write(pen, text, Math.min(x(ticks), width - pen.measureText(text).width / 2), height + 12, 'center');
+      }
+      pen.beginPath();
+      pen.rect(0, -3, width + 2, height + 6);
+      pen.clip();
+      if (spans) paintSpans(pen, x, ys, gap, ACTIVITIES.map(colour));
+      else paintShares(pen, width, ys, gap, ACTIVITIES.map(colour));
+      paintMessages(pen, x, y);
+      const trace = () => path.legs.forEach(([processor, start, end]) => { pen.lineTo(x(start), y(processor)); pen.lineTo(x(end), y(processor)); });
+      if (showsPath.checked) {
+        stroke(pen, colour('paper'), 4.5, trace);
+        stroke(pen, colour('ink'), 2.5, trace);
+      }
+    },
+    describe(column, row) {
+      const [from, to] = inView(), ticks = from + (column + 0.5) * (to - from) / columns, who = `${binRange(row, bin, processors)} at ${time(ticks, unit)}`;
+      if (!spans) return `${who}: ${cellShares(column, row).map((share, activity) => `${ACTIVITIES[activity]} ${Math.round(share / 2.55)}%`).join(', ')}`;
+      const span = spans.find(([processor, , start, end]) => processor === row + 1 && start <= ticks && ticks < end);
+      return span ? `${who}: ${ACTIVITIES[span[1]]} for ${timeline.names[span[4]]}, ${time(span[3] - span[2], unit)} from ${time(span[2], unit)}` : `${who}: done`;
+    },
+  });
+
+  const parts = ['computing', 'sending', 'receiving', 'in the network'].flatMap((name, part) => path.times[part] > 0 ? `${time(path.times[part], unit)} ${name}` : []);
+  return section('Timeline',
+    h('p', `The critical path is ${parts.join(', ')}.`, path.messages > 0 && ` It has ${count(path.messages, 'message')}, mostly for ${path.culprits.join('; ')}.`),
+    !spans && hint(`Binned: each cell stacks the shares of ${time(makespan / columns, unit)}${bin > 1 ? ` of ${bin} processors` : ''}.`),
+    activityLegend(
+      scene.messages > 0 && h('label', showsMessages, lineSwatch('var(--ink)', 'solid', '1px'), 'messages', thinned),
+      h('label', showsPath, lineSwatch('var(--ink)'), 'critical path')),
+    figure,
+    spans && h('div.legend', h('label', 'Zoom ', zoom), h('label', 'Move ', position)));
+}

@@ -1,0 +1,39 @@
+package workbench
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+
+	"distsim"
+	"distsim/examples"
+	"distsim/internal/web"
+)
+
+const firstExample = "jacobi.f90"
+
+// paperStarts are for the paper's loops, which have no directives of their own.
+var paperStarts = map[string]web.Choices{
+	"section4.f90": {Layout: "a(block,*) b(block,*)", Procs: "4", Set: "n=8"},
+	"table1.f90":   {Layout: "a(*,block) b(*,block)", Procs: "8"},
+	"table2.f90":   {Layout: "a(*,block) b(*,block)", Procs: "8"},
+	"table3.f90":   {Layout: "a(*,block) b(*,block)", Procs: "4"},
+	"table4.f90":   {Layout: "a(*,block) b(*,block)", Procs: "4"},
+}
+
+func (s *shelf) addExamples(given web.Choices) {
+	files, _ := fs.Glob(examples.Files, "examples/loops/*.f90") // the pattern is well formed
+	for _, file := range files {
+		name := path.Base(file)
+		start := paperStarts[name]
+		start.Program, start.Machine, start.Comm, start.Procs = name, given.Machine, given.Comm, cmp.Or(given.Procs, start.Procs)
+		s.sources[name] = distsim.Source{Files: []string{file}, FS: examples.Files, SkipOutOfBounds: name == "table4.f90"}
+		if name == firstExample {
+			start.Layout = given.Layout
+			s.offer.Programs = slices.Insert(s.offer.Programs, 0, start)
+		} else {
+			s.offer.Programs = append(s.offer.Programs, start)
+		}
+	}
+}

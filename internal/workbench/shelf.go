@@ -1,0 +1,184 @@
+package workbench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"distsim"
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/disk"
+	"distsim/internal/web"
+	"distsim/simulate"
+	"distsim/simulate/machine"
+)
+
+// Start is what the command line gave.
+type Start struct {
+	Source distsim.Source
+	// Choices are the first ones. The layout may be "@" and a path, and the machine a path.
+	web.Choices
+	Strip     int64
+	KeepOrder bool
+}
+
+// mostKept is how many programs, and how many results, are kept for the next requests.
+const mostKept = 4
+
+// shelf has the files of a workbench, and what was last made of them.
+type shelf struct {
+	start   Start
+	offer   web.Offer
+	sources map[string]distsim.Source // by name
+	typed   []byte                    // standard input
+	files   disk.Files
+
+	guard    sync.Mutex
+	edition  int64 // changes with the files
+	programs recent[*distsim.Program]
+	results  recent[*distsim.Result]
+}
+
+func newShelf(start Start) (s *shelf, err error) {
+	s = &shelf{start: start, sources: map[string]distsim.Source{}, edition: time.Now().UnixNano()}
+	for _, preset := range machine.Presets() {
+		s.offer.Machines = append(s.offer.Machines, preset.Name)
+	}
+	if _, err := distsim.LoadMachine(start.Machine); err != nil {
+		return nil, err
+	} else if !slices.Contains(s.offer.Machines, start.Machine) {
+		s.offer.Machines = append(s.offer.Machines, start.Machine)
+		s.files.Watch(start.Machine)
+	}
+	if start.Layout, err = distsim.LayoutText(start.Layout); err != nil {
+		return nil, err
+	}
+	if start.Source.Files == nil {
+		s.addExamples(start.Choices)
+		return s, nil
+	}
+	return s, s.addProgram(start)
+}
+
+// addProgram refuses a file that is not there. Any other fault can be mended while the workbench runs.
+func (s *shelf) addProgram(start Start) (err error) {
+	source := start.Source
+	for _, path := range source.Files {
+		if path == "-" {
+			s.typed, err = io.ReadAll(source.Stdin)
+		} else {
+			_, err = s.files.Stat(path)
+		}
+		if err != nil {
+			return diag.Errorf(diag.Pos{}, "cannot read the source file %s", path).Hint("check the path")
+		}
+	}
+	if settings := strings.Join(source.Set, ","); numberSettings.MatchString(settings) {
+		start.Set, source.Set = settings, nil
+	}
+	source.FS, start.Program = &s.files, strings.Join(source.Files, " ")
+	s.sources[start.Program], s.offer.Programs = source, []web.Choices{start.Choices}
+	return nil
+}
+
+// version is another after each change to the files.
+func (s *shelf) version() int64 {
+	s.guard.Lock()
+	defer s.guard.Unlock()
+	if s.files.Changed() {
+		s.edition++
+	}
+	return s.edition
+}
+
+// numberSettings give no strings, which could name a file for the program to open.
+var numberSettings = regexp.MustCompile(`(?i)^(\s*[\w$:]+\s*(\([\d\s,+-]*\))?\s*=\s*([+-]?[\d.]+([ed][+-]?\d+)?|\.true\.|\.false\.)\s*([,;]|$))*\s*$`)
+
+func refusal(flag, text, format string, args ...any) *diag.Error {
+	return diag.Errorf(diag.NewFile(flag, text).At(0), format, args...)
+}
+
+func (s *shelf) setup(c web.Choices) (setup distsim.Setup, err error) {
+	setup = distsim.Setup{Layout: strings.TrimSpace(c.Layout), Comm: codegen.Strategy(c.Comm), Strip: s.start.Strip, KeepOrder: s.start.KeepOrder}
+	if strings.TrimSpace(c.Procs) != "" {
+		if setup.Procs, err = distribute.ParseGrid(c.Procs); err != nil {
+			return setup, refusal("--procs", c.Procs, "%v", err)
+		}
+	}
+	switch {
+	case strings.HasPrefix(setup.Layout, "@"):
+		return setup, refusal("--layout", c.Layout, "the workbench reads no layout file").Hint("paste its text here, or start distsim explore with --layout @FILE")
+	case !numberSettings.MatchString(c.Set):
+		return setup, refusal("--set", c.Set, "this is no list of names with numbers").Hint("write it like this: n=256, steps=10")
+	case !slices.Contains(s.offer.Machines, c.Machine):
+		return setup, refusal("--machine", c.Machine, "this workbench has no such machine").Hint("start distsim explore with --machine FILE")
+	case setup.Procs.Check() != nil || setup.Procs.Count() > mostProcessors:
+		return setup, &simulate.AbandonedError{}
+	}
+	setup.Machine, err = distsim.LoadMachine(c.Machine)
+	return setup, err
+}
+
+func (s *shelf) source(c web.Choices) (source distsim.Source, offered bool) {
+	if source, offered = s.sources[c.Program]; strings.TrimSpace(c.Set) != "" {
+		source.Set = append(slices.Clip(source.Set), strings.Trim(c.Set, " ,;"))
+	}
+	source.Stdin = bytes.NewReader(s.typed)
+	return source, offered
+}
+
+func (s *shelf) prepare(ctx context.Context, c web.Choices) (*distsim.Program, distsim.Setup, error) {
+	setup, err := s.setup(c)
+	if err != nil {
+		return nil, setup, err
+	}
+	source, offered := s.source(c)
+	if !offered {
+		return nil, setup, refusal("--program", c.Program, "this workbench has no such program").Hint("name its files to distsim explore")
+	}
+	source.Procs = setup.Procs
+	program, err := s.programs.get(fmt.Sprint(s.version(), c.Program, "\n", c.Set), func() (*distsim.Program, error) { return distsim.Load(ctx, source) })
+	return program, setup, err
+}
+
+func (s *shelf) simulate(ctx context.Context, c web.Choices) (*distsim.Result, error) {
+	return s.results.get(fmt.Sprintf("%d %q", s.version(), c), func() (*distsim.Result, error) {
+		program, setup, err := s.prepare(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		return program.RunWithin(ctx, setup, simulate.Limit{Processors: mostProcessors})
+	})
+}
+
+// recent keeps the last few values that were made.
+type recent[T any] struct {
+	mutex  sync.Mutex
+	keys   []string
+	values []T
+}
+
+func (r *recent[T]) get(key string, create func() (T, error)) (T, error) {
+	r.mutex.Lock()
+	if place := slices.Index(r.keys, key); place >= 0 {
+		defer r.mutex.Unlock()
+		return r.values[place], nil
+	}
+	r.mutex.Unlock()
+	value, err := create()
+	if err == nil {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		kept := min(len(r.keys), mostKept-1)
+		r.keys, r.values = append([]string{key}, r.keys[:kept]...), append([]T{value}, r.values[:kept]...)
+	}
+	return value, err
+}
