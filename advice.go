@@ -1,7 +1,6 @@
 package distsim
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -23,6 +22,9 @@ type Advice struct {
 // source's own, and holds the result against that. If the context ends after the first
 // simulation, it returns the best so far, and no error.
 func (p *Program) Optimal(ctx context.Context, setup Setup, options optimal.Options) (*Advice, error) {
+	if setup.Comm == codegen.Tiles {
+		return p.adviseTiles(ctx, setup, options)
+	}
 	p, c, err := p.prepare(ctx, setup)
 	if err != nil {
 		return nil, err
@@ -49,12 +51,12 @@ func (p *Program) Optimal(ctx context.Context, setup Setup, options optimal.Opti
 // worthwhile is the gain in speed for which more processors are said to pay.
 const worthwhile = 1.1
 
-// Enough picks, from advice for several processor counts, the least count that no other beats by a tenth.
+// Enough picks, from advice for several processor counts, the least count that no other beats by a tenth, in what was minimised.
 func Enough(all []*Advice) *Advice {
-	enough := slices.MinFunc(all, func(a, b *Advice) int { return cmp.Compare(a.Best().Makespan, b.Best().Makespan) })
-	fastest := float64(enough.Best().Makespan)
+	enough := slices.MinFunc(all, func(a, b *Advice) int { return a.Goal.Compare(a.Best(), b.Best()) })
+	least := enough.Goal.Of(enough.Best())
 	for _, a := range all {
-		if float64(a.Best().Makespan) <= worthwhile*fastest && a.Procs.CountOrDefault() < enough.Procs.CountOrDefault() {
+		if a.Goal.Of(a.Best()) <= worthwhile*least && a.Procs.CountOrDefault() < enough.Procs.CountOrDefault() {
 			enough = a
 		}
 	}

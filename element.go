@@ -18,7 +18,7 @@ type Location struct {
 	Array   string
 	Index   []int64
 	Mapping string
-	// Holders count from 1.
+	// Holders count from 1, and a master is 0.
 	Holders []int
 	// Local is its index in each holder's part of the array, from 1, and Extents are those of the part.
 	// A part that is no rectangle, as under a diagonal layout, is one vector in array element order.
@@ -28,13 +28,21 @@ type Location struct {
 // Element is written as in Fortran.
 func (l Location) Element() string { return l.Array + "(" + diag.Numbers(l.Index, ",") + ")" }
 
+// ProcessorName is P1 and so on, or for 0, the master's.
+func ProcessorName(number int) string {
+	if number == 0 {
+		return "master"
+	}
+	return fmt.Sprint("P", number)
+}
+
 // namedHolders is how many a sentence lists.
 const namedHolders = 8
 
 func (l Location) String() string {
 	var holders []string
 	for _, holder := range l.Holders[:min(len(l.Holders), namedHolders)] {
-		holders = append(holders, fmt.Sprint("P", holder))
+		holders = append(holders, ProcessorName(holder))
 	}
 	if more := len(l.Holders) - namedHolders; more > 0 {
 		holders = append(holders, fmt.Sprint(more, " more"))
@@ -55,7 +63,7 @@ func (p *Plan) Locate(element string) (locations []Location, err error) {
 		mapping := p.job.Layout.Of(array)
 		at := Location{Array: array.Name, Index: index, Mapping: mapping.Text}
 		for holder := range mapping.Holders(mapping.OwnerAt(index)) {
-			at.Holders = append(at.Holders, holder+1)
+			at.Holders = append(at.Holders, holder+1+len(p.Elements)-p.job.Layout.Processors)
 		}
 		at.Local, at.Extents = mapping.Local(array, index)
 		locations = append(locations, at)
@@ -65,6 +73,7 @@ func (p *Plan) Locate(element string) (locations []Location, err error) {
 
 // Need is an element that another is computed from.
 type Need struct {
+	// Array is "" for a value that has no name, such as a sum.
 	Array string
 	// Index is nil for a scalar that is computed elsewhere.
 	Index []int64
@@ -81,9 +90,12 @@ func (p *Plan) Needs(ctx context.Context, element string, most int) (needs []Nee
 		return nil, false, err
 	}
 	inputs, assigned, err := p.program.course.Inputs(ctx, array, index, most)
-	owner := p.job.Layout.Of(array).OwnerAt(index)
 	for _, input := range inputs {
-		need, mapping := Need{Array: input.Var.Name, Index: input.Index, Line: input.At.Line()}, p.job.Layout.Of(input.Var)
+		owner := p.job.Layout.Of(input.For.Target.Var).OwnerAt(index)
+		need, mapping := Need{Array: input.Var.Name, Index: input.Index, Line: input.For.At.Line()}, p.job.Layout.Of(input.Var)
+		if input.Var.Hidden() {
+			need.Array = ""
+		}
 		if sender := mapping.Sender(mapping.OwnerAt(input.Index), owner); sender != owner {
 			need.Sender = sender + 1
 		}

@@ -34,6 +34,9 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 		_, err := io.WriteString(out, p.Node.Pseudo())
 		return err
 	case MPI, TimedMPI:
+		if err := p.requireMPI(); err != nil {
+			return err
+		}
 		options := mpi.Options{Seeded: p.program.course.Seeded}
 		if language == TimedMPI {
 			options.Stopwatch = p.stopwatch()
@@ -47,6 +50,13 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 		return simulate.WriteGOAL(ctx, out, p.program.course, p.Node, p.Machine)
 	}
 	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi, timed-mpi or goal")
+}
+
+func (p *Plan) requireMPI() error {
+	if p.Comm == codegen.Tiles {
+		return diag.Errorf(diag.Pos{}, "distsim does not write tiles as MPI").Hint("use --comm vector with a layout; verify checks tiles without --mpi")
+	}
+	return nil
 }
 
 func (p *Plan) stopwatch(nests ...*codegen.Loop) *mpi.Stopwatch {

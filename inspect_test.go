@@ -11,18 +11,25 @@ import (
 	"testing"
 
 	"distsim"
+	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/sample"
 	"distsim/internal/trace"
 	"distsim/internal/view"
 	"distsim/simulate"
+	"distsim/simulate/machine"
 )
 
 func randomRun(t *testing.T, dice *sample.Dice) *distsim.Result {
 	t.Helper()
 	source, setup := dice.Program(), distsim.Setup{Comm: sample.Pick(dice, strategies...)}
 	setup.Layout, setup.Procs = dice.Layout(source.Arrays)
-	setup.Machine = dice.Machine()
+	if setup.Machine = dice.Machine(); dice.OneIn(4) {
+		setup.Machine.Migrations = dice.Migrations(1, 500)
+	}
+	if setup.Machine.Unit, setup.Machine.Power = machine.Abstract, nil; dice.OneIn(4) {
+		source, setup.Comm, setup.Tile = &sample.Program{Text: dice.Stencil()}, codegen.Tiles, codegen.Tile{Extents: []int64{3}, Steps: 2}
+	}
 	result, err := mustLoad(t, source.Text, skipping(source.Strays)).Run(t.Context(), setup)
 	if err != nil {
 		t.Fatal(dice, err)
@@ -39,7 +46,7 @@ func TestPicturesAddUpToTheTotals(t *testing.T) {
 			t.Fatal(dice, err)
 		}
 		want, lines, sent := view.Costs{Messages: result.Messages, Bytes: result.Bytes}, view.Costs{}, [2]int64{}
-		for _, p := range result.Processors {
+		for _, p := range result.All() {
 			for activity, ticks := range []int64{p.Compute, p.Send, p.Receive, p.Wait} {
 				want.Times[activity] += ticks
 			}
@@ -143,15 +150,16 @@ func TestTraceHasAFlowForEachMessage(t *testing.T) {
 		if result.Messages > 5000 || result.Makespan < 4 {
 			continue
 		}
-		whole, starts, times := traceOf(t, result, trace.Choice{}), map[traceEvent]bool{}, make([]float64, len(result.Processors))
+		whole, starts, times := traceOf(t, result, trace.Choice{}), map[traceEvent]bool{}, make([]float64, len(result.All()))
+		masters := len(times) - len(result.Processors)
 		for _, slice := range whole["X"] {
-			starts[traceEvent{Name: slice.Name, Tid: slice.Tid, Ts: slice.Ts}], times[slice.Tid-1] = true, times[slice.Tid-1]+slice.Dur
+			starts[traceEvent{Name: slice.Name, Tid: slice.Tid, Ts: slice.Ts}], times[slice.Tid-1+masters] = true, times[slice.Tid-1+masters]+slice.Dur
 		}
 		if int64(len(whole["s"])) != result.Messages || len(whole["f"]) != len(whole["s"]) || len(whole["M"]) != len(times)+1 ||
-			!slices.EqualFunc(times, result.Processors, func(time float64, p simulate.Processor) bool { return time == float64(p.Time) }) {
+			!slices.EqualFunc(times, result.All(), func(time float64, p simulate.Processor) bool { return time == float64(p.Time) }) {
 			t.Fatalf("%s: %d flows for %d messages, and times of %v", dice, len(whole["s"]), result.Messages, times)
 		}
-		from, to, last, inside := result.Makespan/4, result.Makespan/2, (len(times)+1)/2, 0
+		from, to, last, inside := result.Makespan/4, result.Makespan/2, (len(result.Processors)+1)/2, 0
 		for i, s := range whole["s"] {
 			f := whole["f"][i]
 			if s.ID != i+1 || f.ID != s.ID || f.Ts < s.Ts || !starts[traceEvent{Name: "send", Tid: s.Tid, Ts: s.Ts}] || !starts[traceEvent{Name: "receive", Tid: f.Tid, Ts: f.Ts}] {
@@ -161,7 +169,7 @@ func TestTraceHasAFlowForEachMessage(t *testing.T) {
 				inside++
 			}
 		}
-		if part := traceOf(t, result, trace.Choice{Window: fmt.Sprint(from, ":", to), Processors: fmt.Sprint("1-", last)}); len(part["s"]) != inside || len(part["M"]) != last+1 {
+		if part := traceOf(t, result, trace.Choice{Window: fmt.Sprint(from, ":", to), Processors: fmt.Sprint("1-", last)}); len(part["s"]) != inside || len(part["M"]) != last+1+masters {
 			t.Fatalf("%s: a window has %d flows, want %d", dice, len(part["s"]), inside)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"distsim/codegen"
 	"distsim/distribute"
+	"distsim/examples"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/disk"
@@ -24,7 +25,7 @@ import (
 
 // Source says where a program is, and what it is run with.
 type Source struct {
-	// Files are paths, in any order; "-" is Stdin.
+	// Files are paths, in any order; "-" is Stdin. The files under examples/ are built in, for when the disk has none such.
 	Files []string
 	Stdin io.Reader
 	// FS, if it is not nil, holds those, the included files and the program's input. It gets their paths as they are given.
@@ -71,7 +72,7 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 		return nil, err
 	}
 	if source.FS == nil {
-		source.FS = &disk.Files{}
+		source.FS = &disk.Files{Spare: examples.Files}
 	}
 	options, err := source.options()
 	if err != nil {
@@ -159,7 +160,9 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 	return nil
 }
 
-func readFile(path, role string) (*diag.File, error) { return readFrom(&disk.Files{}, path, role) }
+func readFile(path, role string) (*diag.File, error) {
+	return readFrom(&disk.Files{Spare: examples.Files}, path, role)
+}
 
 func readFrom(files fs.FS, path, role string) (*diag.File, error) {
 	text, err := fs.ReadFile(files, path)

@@ -3,6 +3,7 @@ package distsim
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"distsim/codegen"
@@ -45,7 +46,7 @@ func machineFile(nameOrPath string) (*diag.File, error) {
 
 // memoryWarnings tell of a layout that does not fit the machine.
 func memoryWarnings(node *codegen.Program, m *machine.Machine) []string {
-	if m.Memory == 0 {
+	if m.Memory == 0 || node.Layout.Master {
 		return nil
 	}
 	held, _ := node.Layout.Footprint()
@@ -79,4 +80,18 @@ func filesOf(body []ir.Stmt) (files []*diag.File) {
 		}
 	})
 	return files
+}
+
+// noteAbsences says when each migrating processor is away.
+func (p *Plan) noteAbsences() {
+	unit := p.Machine.Unit
+	for _, processor := range slices.Sorted(maps.Keys(p.times.Absences)) {
+		for _, a := range p.times.Absences[processor] {
+			if end := p.times.Processors[processor-1].Time; a.From >= end {
+				p.Warnings = append(p.Warnings, fmt.Sprintf("processor %d has ended at %s, before it migrates at %s", processor, unit.Format(end), unit.Format(a.From)))
+			} else {
+				p.Notes = append(p.Notes, fmt.Sprintf("processor %d is away from %s to %s, while its %s move", processor, unit.Format(a.From), unit.Format(a.Until), machine.FormatBytes(a.Bytes)))
+			}
+		}
+	}
 }

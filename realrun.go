@@ -35,6 +35,9 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 	if err != nil {
 		return nil, err
 	}
+	if err := result.requireMPI(); err != nil {
+		return nil, err
+	}
 	if err := interp.RequireRoom(result.Node.Source.Arrays(), 1); err != nil {
 		return nil, err
 	}

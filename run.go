@@ -37,6 +37,7 @@ func (p *Program) RunWithin(ctx context.Context, setup Setup, limit simulate.Lim
 			return nil, err
 		}
 	}
+	plan.noteAbsences()
 	return &Result{plan, plan.times}, nil
 }
 
@@ -85,9 +86,9 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 	if err != nil {
 		return nil, result.blameOrder(err)
 	}
-	for i, executed := range outcome.Processors {
-		if simulated := result.Processors[i]; simulated != executed {
-			return nil, result.blameOrder(diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1, simulated, executed).
+	for i, simulated := range result.All() {
+		if executed := outcome.Processors[i]; simulated != executed {
+			return nil, result.blameOrder(diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1+len(result.Processors)-len(outcome.Processors), simulated, executed).
 				Hint("the simulator is wrong; please report this, with the source and the layout"))
 		}
 	}

@@ -191,6 +191,24 @@ func TestSearchOptions(t *testing.T) {
 	}
 }
 
+func TestSearchHandsOverWhatRuns(t *testing.T) {
+	t.Parallel()
+	sum := mustLoad(t, "real a(100)\ns = sum(a)")
+	if copied, _ := mustSearch(t, sum, distsim.Setup{Procs: distribute.Grid{4}}, optimal.Options{Replicate: true}); copied.Best().Messages > 0 {
+		t.Errorf("with copies, %+v", copied.Best())
+	}
+	if byDefault, err := sum.Optimal(t.Context(), distsim.Setup{}, optimal.Options{}); err != nil || byDefault.Best().Processors != distribute.DefaultProcessors {
+		t.Errorf("by default, %+v (%v)", byDefault, err)
+	}
+	guarded := mustLoad(t, strings.TrimSuffix(strings.Replace(sweeps, "4\n", "4; if (step > 0) then\n", 1), "end do")+"end if; end do")
+	setup := distsim.Setup{Procs: distribute.Grid{7}, Machine: mustMachine(t, "network.send = 400")}
+	found, _ := mustSearch(t, guarded, setup, optimal.Options{})
+	setup.Layout = found.Best().Layout
+	if again, _ := mustSearch(t, guarded, setup, optimal.Options{Budget: 2}); !strings.Contains(setup.Layout, "at 8:") || again.Best().Makespan != found.Best().Makespan {
+		t.Errorf("%+v, and from that, %+v", found.Best(), again.Best())
+	}
+}
+
 func TestDirectivesGiveTheSameTime(t *testing.T) {
 	t.Parallel()
 	for text, machine := range map[string]string{

@@ -25,6 +25,10 @@ type Setup struct {
 	Comm codegen.Strategy
 	// Strip fixes the iterations in a strip of a pipeline. With 0, simulation finds the best number.
 	Strip int64
+	// Tile fixes the extents of tiles, or the steps of a trip. Simulation finds what it leaves zero.
+	Tile codegen.Tile
+	// Migrate takes processors away, each at a time: "2@1.5ms".
+	Migrate []string
 	// KeepOrder leaves floating-point sums and products in their order, and so in one processor's hands.
 	KeepOrder bool
 }
@@ -53,9 +57,10 @@ type Plan struct {
 	// Layout is the text that was given, or "" for the source's directives.
 	Layout   string
 	Mappings []Mapping
-	// Elements counts the array elements that each processor holds.
-	Elements []int64
-	Node     *codegen.Program
+	// Elements counts the array elements that each processor holds, and MasterElements those of a master.
+	Elements       []int64
+	MasterElements int64
+	Node           *codegen.Program
 
 	program    *Program
 	job        *simulate.Job
@@ -80,11 +85,13 @@ func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, 
 			c.Comm = codegen.Runtime
 		}
 	}
-	if c.Comm != codegen.Runtime && c.Comm != codegen.Vector {
-		return nil, c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).
-			Hint("use runtime or vector")
+	if !slices.Contains([]codegen.Strategy{codegen.Runtime, codegen.Vector, codegen.Tiles}, c.Comm) {
+		return nil, c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).Hint("use runtime, vector or tiles")
 	}
-	return p, c, nil
+	if err = c.checkTiles(setup); err == nil && setup.Migrate != nil {
+		c.Machine, err = c.Machine.Migrating(setup.Migrate...)
+	}
+	return p, c, err
 }
 
 // Compile lays the program out, and lowers it to the node program.
@@ -108,6 +115,9 @@ func (p *Program) compile(ctx context.Context, setup Setup, limit simulate.Limit
 	}
 	elements, warnings := layout.Census(plan.Node.Private)
 	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, plan.Node.Notes()), slices.Concat(c.Warnings, warnings, memoryWarnings(plan.Node, c.Machine))
+	if layout.Master {
+		plan.Layout, plan.MasterElements, plan.Elements = "", elements[0], elements[1:]
+	}
 	for _, array := range p.course.Program.Arrays() {
 		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
 	}
@@ -115,7 +125,7 @@ func (p *Program) compile(ctx context.Context, setup Setup, limit simulate.Limit
 }
 
 func (p *Program) job(layout *distribute.Layout, setup Setup, c Context) *simulate.Job {
-	return &simulate.Job{Course: p.course, Layout: layout, Machine: c.Machine, Strip: setup.Strip, Lower: func(strip int64) *codegen.Program {
+	return &simulate.Job{Course: p.course, Layout: layout, Machine: c.Machine, Strip: setup.Strip, Tile: setup.Tile, Lower: func(strip int64) *codegen.Program {
 		return p.compiler.Lower(layout, codegen.Choices{Strategy: c.Comm, Strip: strip, KeepOrder: setup.KeepOrder})
 	}}
 }
@@ -123,6 +133,9 @@ func (p *Program) job(layout *distribute.Layout, setup Setup, c Context) *simula
 // layOut also returns the program, which is another if its arrays are remapped.
 func (p *Program) layOut(ctx context.Context, setup Setup) (laid *Program, layout *distribute.Layout, directives []parser.Directive, err error) {
 	source := p.course.Program
+	if setup.Comm == codegen.Tiles {
+		return p, distribute.OnMaster(source, setup.Procs), nil, nil
+	}
 	if directives = source.Directives; setup.Layout != "" {
 		if directives, err = parseLayout(setup.Layout); err != nil {
 			return nil, nil, nil, err

@@ -35,7 +35,10 @@ func (c *Compiler) Lower(layout *distribute.Layout, choices Choices) *Program {
 	if choices.Strategy == Vector || c.source.Remapped {
 		l.Analysis = c.analysis()
 	}
-	if l.lower(); choices.Strategy != Vector {
+	if l.lower(); choices.Strategy == Tiles {
+		l.findTilings()
+	}
+	if choices.Strategy != Vector {
 		return l.Program
 	}
 	pipelines, splits := l.findPipelines(), l.findSplits()

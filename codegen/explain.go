@@ -21,6 +21,9 @@ type Explanation struct {
 
 // Notes says what was done that changes results or was tuned.
 func (p *Program) Notes() (notes []string) {
+	if p.Strategy == Tiles {
+		return p.tileNotes()
+	}
 	if p.Pipelines != nil {
 		notes = append(notes, fmt.Sprintf("the recurrence on %s runs as a pipeline, in strips of %d; --strip gives another size", linesOf(p.Pipelines), p.Strip))
 	}
@@ -53,7 +56,7 @@ func linesOf(places []diag.Pos) string {
 func (p *Program) Explain() []Explanation {
 	x := &explainer{Program: p, trees: map[*Need]bool{}}
 	x.block(p.Body)
-	return x.all
+	return append(x.all, p.Untiled...)
 }
 
 type explainer struct {
@@ -91,6 +94,8 @@ func (x *explainer) block(body []Node) {
 			x.block(n.Body)
 		case *Combine:
 			x.add(Explanation{n.At, n.Vars[0].Name, fmt.Sprintf("reduction by %s among %d", n.How, n.Size()), "after the loop, in " + diag.Count(len(Rounds(n.Size())), "round"), ""})
+		case *Tiling:
+			x.add(Explanation{n.Pos(), namesOf(n.arrays), "tiles, with a halo of " + n.haloText(), "in each trip", ""})
 		case *Spread:
 			x.add(Explanation{n.At, n.Var.Name, "last value", "after the loop", "it is read later"})
 		}

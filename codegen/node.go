@@ -25,6 +25,8 @@ const (
 	Runtime Strategy = "runtime"
 	// Vector gathers operands into one message for each pair of processors.
 	Vector Strategy = "vector"
+	// Tiles has a master hold the arrays, and deal the tiles of stencils to workers.
+	Tiles Strategy = "tiles"
 )
 
 // Program is a node program.
@@ -46,6 +48,20 @@ type Program struct {
 	// Pipelines lists the recurrences that are cut into strips. Widest is the most that a strip of any could hold, or 0 if there is none to cut.
 	Pipelines []diag.Pos
 	Widest    int64
+	// Tilings are the stencils that the workers run, in tiles of one shape. Untiled explains the nests that they do not.
+	Tilings []*Tiling
+	Tile    Tile
+	Untiled []Explanation
+}
+
+// Start is the top of the file in which the program starts.
+func (p *Program) Start() diag.Pos {
+	for _, n := range p.Body {
+		if file := n.Pos().File; file != nil {
+			return file.At(0)
+		}
+	}
+	return diag.NewFile(p.Source.Name, "").At(0)
 }
 
 // Node is a statement of the node program.

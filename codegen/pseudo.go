@@ -66,6 +66,8 @@ func (w *pseudo) node(n Node) {
 		w.Line("broadcast %s from owner(%s)", n.Var.Name, w.text(n.From.Ref))
 	case *Exchange:
 		w.exchange(n)
+	case *Tiling:
+		w.tiling(n)
 	case *Jump:
 		w.Line("%s", w.style().Jump(n.Jump))
 	case *Output:

@@ -92,6 +92,11 @@ func (w *pseudo) settled(h Holders) bool {
 }
 
 func (w *pseudo) preamble() {
+	if w.Strategy == Tiles {
+		w.Line("! The master's program, with %s. It deals tiles to them in turn, and", diag.Count(w.Layout.Processors-1, "worker"))
+		w.Line("! collects one round of results before it deals the next.")
+		return
+	}
 	processors := diag.Count(w.Layout.Processors, "processor")
 	if w.Strategy == Runtime {
 		w.Line("! Node program for %s, by run-time resolution.", processors)

@@ -34,6 +34,10 @@ func (l *Layout) Census(private map[*ir.Var]bool) (elements []int64, warnings []
 			wasteful = append(wasteful, array.Name)
 		}
 	}
+	if l.Master {
+		elements[0] = replicated
+		return elements, nil
+	}
 	var idle []int
 	for p, held := range elements {
 		if elements[p] = space.Add(held, replicated); held == 0 {

@@ -36,6 +36,8 @@ type Layout struct {
 	// Open means that the processor count is left to the start of an emitted
 	// program. Such a layout cannot be simulated.
 	Open bool
+	// Master means that processor 0 is one, and that Everywhere is there alone.
+	Master bool
 	// Notes say what was assumed.
 	Notes []string
 

@@ -1,4 +1,4 @@
-// Package examples holds the example loops, so that an installed distsim has them too.
+// Package examples holds the example programs and machines, so that an installed distsim has them too.
 package examples
 
 import (
@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-//go:embed loops
-var loops embed.FS
+//go:embed loops machines programs
+var files embed.FS
 
 // Files has them by their paths in the checkout, such as examples/loops/jacobi.f90.
 var Files fs.FS = folder{}
@@ -16,5 +16,8 @@ var Files fs.FS = folder{}
 type folder struct{}
 
 func (folder) Open(path string) (fs.File, error) {
-	return loops.Open(strings.TrimPrefix(path, "examples/"))
+	if inner, found := strings.CutPrefix(path, "examples/"); found {
+		return files.Open(inner)
+	}
+	return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 }

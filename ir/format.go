@@ -268,12 +268,17 @@ func (f *formatter) call(op *Op) {
 
 var plainReference = regexp.MustCompile(`^[a-zA-Z][\w$]* *(\((?:[^()&!]|\((?:[^()&!]|\([^()&!]*\))*\))*\))`)
 
+var wholeArray = regexp.MustCompile(`^\s*($|[^\w\s(\[$])`)
+
 // AsWritten is an element as the source has it, whatever inlining and restructuring have made of it, unless it runs over several lines.
 func AsWritten(ref *Ref) string {
 	if ref.At.File != nil && (!ref.Var.Hidden() || ref.Var.Like != nil) {
 		line, _, _ := strings.Cut(ref.At.File.Text[ref.At.Offset:], "\n")
 		if text := plainReference.FindString(line); text != "" {
 			return strings.ToLower(strings.Join(strings.Fields(text), ""))
+		}
+		if rest, named := strings.CutPrefix(strings.ToLower(line), ref.Var.Name); named && wholeArray.MatchString(rest) {
+			return ref.Var.Name
 		}
 	}
 	return Format(ref)

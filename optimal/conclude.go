@@ -2,6 +2,7 @@ package optimal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"distsim/simulate"
@@ -28,20 +29,30 @@ func (s *search) conclude() {
 	spreading := slices.IndexFunc(s.ranking, func(e *entry) bool { return e.Busy > 1 })
 	ranked := 0
 	for place, e := range s.ranking {
-		distinct := place == 0 || e.Makespan > s.ranking[place-1].Makespan
+		distinct := place == 0 || s.Goal.Compare(&e.Candidate, &s.ranking[place-1].Candidate) > 0
 		if distinct {
 			ranked++
 		}
 		if distinct && ranked <= mostRanked || e.listed || place == free || place == spreading {
-			s.Candidates = append(s.Candidates, e.Candidate)
+			c := e.Candidate
+			if alike := slices.IndexFunc(s.Candidates, func(other Candidate) bool { return other.Name == c.Name }); alike >= 0 {
+				c.Name += fmt.Sprintf(" (variant %d)", len(s.Candidates)-alike+1)
+			}
+			s.Candidates = append(s.Candidates, c)
 		}
 	}
 	if s.demands.broadcast != nil && !slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.quiet && e.free() }) {
 		s.Families = nil // they left out what scalars and conditions read
 	}
-	if s.Directives = s.directives(s.best().scheme); free >= 0 {
+	if s.best().places != nil {
+		s.Directives = s.directives(s.best().scheme)
+	}
+	if free >= 0 {
 		s.Free = &s.Candidates[slices.IndexFunc(s.Candidates, func(c Candidate) bool { return c.free() })]
 	} else {
 		s.Conflict, s.Reason = s.demands.explain(s.demands.groups(), s.count)
+		if s.Keep != nil && s.Families != nil {
+			s.Conflict, s.Reason = nil, "the mappings that --keep leaves as they are stand in the way"
+		}
 	}
 }

@@ -51,7 +51,7 @@ func (s *search) exhaust() bool {
 		}
 	}
 	before := s.best()
-	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*max(before.effort, s.spent/int64(s.Simulations)) > usualEffort || before.Makespan <= s.Bound {
+	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*max(before.effort, s.spent/int64(s.Simulations)) > usualEffort || s.unbeatable(before) {
 		return false
 	}
 	for i, number := range movable {
@@ -92,7 +92,7 @@ func (s *search) enumerate(movable []int, options [][]option) {
 	var choose func(sc scheme, i int, loads []int64)
 	choose = func(sc scheme, i int, loads []int64) {
 		switch {
-		case s.shared+slices.Max(loads) >= s.best().Makespan || !s.affords(1):
+		case s.hopeless(s.shared+slices.Max(loads)) || !s.affords(1):
 		case i < len(movable):
 			for _, o := range options[i] {
 				sum := slices.Clone(loads)

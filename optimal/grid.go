@@ -24,7 +24,7 @@ func (s *search) allows(grid distribute.Grid) bool {
 
 // fits reports whether a grid is allowed, and large enough to beat the best time.
 func (s *search) fits(grid distribute.Grid) bool {
-	return s.allows(grid) && (s.boundOn(grid.Count()) < s.best().Makespan || grid.Count() == s.count)
+	return s.allows(grid) && (!s.hopeless(s.boundOn(grid.Count())) || grid.Count() == s.count)
 }
 
 func (s *search) regridded(sc scheme, lead int, grids []distribute.Grid) (schemes []scheme) {

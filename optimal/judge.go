@@ -73,8 +73,8 @@ func (j *judge) best() *entry {
 }
 
 // beats prefers, at equal makespans, the layout whose other processors end sooner: that leads off a plateau.
-func (e *entry) beats(other *entry) bool {
-	return e.state == timed && (e.Makespan < other.Makespan || e.Makespan == other.Makespan && e.total < other.total)
+func (s *search) beats(e, other *entry) bool {
+	return e.state == timed && cmp.Or(s.Goal.Compare(&e.Candidate, &other.Candidate), cmp.Compare(e.total, other.total)) < 0
 }
 
 // affords reports whether the search may go on, if that is only worth some share of its effort.
@@ -88,12 +88,15 @@ func (s *search) affords(share float64) bool {
 
 // enter returns the one entry that a layout has.
 func (s *search) enter(e *entry) *entry {
-	e.scheme = s.lawful(e.scheme)
+	wanted := e.scheme
+	if e.scheme = s.lawful(wanted); e.Name != "as given" && !slices.EqualFunc(e.places, wanted.places, placement.equal) {
+		e.Name = "" // which no longer describes it
+	}
 	e.Layout = s.text(e.scheme)
 	s.spent += effortOfArray / 20 * int64(len(s.arrays))
 	if known := s.entries[e.Layout]; known != nil {
 		if known.needed, known.quiet = known.needed || e.needed, known.quiet || e.quiet; e.listed && !known.listed {
-			known.Name, known.listed = e.Name, true
+			known.Name, known.listed = cmp.Or(e.Name, known.Name), true
 		}
 		return known
 	}
@@ -174,7 +177,7 @@ func (s *search) challenge(holder *entry, schemes []scheme) *entry {
 	for _, e := range all {
 		if e.state == unfinished {
 			s.Ending = OutOfBudget
-		} else if e.beats(holder) {
+		} else if s.beats(e, holder) {
 			holder = e
 		}
 	}
@@ -188,7 +191,7 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 	for _, e := range heat {
 		limit := simulate.Limit{Grace: slightEffort, Effort: allowance, Loose: !e.needed}
 		if rival != nil && !e.quiet {
-			limit.Time = rival.Makespan
+			limit.Time = s.deadline(rival)
 		}
 		if s.Machine.Speeds == nil {
 			limit.Work = s.spread
@@ -203,12 +206,15 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 		if s.spent += e.effort; e.needed {
 			s.allowed += e.effort
 		}
+		if s.memory > 0 && e.Memory > s.memory {
+			s.Simulations-- // it was only laid out
+		}
 		if s.failure = cmp.Or(s.failure, e.err); e.Memory > 0 && (s.leastMemory == 0 || e.Memory < s.leastMemory) {
 			s.leastMemory = e.Memory
 		}
 		if e.state == timed {
 			place, _ := slices.BinarySearchFunc(s.ranking, e, func(a, b *entry) int {
-				return cmp.Or(cmp.Compare(a.Makespan, b.Makespan), cmp.Compare(a.Messages, b.Messages), -1)
+				return cmp.Or(s.Goal.Compare(&a.Candidate, &b.Candidate), cmp.Compare(a.Messages, b.Messages), -1)
 			})
 			s.ranking = slices.Insert(s.ranking, place, e)
 		}
@@ -265,7 +271,7 @@ func (s *search) limitMemory(seeds []*entry) {
 // summarise returns the sum of the processors' times. Those that the layout leaves out count as idle.
 func (c *Candidate) summarise(result *simulate.Result, processors int) (total float64) {
 	c.Makespan, c.Messages, c.Speedup, c.CommPercent = result.Makespan, result.Messages, result.Speedup(), result.CommPercent()
-	c.Processors = len(result.Processors)
+	c.Processors, c.Energy = len(result.Processors), result.Energy
 	c.Imbalance = result.Imbalance() * max(1, float64(processors)/float64(c.Processors))
 	for i := range result.Processors {
 		p := &result.Processors[i]

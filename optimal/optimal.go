@@ -14,6 +14,7 @@
 package optimal
 
 import (
+	"cmp"
 	"context"
 
 	"distsim/codegen"
@@ -36,6 +37,7 @@ type Options struct {
 	Keep []string
 	// Replicate lets an array have copies.
 	Replicate bool
+	Minimize  Goal
 }
 
 // Subject is what a search is about.
@@ -52,6 +54,7 @@ type Subject struct {
 
 // Result is what a search found.
 type Result struct {
+	Goal    Goal
 	Systems []System
 	// Families solve all the systems at once, and spread the work.
 	Families []Family
@@ -68,9 +71,11 @@ type Result struct {
 	Given *Candidate
 	// Bound is a time that no layout can beat.
 	Bound int64
+	// BoundWithoutCopies means that a layout with copies could, since it has fewer ownership tests.
+	BoundWithoutCopies bool
 	// Traffic is the references whose messages remain in the best layout, the most bytes first.
 	Traffic []*simulate.Site
-	// Directives are the best layout as lines for the source.
+	// Directives are the best layout as lines for the source, unless it is the given one and has phases.
 	Directives []string
 
 	Simulations int
@@ -99,6 +104,10 @@ type Candidate struct {
 	Makespan   int64
 	Messages   int64
 	Speedup    float64
+	// Energy is in joules, or 0 if the machine gives none.
+	Energy float64
+	// Tile stands in for the layout, under the tiles strategy.
+	Tile codegen.Tile
 	// CommPercent is the share of all the processors' time that is not spent computing.
 	CommPercent float64
 	// Imbalance is the largest compute time over the mean.
@@ -114,13 +123,17 @@ type Candidate struct {
 // Best is the fastest layout found.
 func (r *Result) Best() *Candidate { return &r.Candidates[0] }
 
-// Gain is the given layout's time over the best one's. There must be a given layout.
+// Gain is the given layout's time or energy over the best one's. There must be a given layout.
 func (r *Result) Gain() float64 {
-	return float64(max(r.Given.Makespan, 1)) / float64(max(r.Best().Makespan, 1))
+	given, best := r.Goal.Of(r.Given), r.Goal.Of(r.Best())
+	if best == 0 {
+		return max(given, 1)
+	}
+	return given / best
 }
 
 // Proven reports whether no layout can be faster than the best.
-func (r *Result) Proven() bool { return r.Best().Makespan <= r.Bound }
+func (r *Result) Proven() bool { return r.Goal != Energy && r.Best().Makespan <= r.Bound }
 
 // Hyperplanes is the family to show for the free layout, an exact one if
 // there is one, or nil.
@@ -158,14 +171,17 @@ type search struct {
 // Search ranks layouts on the subject's processors. If the context ends after the first simulation, it returns the best so far.
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
 	s := &search{
-		Subject: subject, Options: options, Result: &Result{Ending: Settled}, ctx: progress.Quiet(ctx), meter: progress.From(ctx),
+		Subject: subject, Options: options, Result: &Result{Goal: cmp.Or(options.Minimize, Time), Ending: Settled}, ctx: progress.Quiet(ctx), meter: progress.From(ctx),
 		count: subject.Procs.CountOrDefault(), arrays: subject.Course.Program.Arrays(), numbers: map[*ir.Var]int{},
+	}
+	if s.Procs == nil {
+		s.Procs = distribute.Grid{s.count}
 	}
 	if len(s.arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")
 	}
-	if _, err := s.Machine.Wire(s.count); err != nil {
-		return nil, err
+	if _, err := s.Machine.Wire(s.count); err != nil || s.Goal.check(s.Machine) != nil {
+		return nil, cmp.Or(err, s.Goal.check(s.Machine))
 	}
 	for number, v := range s.arrays {
 		s.numbers[v] = number

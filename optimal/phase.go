@@ -20,6 +20,9 @@ type unit struct {
 // units lists the nests of a body. A loop of several whose index picks no target, as one over time, gives those instead.
 func (s *search) units(units []unit, body []ir.Stmt, loops []*[2]int, links map[ir.Stmt][]*link) []unit {
 	for _, stmt := range body {
+		if branch, ok := stmt.(*ir.If); ok && len(branch.Else) == 0 {
+			units = s.units(units, branch.Then, loops, links)
+		}
 		u, picks := unit{at: stmt.Pos(), loops: loops}, false
 		loop, _ := stmt.(*ir.Do)
 		ir.Inspect([]ir.Stmt{stmt}, func(inner ir.Stmt) {
@@ -48,7 +51,7 @@ func (s *search) units(units []unit, body []ir.Stmt, loops []*[2]int, links map[
 
 // addPhases tries each two ways to cut the arrays, with each nest under the one that suits it.
 func (s *search) addPhases() {
-	if s.best().Messages == 0 && s.best().Busy > 1 || s.best().Makespan <= s.Bound {
+	if s.best().Messages == 0 && s.best().Busy > 1 || s.unbeatable(s.best()) {
 		return
 	}
 	links := map[ir.Stmt][]*link{}

@@ -142,10 +142,13 @@ func (s *search) schemeOf(place func(v *ir.Var) placement) (sc scheme) {
 	return sc
 }
 
-// lawful gives the kept arrays their mappings.
+// lawful gives the kept arrays their mappings. A layout must map some array, so if none has a mapping, the first gets a copy on each processor.
 func (s *search) lawful(sc scheme) scheme {
 	for number, p := range s.kept {
 		sc = sc.with(number, p)
+	}
+	if !slices.ContainsFunc(sc.places, func(p placement) bool { return !p.replicated }) {
+		sc = sc.with(0, placement{axes: []axis{{extent: s.count, format: block, span: formula.Interval{Low: 1, High: int64(s.count)}, dim: copied, stride: 1, offset: 1}}})
 	}
 	return sc
 }

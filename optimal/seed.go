@@ -18,8 +18,9 @@ import (
 func (s *search) sow(given scheme) {
 	free := s.solve()
 	seeds := slices.Concat(s.plainSeeds(), s.alignedSeeds())
+	asGiven := &entry{scheme: given, Candidate: Candidate{Name: "as given"}, needed: true, listed: true}
 	if given.places != nil {
-		seeds = append(seeds, &entry{scheme: given, Candidate: Candidate{Name: "as given"}, needed: true, listed: true})
+		seeds = append(seeds, asGiven)
 	}
 	estimates := map[*entry]float64{}
 	for _, e := range seeds {
@@ -28,6 +29,9 @@ func (s *search) sow(given scheme) {
 	slices.SortStableFunc(seeds, func(a, b *entry) int { return cmp.Compare(estimates[a], estimates[b]) })
 	serial := &entry{scheme: s.schemeOf(func(*ir.Var) placement { return placement{} }), Candidate: Candidate{Name: "one processor"}, listed: true, needed: true}
 	seeds = append(append(free, seeds...), serial)
+	if given.places != nil && s.Budget > 0 && s.Budget < 2*len(seeds) {
+		seeds = slices.Insert(seeds, 0, asGiven) // so that the budget cannot leave it out
+	}
 	s.limitMemory(seeds)
 	if s.race(seeds); s.best() != nil {
 		return

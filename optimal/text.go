@@ -166,6 +166,8 @@ func (s *search) directives(sc scheme) (lines []string) {
 	for _, v := range s.arrays {
 		if unit, name, elsewhere := strings.Cut(v.Label, ":"); elsewhere && v.Name != name {
 			lines = append(lines, fmt.Sprintf("! %s stands for %s, in %s.", v.Name, name, unit))
+		} else if !elsewhere && v.Label != "" && v.Name != v.Label {
+			lines = append(lines, fmt.Sprintf("! %s stands for %s, as it is allocated on line %d.", v.Name, v.Label, v.Pos.Line()))
 		}
 	}
 	directives, masks := w.mappings(maps.Collect(slices.All(sc.places)))

@@ -154,6 +154,7 @@ func (s *search) findBound(guard int64) {
 		a, assigns := stmt.(*ir.Assign)
 		if s.Comm == codegen.Runtime && !s.Replicate && s.Keep == nil {
 			guarded := slices.DeleteFunc(ir.Elements(stmt), func(ref *ir.Ref) bool { return s.numberOf(ref) < 0 })
+			s.BoundWithoutCopies = s.BoundWithoutCopies || guard > 0
 			s.shared = space.Add(s.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
 		}
 		if s.Comm == codegen.Runtime && (!assigns || s.numberOf(a.Target) < 0) {

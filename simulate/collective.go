@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"fmt"
 	"slices"
 
 	"distsim/codegen"
@@ -102,7 +103,7 @@ func (p *planner) spread(n *codegen.Spread) step {
 func (p *planner) combination(r *codegen.Reduction, around course.Sweeps) step {
 	around.Repeat(r.Group.Owner)
 	elements, planned := p.elementsHeld(r.Vars[0]), map[int][]op{}
-	site := p.profile.number(Site{At: r.At, Reference: r.Vars[0].Name})
+	site := p.profile.number(Site{At: r.At, Reference: fmt.Sprint("reduction by ", r.How)})
 	return func() *ir.Jump {
 		owner := int(p.Value(r.Group.Owner))
 		p.site = site

@@ -83,15 +83,15 @@ func (e *engine) consume(ops []op, planned standing) {
 func (e *engine) clockOf(p int) int64 { return e.actors[p].clock }
 
 func tooLarge(what string) error {
-	return diag.Errorf(diag.Pos{}, "this run is too large to simulate with contention: it has too many %s", what).
-		Hint("use --comm vector, fewer steps, or contention = false")
+	return diag.Errorf(diag.Pos{}, "this run is too large to simulate in order of time: it has too many %s", what).
+		Hint("use --comm vector or fewer steps, or do without contention, brokers and migration")
 }
 
 func (e *engine) finish(sequential int64) *Result {
 	e.ended = true
 	e.run()
 	result := e.close(sequential, e.clockOf)
-	if result.Links = e.busiest(e.system); e.follower != nil {
+	if result.Links = append(e.busiestBrokers(), busiest(e.channels, e.system.Name)...); e.follower != nil {
 		result.Path = e.follower.close(result)
 	}
 	return result
@@ -111,12 +111,14 @@ func (e *engine) run() {
 			e.runnable = e.runnable[:len(e.runnable)-1]
 			e.advance(p)
 		}
-		if len(e.agenda) == 0 || e.agenda[0].time >= e.horizon && !e.ended {
+		if len(e.agenda) == 0 || e.agenda[0].time >= e.horizon && !e.ended && e.system.Queues() {
 			break
 		}
 		next := e.agenda.pop()
 		if e.now = next.time; next.order>>sequenceBits == 0 {
 			e.advance(next.id)
+		} else if e.messages[next.id].brokered {
+			e.forward(next)
 		} else {
 			e.cross(next)
 		}
@@ -170,11 +172,9 @@ func (e *engine) showProgress() {
 func (e *engine) do(p int32, a *actor, d *deed) bool {
 	switch d.kind {
 	case opWork:
-		if e.follower != nil {
-			e.follower.work(p, d.site, a.clock, d.amount)
-		}
-		a.clock = e.sum(a.clock, d.amount)
+		e.work(p, d)
 	case opPost:
+		e.attend(p)
 		if a.ready = a.clock; e.follower != nil {
 			e.follower.post(p, a.clock)
 		}
@@ -187,10 +187,7 @@ func (e *engine) do(p int32, a *actor, d *deed) bool {
 		if id == 0 {
 			return false
 		}
-		if e.follower != nil {
-			e.follower.receive(&e.journeys[id], a.clock, e.messages[id].arrival, e.system.Rate(d.path).Receive)
-		}
-		a.clock = e.sum(max(a.clock, e.messages[id].arrival), e.system.Rate(d.path).Receive)
+		e.receive(p, id, e.system.Rate(d.path).Receive)
 	case opComplete:
 		if a.unfinished > 0 {
 			return false
@@ -217,9 +214,21 @@ func (a *actor) repeat(times int64) {
 	}
 }
 
+func (e *engine) receive(p, id int32, overhead int64) {
+	a, arrival := &e.actors[p], e.messages[id].arrival
+	if e.follower != nil {
+		e.follower.arrive(&e.journeys[id], a.clock, arrival)
+	}
+	a.clock = max(a.clock, arrival)
+	if e.attend(p); e.follower != nil {
+		e.follower.receive(&e.journeys[id], overhead)
+	}
+	a.clock = e.sum(a.clock, overhead)
+}
+
 func (e *engine) send(p int32, a *actor, d *deed) bool {
-	rate := e.system.Rate(d.path)
-	if rate.Synchronous && e.queues[d.pair].posted == 0 {
+	rate, brokered := e.system.Rate(d.path), e.reachable(p, e.pairs[d.pair].to)
+	if rate.Synchronous && !brokered && e.queues[d.pair].posted <= 0 {
 		return false
 	}
 	// A processor that only sends would otherwise put all its messages under way at once.
@@ -231,11 +240,13 @@ func (e *engine) send(p int32, a *actor, d *deed) bool {
 	a.clock = e.sum(a.clock, rate.Send)
 	depart := max(a.clock, a.port)
 	if rate.Synchronous {
+		e.queues[d.pair].posted-- // below 0 if a broker takes it before the receiver is ready
+	}
+	if rate.Synchronous && !brokered {
 		depart = max(depart, e.actors[e.pairs[d.pair].to].ready)
-		e.queues[d.pair].posted--
 		a.unfinished++
 	}
-	e.launch(d, depart)
+	e.launch(d, depart, brokered)
 	a.port = e.sum(depart, space.Multiply(d.amount, rate.Byte))
 	return true
 }

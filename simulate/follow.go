@@ -18,26 +18,27 @@ func (a Activity) String() string { return [...]string{"compute", "send", "recei
 // Span is a stretch of one processor's time. Only a send or a receive can be empty.
 // Between two messages, all of a statement's work is one span, wherever its instances lie.
 type Span struct {
-	Processor  int // from 0
+	Processor  int // from 0; a master is -1
 	Activity   Activity
 	Start, End int64
 	// Site has no place for work that every processor does.
 	Site *Site
 
-	// These describe the message, unless it is computing.
-	Peer  int
-	Bytes int64
+	// Message is false for computing, start-up and migration. Otherwise the rest describe it.
+	Message bool
+	Peer    int
+	Bytes   int64
 	// Sent is the start of its send.
 	Sent int64
 }
 
 // Leg is a part of the critical path. It is some time on one processor, and then the time that
-// a message spends in the network, queues included.
+// a message or a migration spends in the network, queues included.
 type Leg struct {
 	Processor                       int
 	Start                           int64
 	Compute, Send, Receive, Network int64
-	// Site is that of the message, or nil if none ends the leg.
+	// Site is that of what ends the leg, or nil.
 	Site *Site
 }
 
@@ -84,13 +85,14 @@ type rendezvous struct {
 // follower turns a player's steps into spans, waits and the critical path.
 type follower struct {
 	books      *ledger
+	first      int // see [machine.Wiring]
 	processors []followed
 	meetings   []rendezvous
 	span       Span
 }
 
 func newFollower(books *ledger) *follower {
-	f := &follower{books: books, processors: make([]followed, books.system.Processors)}
+	f := &follower{books: books, first: books.system.First, processors: make([]followed, books.system.Processors)}
 	if books.system.Synchronous {
 		f.meetings = make([]rendezvous, len(f.processors))
 	}
@@ -99,8 +101,8 @@ func newFollower(books *ledger) *follower {
 
 func (f *follower) tell(p int32, activity Activity, site siteID, end int64) {
 	s, own := &f.span, &f.processors[p]
-	s.Processor, s.Activity, s.Site, s.Start, s.End = int(p), activity, f.books.profile.sites[site], own.since, end
-	own.since, own.now = end, end
+	s.Processor, s.Activity, s.Site, s.Start, s.End = int(p)-f.first, activity, f.books.profile.sites[site], own.since, end
+	own.since, own.now, s.Message = end, end, s.Message && activity != Computing
 	f.books.profile.Span(s)
 }
 
@@ -130,7 +132,7 @@ func (f *follower) reach(p int32, now int64) *followed {
 }
 
 func (f *follower) describe(j *journey, peer int32) {
-	f.span.Peer, f.span.Bytes, f.span.Sent = int(peer), j.bytes, j.sent
+	f.span.Message, f.span.Peer, f.span.Bytes, f.span.Sent = true, int(peer)-f.first, j.bytes, j.sent
 }
 
 func (f *follower) post(p int32, now int64) { f.meetings[p].ready = f.reach(p, now).clock }
@@ -151,10 +153,15 @@ func (f *follower) send(j *journey, clock, port, depart int64) {
 	f.tell(j.from, Sending, j.site, clock)
 }
 
-func (f *follower) receive(j *journey, now, arrival, overhead int64) {
-	own := f.reach(j.to, now)
+func (f *follower) arrive(j *journey, now, arrival int64) {
+	f.reach(j.to, now)
 	f.describe(j, j.from)
 	f.await(j.to, j, arrival)
+}
+
+func (f *follower) receive(j *journey, overhead int64) {
+	own := &f.processors[j.to]
+	f.describe(j, j.from)
 	own.clock.receive += overhead
 	f.tell(j.to, Receiving, j.site, own.now+overhead)
 }
@@ -179,12 +186,13 @@ func (f *follower) await(p int32, j *journey, arrival int64) {
 
 // close returns the critical path.
 func (f *follower) close(r *Result) (legs []Leg) {
-	for p := range r.Processors {
-		f.reach(int32(p), r.Processors[p].Time)
+	all := r.All()
+	for p := range all {
+		f.reach(int32(p), all[p].Time)
 	}
-	last := slices.IndexFunc(r.Processors, func(p Processor) bool { return p.Time == r.Makespan })
+	last := slices.IndexFunc(all, func(p Processor) bool { return p.Time == r.Makespan })
 	for h := (&hop{trail: f.processors[last].clock, processor: int32(last)}); h != nil; h = h.before {
-		leg := Leg{Processor: int(h.processor), Compute: h.compute, Send: h.send, Receive: h.receive}
+		leg := Leg{Processor: int(h.processor) - f.first, Compute: h.compute, Send: h.send, Receive: h.receive}
 		if h.before != nil {
 			leg.Start = h.before.end
 		}

@@ -121,5 +121,16 @@ func (l *ledger) close(sequential int64, end func(processor int) int64) *Result 
 	if max(result.Makespan, sequential, result.Messages, result.Bytes, assignments) == space.TooMany {
 		diag.Raise(errOverflow)
 	}
+	if result.Energy = Meter(l.totals, l.system.Machine.Power); l.system.First > 0 {
+		result.Master, result.Processors = &l.totals[0], l.totals[1:]
+	}
+	for p, absences := range l.system.Absences {
+		if result.Absences == nil {
+			result.Absences = map[int][]machine.Absence{}
+		}
+		if absences != nil {
+			result.Absences[p+1-l.system.First] = absences
+		}
+	}
 	return result
 }

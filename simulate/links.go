@@ -18,6 +18,8 @@ type links struct {
 	channels []channel
 	agenda   agenda
 	now      int64
+	brokers  []broker
+	detained uint64 // messages that brokers have held
 
 	messages []message // from 1, so that 0 is none
 	unused   int32     // the first of a list
@@ -33,13 +35,15 @@ type links struct {
 type channel struct{ free, messages, bytes, busy, queued int64 }
 
 type message struct {
-	bytes   int64
-	arrival int64 // or -1, until its last link is granted
-	path    machine.Path
-	pair    int32
-	vertex  int32 // that its head has reached
-	left    int32 // links
-	next    int32 // in its queue
+	bytes    int64
+	arrival  int64 // or -1, until its last link is granted
+	whole    int64 // when all of it is at its broker
+	brokered bool
+	path     machine.Path
+	pair     int32
+	vertex   int32 // that its head has reached
+	left     int32 // links
+	next     int32 // in its queue
 }
 
 // queue is the messages of one pair that are not yet received, oldest first.
@@ -49,7 +53,7 @@ type queue struct {
 }
 
 func newLinks(system *machine.System) links {
-	return links{channels: make([]channel, system.Channels()), messages: make([]message, 1)}
+	return links{channels: make([]channel, system.Channels()), messages: make([]message, 1), brokers: make([]broker, min(system.Machine.Broker.Count, system.Processors))}
 }
 
 func (l *links) enqueue(m message) (id int32) {
@@ -81,19 +85,27 @@ func (l *links) take(pair int32) (id int32) {
 	return l.unused
 }
 
-func (e *engine) launch(d *deed, depart int64) {
+func (e *engine) launch(d *deed, depart int64, brokered bool) {
 	from := e.pairs[d.pair].from
-	id := e.enqueue(message{bytes: d.amount, arrival: -1, path: d.path, pair: d.pair, vertex: int32(e.system.NodeOf(int(from))), left: int32(d.path.Links())})
+	id := e.enqueue(message{bytes: d.amount, arrival: -1, brokered: brokered, path: d.path, pair: d.pair, vertex: int32(e.system.NodeOf(int(from))), left: int32(d.path.Links())})
 	if e.follower != nil {
 		e.journeys = append(e.journeys, make([]journey, len(e.messages)-len(e.journeys))...)
 		e.journeys[id] = journey{transfer: transfer{from, e.pairs[d.pair].to, d.amount}, site: d.site, sent: e.actors[from].clock - e.system.Rate(d.path).Send}
 		e.follower.send(&e.journeys[id], e.actors[from].clock, e.actors[from].port, depart)
 	}
-	if e.sent++; d.path.Links() == 0 || !e.system.Machine.Network.Contention {
+	switch e.sent++; {
+	case brokered:
+		e.publish(id, depart)
+	case d.path.Links() == 0 || !e.system.Machine.Network.Contention:
 		e.deliver(id, e.sum(depart, e.system.Flight(d.path, d.amount)))
-		return
+	default:
+		e.agenda.push(event{depart, e.order(from), id})
 	}
-	e.agenda.push(event{depart, uint64(from+1)<<sequenceBits | e.sent%(1<<sequenceBits), id})
+}
+
+// order is that of the latest message. It comes after processors that wake, and after messages that a broker has held.
+func (l *links) order(sender int32) uint64 {
+	return uint64(sender+2)<<sequenceBits | l.sent%(1<<sequenceBits)
 }
 
 // cross gives a message its next link, or a circuit all its links at once. A
@@ -141,7 +153,7 @@ func (e *engine) deliver(id int32, arrival int64) {
 	}
 	m := &e.messages[id]
 	pair := e.pairs[m.pair]
-	if m.arrival = arrival; e.system.Rate(m.path).Synchronous {
+	if m.arrival = arrival; e.system.Rate(m.path).Synchronous && !m.brokered {
 		sender := &e.actors[pair.from]
 		if e.follower != nil && arrival > sender.delivered {
 			e.follower.deliver(&e.journeys[id])
@@ -152,21 +164,21 @@ func (e *engine) deliver(id int32, arrival int64) {
 	e.wake(pair.to)
 }
 
-func (l *links) busiest(system *machine.System) (busiest []Link) {
+func busiest(channels []channel, name func(id int) string) (links []Link) {
 	var ids []int
-	for id := range l.channels {
-		if l.channels[id].messages == 0 {
+	for id := range channels {
+		if channels[id].messages == 0 {
 			continue
 		}
 		place, _ := slices.BinarySearchFunc(ids, id, func(a, b int) int {
-			x, y := &l.channels[a], &l.channels[b]
+			x, y := &channels[a], &channels[b]
 			return cmp.Or(cmp.Compare(y.busy, x.busy), cmp.Compare(y.queued, x.queued), cmp.Compare(y.messages, x.messages), a-b)
 		})
 		ids = slices.Insert(ids, place, id)[:min(len(ids)+1, mostLinks)]
 	}
 	for _, id := range ids {
-		c := &l.channels[id]
-		busiest = append(busiest, Link{system.Name(id), c.messages, c.bytes, c.busy, c.queued})
+		c := &channels[id]
+		links = append(links, Link{name(id), c.messages, c.bytes, c.busy, c.queued})
 	}
-	return busiest
+	return links
 }

@@ -19,6 +19,7 @@ type planner struct {
 	schedule
 	system  *machine.System
 	layout  *distribute.Layout
+	tile    codegen.Tile
 	profile *profile
 
 	buffer  *space.Buffer
@@ -35,7 +36,7 @@ type step func() *ir.Jump
 // processor and the place where the program ended. It raises its errors.
 func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, sites *profile, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
-		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout,
+		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout, tile: program.Tile,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
 	p.Lenient, p.counted = true, &p.Steps
@@ -112,6 +113,8 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 		inside := around.Enter(n.Do)
 		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside), 0}
 		return loop.plan
+	case *codegen.Tiling:
+		return p.tiling(n, around)
 	case *codegen.Jump:
 		return func() *ir.Jump { return n.Jump }
 	case *codegen.Output:

@@ -11,9 +11,9 @@
 //   - The timeline plays that list on the clocks, and leaps over the repeats
 //     of a loop once they advance evenly.
 //
-// Under contention, a message can be held up by one that comes later in the
+// Under contention or through a broker, a message can be held up by one that comes later in the
 // program. The event engine then takes the timeline's place, and plays the same
-// schedule in order of time.
+// schedule in order of time. It also plays a run in which a processor migrates.
 //
 // A follower hears of every message, from the engine or from a walker, which
 // is a timeline that takes no short cut.
@@ -37,6 +37,8 @@ import (
 type Processor struct {
 	Time, Compute, Send, Receive, Wait     int64
 	Assignments, Sent, Received, BytesSent int64
+	// Energy is in joules, or 0 if the machine gives none.
+	Energy float64
 }
 
 // CommPercent is the share of Time not spent computing, or 0 when idle.
@@ -55,7 +57,13 @@ type Result struct {
 	Bytes      int64
 	Shared     Processor // the work that every processor did alike
 	Processors []Processor
-	// Links are the busiest ones, in order, if there is contention.
+	// Master is nil unless those are the workers of tiles.
+	Master *Processor
+	// Energy is that of them all.
+	Energy float64
+	// Absences are those of the processors that migrate, by their numbers from 1.
+	Absences map[int][]machine.Absence
+	// Links are the busiest brokers, and then the busiest links if there is contention, each in order.
 	Links []Link
 	// Sites are kept only by [Job.Profile].
 	Sites []*Site
@@ -63,6 +71,14 @@ type Result struct {
 	Path []Leg
 	// Effort is what the simulation took: see [Limit].
 	Effort int64
+}
+
+// All lists the master, if there is one, and then the processors.
+func (r *Result) All() []Processor {
+	if r.Master == nil {
+		return r.Processors
+	}
+	return append([]Processor{*r.Master}, r.Processors...)
 }
 
 // Link is what one direction of a link carried.
@@ -101,10 +117,13 @@ func (r *Result) Imbalance() float64 {
 
 // Build makes the system that a node program runs on.
 func Build(program *codegen.Program, m *machine.Machine) (*machine.System, error) {
-	load := machine.Load{Processors: program.Layout.Processors}
-	if m.Levels != nil || m.Nests != nil {
-		held, whole := program.Layout.Footprint()
-		load.Held, load.Whole = slices.Max(held), whole
+	load := machine.Load{Processors: program.Layout.Processors, Master: program.Layout.Master}
+	if m.Levels != nil || m.Nests != nil || m.Migrations != nil {
+		if load.Each, load.Whole = program.Layout.Footprint(); load.Master {
+			_, tile := program.Fullest(program.Tile)
+			load.Each = slices.Repeat([]int64{tile}, load.Processors)
+		}
+		load.Held = slices.Max(load.Each)
 	}
 	return m.Build(load)
 }
@@ -113,6 +132,8 @@ func Build(program *codegen.Program, m *machine.Machine) (*machine.System, error
 type player interface {
 	sink
 	books() *ledger
+	// begin sets the clocks to the end of start-up.
+	begin()
 	finish(sequential int64) *Result
 }
 
@@ -125,6 +146,8 @@ type Job struct {
 	Lower func(strip int64) *codegen.Program
 	// Strip is that size, or 0 to have it tuned.
 	Strip int64
+	// Tile is tuned as far as it is zero.
+	Tile codegen.Tile
 }
 
 // Run simulates the job. It returns an [*AbandonedError] if it meets the limit.
@@ -143,7 +166,7 @@ func (j *Job) Play(ctx context.Context, program *codegen.Program, limit Limit) (
 
 // Watch is what a caller wants to hear of a run. Either may be nil.
 type Watch struct {
-	// Traffic hears of all messages, many at a time. Processors count from 0.
+	// Traffic hears of all messages, many at a time. Processors count from 0, and a master is -1.
 	Traffic func(from, to int, messages, bytes int64)
 	// Span has the run followed message by message, which takes longer, and also gives the waits of
 	// the sites and the critical path. Each processor's spans come in order. The span is reused.
@@ -158,7 +181,7 @@ func (j *Job) Profile(ctx context.Context, program *codegen.Program, limit Limit
 	if err != nil {
 		return nil, err
 	}
-	result.Sites = slices.DeleteFunc(sites.sites, func(s *Site) bool { return s.Compute == 0 && s.Assignments == 0 && s.Messages == 0 && s.Bytes == 0 })
+	result.Sites = slices.DeleteFunc(sites.sites, func(s *Site) bool { return s.Time() == 0 && s.Assignments == 0 && s.Messages == 0 && s.Bytes == 0 })
 	return result, nil
 }
 
@@ -169,7 +192,7 @@ func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, s
 	}
 	var p player
 	switch followed := sites != nil && sites.Span != nil; {
-	case j.Machine.Network.Contention && system.Nodes > 1:
+	case system.Queues() || system.Absences != nil:
 		e := newEngine(ctx, system)
 		if p = e; followed {
 			e.follower = newFollower(&e.ledger)
@@ -180,11 +203,15 @@ func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, s
 		p = newTimeline(ctx, system)
 	}
 	p.books().limit, p.books().profile = limit, sites
+	if sites != nil {
+		sites.start = program.Start()
+	}
 	return perform(ctx, j.Course, program, p)
 }
 
 func perform(ctx context.Context, c *course.Course, program *codegen.Program, p player) (result *Result, err error) {
 	err = diag.Catch(func() {
+		locate(program.Start(), p.begin)
 		sequential, end := plan(ctx, c, program, p.books().system, p.books().profile, p)
 		locate(end, func() { result = p.finish(sequential) })
 	})

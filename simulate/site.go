@@ -22,6 +22,12 @@ type Site struct {
 	Wait int64
 }
 
+// These stand as references at the top of the source, for what no line causes.
+const (
+	Startup   = "start-up"
+	Migration = "migration"
+)
+
 // Time is the sum of a site's times.
 func (s *Site) Time() int64 {
 	return space.Add(space.Add(s.Compute, s.Wait), space.Add(s.Send, s.Receive))
@@ -48,6 +54,7 @@ type profile struct {
 	Watch
 	sites []*Site
 	ids   map[Site]siteID
+	start diag.Pos // stands for what no line causes
 }
 
 func (p *profile) number(s Site) siteID {
@@ -59,6 +66,8 @@ func (p *profile) number(s Site) siteID {
 	}
 	return p.ids[s]
 }
+
+func (p *profile) ofRun(cause string) siteID { return p.number(Site{At: p.start, Reference: cause}) }
 
 func (p *profile) ofAction(a *codegen.Action) siteID {
 	return p.number(Site{At: a.Statement.Pos(), Statement: a.Statement})
@@ -97,14 +106,14 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 	case opSend:
 		add(&site.Messages, 1)
 		add(&site.Bytes, o.amount)
-		p.carry(transfer{o.from, o.to, o.amount}, times)
+		p.carry(transfer{o.from, o.to, o.amount}, times, l.system.First)
 		add(&site.Send, l.system.Rate(o.path).Send)
 	case opReceive:
 		add(&site.Receive, l.system.Rate(o.path).Receive)
 	case opExchange:
 		for k, t := range o.batch.transfers {
 			site := p.sites[o.siteOf(k)]
-			p.carry(t, times)
+			p.carry(t, times, l.system.First)
 			add(&site.Messages, 1)
 			add(&site.Send, l.system.Rate(o.batch.paths[k]).Send)
 			if add(&site.Receive, l.system.Rate(o.batch.paths[k]).Receive); o.batch.sites == nil {
@@ -118,9 +127,9 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 	}
 }
 
-func (p *profile) carry(t transfer, times int64) {
+func (p *profile) carry(t transfer, times int64, first int) {
 	if p.Traffic != nil {
-		p.Traffic(int(t.from), int(t.to), times, space.Multiply(t.bytes, times))
+		p.Traffic(int(t.from)-first, int(t.to)-first, times, space.Multiply(t.bytes, times))
 	}
 }
 

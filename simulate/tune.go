@@ -20,12 +20,17 @@ func (j *Job) Tune(ctx context.Context, limit Limit) (program *codegen.Program, 
 		return nil, nil, &AbandonedError{}
 	}
 	uncut := j.Lower(max(j.Strip, 0))
-	if j.Strip > 0 || uncut.Widest == 0 {
+	if uncut.Tilings == nil && (j.Strip > 0 || uncut.Widest == 0) {
 		return uncut, nil, nil
 	}
 	t := &tuner{Job: j, uncut: uncut, limit: limit, trials: map[int64]trial{}}
 	err = diag.Catch(func() {
-		best := t.trials[t.search(ctx)]
+		var best trial
+		if uncut.Tilings != nil {
+			best = t.searchTiles(ctx)
+		} else {
+			best = t.trials[t.search(ctx)]
+		}
 		program, result, best.Effort = best.program, best.Result, t.spent
 	})
 	return program, result, err
@@ -47,7 +52,11 @@ type tuner struct {
 // makespan is the largest int64 for a size that takes longer than worst, which is 0 for no bound.
 func (t *tuner) makespan(ctx context.Context, strip, worst, grace int64) int64 {
 	if _, tried := t.trials[strip]; !tried {
-		t.trials[strip] = t.try(ctx, strip, Limit{Time: worst, Grace: grace, Work: t.limit.Work})
+		program := t.uncut
+		if strip > 0 {
+			program = t.Lower(strip)
+		}
+		t.trials[strip] = t.try(ctx, program, Limit{Time: worst, Grace: grace, Work: t.limit.Work})
 	}
 	if t.trials[strip].Result == nil {
 		return space.TooMany
@@ -55,11 +64,7 @@ func (t *tuner) makespan(ctx context.Context, strip, worst, grace int64) int64 {
 	return t.trials[strip].Makespan
 }
 
-func (t *tuner) try(ctx context.Context, strip int64, limit Limit) trial {
-	program := t.uncut
-	if strip > 0 {
-		program = t.Lower(strip)
-	}
+func (t *tuner) try(ctx context.Context, program *codegen.Program, limit Limit) trial {
 	if t.limit.Effort > 0 {
 		limit.Effort = max(t.limit.Effort-t.spent, 1)
 	}

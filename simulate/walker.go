@@ -87,7 +87,8 @@ func (w *walker) step(o *op) {
 	case opSend:
 		w.walkSend(o)
 	case opReceive:
-		f.receive(&w.journeys[w.landed], w.clocks[o.to]+w.shared, w.flying[w.landed], w.system.Rate(o.path).Receive)
+		f.arrive(&w.journeys[w.landed], w.clocks[o.to]+w.shared, w.flying[w.landed])
+		f.receive(&w.journeys[w.landed], w.system.Rate(o.path).Receive)
 		w.receive(o)
 	default:
 		f.complete(o.from, w.clocks[o.from]+w.shared, w.delivered[o.from])

@@ -19,7 +19,7 @@ func (p *planner) cost(at diag.Pos, w machine.Work) cost {
 	return c
 }
 
-func (c cost) free() bool { return len(c) == 0 || c[len(c)-1] == 0 }
+func (c cost) free() bool { return len(c) == 0 || slices.Max(c) == 0 }
 
 // share has every processor do some instances of work. What the fastest pay is one offset for all.
 func (p *planner) share(c cost, assignments, instances int64) {

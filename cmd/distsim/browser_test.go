@@ -203,7 +203,12 @@ func TestReportsInABrowser(t *testing.T) {
 		{"run --layout '*(block,block)' --procs 4096 --set n=256 --comm vector", "#followed", "Binned"},
 		{"run --layout '*(cyclic,cyclic)' --procs 4 --set n=100000", "#summary", "too long to follow"},
 		{"compare --layout '*(*,block)' --layout '*(cyclic,*)' --procs 1,2,4,8", "main", "Scaling"},
-		{"optimal --procs 2,4", "main", "The fastest, as directives"},
+		{"optimal --procs 2,4", "main", "The best, as directives"},
+		{"run --comm tiles --machine mppa256 --procs 3", "#scene", "master"},
+		{"optimal --machine mppa256 --procs 2,4 --minimize energy", "#summary", "energy"},
+		{"run --layout '*(*,block)' --machine spawn", ".listing", "start-up"},
+		{"compare --layout '*(*,block)' --machine broker --migrate 2@1us", ".listing", "migration"},
+		{"compare --layout '*(*,block)' --machine broker,ethernet", "main", "machine broker"},
 	} {
 		file := filepath.Join(t.TempDir(), fmt.Sprint(i, ".html"))
 		command := fmt.Sprintf("distsim %s '%s' --report %s", test.flags, source, file)

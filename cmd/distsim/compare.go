@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"os"
+	"strings"
 
 	"distsim/internal/report"
 	"distsim/internal/view"
@@ -21,7 +23,7 @@ func (*compareCommand) Help() string {
 
 // Run is called by kong.
 func (cmd *compareCommand) Run(c *console) error {
-	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs...)
+	program, setups, err := cmd.loadOn(c, cmd.machines(), cmd.Layout, cmd.Procs)
 	if err != nil {
 		return err
 	}
@@ -31,4 +33,16 @@ func (cmd *compareCommand) Run(c *console) error {
 	}
 	reportErr := cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfComparison(c.ctx, results) })
 	return cmp.Or(reportErr, cmd.report(c, report.Shared(results), func(w *report.Writer) { w.Compare(results) }))
+}
+
+// machines splits lists at their commas, but no file's name.
+func (cmd *compareCommand) machines() (names []string) {
+	for _, value := range cmd.Machine {
+		if _, err := os.Stat(value); err == nil {
+			names = append(names, value)
+		} else {
+			names = append(names, strings.Split(value, ",")...)
+		}
+	}
+	return names
 }

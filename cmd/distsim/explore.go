@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
+	"reflect"
 
 	"distsim/distribute"
 	"distsim/internal/diag"
@@ -28,13 +30,22 @@ func (*exploreCommand) Help() string {
 	return "Example:\n\n  distsim explore jacobi.f90 --procs 16 --machine cluster"
 }
 
+// Validate is called by kong.
+func (cmd *exploreCommand) Validate() error {
+	if cmd.Files == nil && !reflect.ValueOf(cmd.sourceFlags).IsZero() {
+		return errors.New("--set, --region and the other flags that choose what runs need a file")
+	}
+	return nil
+}
+
 // Run is called by kong.
 func (cmd *exploreCommand) Run(c *console) error {
+	setup, setupErr := cmd.setup()
 	server, err := workbench.New(workbench.Start{
-		Source: cmd.source(c, cmd.Files, nil), Strip: cmd.Strip, KeepOrder: cmd.NoReassociate,
-		Choices: web.Choices{Layout: cmd.Layout, Procs: distribute.Grid(cmd.Procs).String(), Machine: cmd.Machine, Comm: cmd.Comm},
+		Source: cmd.source(c, cmd.Files, nil), Setup: setup, Machines: cmd.Machine,
+		Choices: web.Choices{Layout: cmd.Layout, Procs: distribute.Grid(cmd.Procs).String(), Machine: cmd.Machine[len(cmd.Machine)-1], Comm: cmd.Comm},
 	})
-	if err = cmp.Or(cmd.check(), err); err != nil {
+	if err = cmp.Or(setupErr, err); err != nil {
 		return err
 	}
 	listener, err := cmd.listen(c)

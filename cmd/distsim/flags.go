@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/report"
 	"distsim/parser"
+	"distsim/simulate/machine"
 )
 
 // programFlags are the flags of every command that reads a program.
@@ -27,10 +29,13 @@ type programFlags struct {
 
 // setupFlags say how a program is run, whatever its layout.
 type setupFlags struct {
-	Machine       string `default:"paper" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file."`
-	Comm          string `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector" help:"How messages are made; by default runtime on the paper machine, else vector."`
-	Strip         int64  `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
-	NoReassociate bool   `help:"Keep floating-point sums and products in their order."`
+	Machine       []string `default:"paper" sep:"none" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file. compare takes several."`
+	Comm          string   `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector|tiles" help:"How messages are made; by default runtime on the paper machine, else vector."`
+	Strip         int64    `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	Tile          grid     `placeholder:"NxM" help:"Under --comm tiles, cut stencils into tiles of this shape, instead of tuning that."`
+	TileSteps     *int64   `placeholder:"N" help:"Under --comm tiles, take N steps in each trip, instead of tuning that."`
+	Migrate       []string `placeholder:"P@TIME" help:"Take processor P away at this time, for as long as its data takes to move."`
+	NoReassociate bool     `help:"Keep floating-point sums and products in their order."`
 }
 
 // sourceFlags say how a program is read, and what it is run with.
@@ -97,38 +102,63 @@ func (w *words) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
-// load reads the program and the machine, and makes a setup for each layout and grid.
+// load reads the program and the last machine named, and makes a setup for each layout and grid.
 func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*distsim.Program, []distsim.Setup, error) {
-	machine, err := distsim.LoadMachine(f.Machine)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := f.check(); err != nil {
-		return nil, nil, err
-	}
+	return f.loadOn(c, f.Machine[len(f.Machine)-1:], layouts, grids)
+}
+
+func (f *programFlags) loadOn(c *console, names, layouts []string, grids []grid) (*distsim.Program, []distsim.Setup, error) {
+	machines, err := loadMachines(c, names)
+	setup, setupErr := f.setup()
 	if slices.Contains(layouts, "") {
-		return nil, nil, distsim.ErrEmptyLayout
+		setupErr = distsim.ErrEmptyLayout
+	}
+	if err = cmp.Or(err, setupErr); err != nil {
+		return nil, nil, err
 	}
 	var setups []distsim.Setup
-	c.files.Watch(f.Machine)
-	for _, layout := range orZero(layouts) {
-		if path, inFile := strings.CutPrefix(layout, "@"); inFile {
+	for _, setup.Layout = range orZero(layouts) {
+		if path, inFile := strings.CutPrefix(setup.Layout, "@"); inFile {
 			c.files.Watch(path)
 		}
 		for _, procs := range orZero(grids) {
-			setups = append(setups, distsim.Setup{Layout: layout, Procs: distribute.Grid(procs), Machine: machine, Comm: codegen.Strategy(f.Comm),
-				Strip: f.Strip, KeepOrder: f.NoReassociate})
+			setup.Procs = distribute.Grid(procs)
+			for _, setup.Machine = range machines {
+				setups = append(setups, setup)
+			}
 		}
 	}
 	program, err := distsim.Load(c.ctx, f.source(c, f.Files, setups[0].Procs))
 	return program, setups, err
 }
 
-func (f *setupFlags) check() error {
-	if f.Strip < 0 {
-		return diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", f.Strip).Hint("give --strip 1 or more, or leave it out")
+func loadMachines(c *console, names []string) (machines []*machine.Machine, err error) {
+	for _, name := range names {
+		c.files.Watch(name)
+		m, err := distsim.LoadMachine(name)
+		if err != nil {
+			return nil, err
+		}
+		if machines = append(machines, m); m.Unit != machines[0].Unit {
+			return nil, diag.Errorf(diag.Pos{}, "the times of %s are in %s, and those of %s in %s", names[0], machines[0].Unit, name, m.Unit).Hint("compare machines that have the same unit")
+		}
 	}
-	return nil
+	return machines, nil
+}
+
+// setup has all but the layout, the processors and the machine.
+func (f *setupFlags) setup() (distsim.Setup, error) {
+	setup := distsim.Setup{Comm: codegen.Strategy(f.Comm), Strip: f.Strip, Migrate: f.Migrate, KeepOrder: f.NoReassociate}
+	for _, extent := range f.Tile {
+		setup.Tile.Extents = append(setup.Tile.Extents, int64(extent))
+	}
+	if f.TileSteps != nil {
+		setup.Tile.Steps = cmp.Or(*f.TileSteps, -1) // 0 would have it tuned
+	}
+	if f.Strip < 0 {
+		return setup, diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", f.Strip).Hint("give --strip 1 or more, or leave it out")
+	}
+	return setup, nil
 }
 
 func (f *sourceFlags) source(c *console, files []string, procs distribute.Grid) distsim.Source {

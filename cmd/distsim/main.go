@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"distsim/examples"
 	"distsim/internal/disk"
 	"distsim/internal/progress"
 )
@@ -68,7 +69,7 @@ func main() {
 			os.Exit(exitInterrupted)
 		}
 	})
-	c := &console{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, endProgress: func() {}, files: &disk.Files{}}
+	c := &console{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, endProgress: func() {}, files: &disk.Files{Spare: examples.Files}}
 	c.colour = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == ""
 	lineStart := "" // wipes out the progress, if that is shown
 	// A program that is being typed in must not be drawn over.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"distsim"
+	"distsim/codegen"
+	"distsim/internal/diag"
 	"distsim/internal/report"
 	"distsim/internal/view"
 	"distsim/optimal"
@@ -16,13 +18,14 @@ import (
 
 type optimalCommand struct {
 	programFlags
-	Procs     []grid   `placeholder:"N,N" help:"The processor count, or a grid; with several, the best layout for each."`
-	Layout    []string `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to improve on, instead of the source's directives."`
-	Keep      []string `placeholder:"ARRAY" help:"Leave this array's mapping as it is given."`
-	Replicate bool     `help:"Let arrays have copies."`
-	Memory    size     `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
-	Budget    *int     `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
-	Output    string   `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
+	Procs     []grid       `placeholder:"N,N" help:"The processor count, or a grid; with several, the best layout for each."`
+	Layout    []string     `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to improve on, instead of the source's directives."`
+	Keep      []string     `placeholder:"ARRAY" help:"Leave this array's mapping as it is given."`
+	Replicate bool         `help:"Let arrays have copies."`
+	Memory    size         `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
+	Minimize  optimal.Goal `enum:"time,energy" default:"time" placeholder:"time|energy" help:"What to rank layouts by; by default the time."`
+	Budget    *int         `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
+	Output    string       `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
 	reportFlag
 }
 
@@ -44,6 +47,9 @@ func (*optimalCommand) Help() string {
 
 // Validate is called by kong.
 func (cmd *optimalCommand) Validate() error {
+	if cmd.Comm == string(codegen.Tiles) && cmd.Output != "" {
+		return errors.New("--comm tiles has no layout for -o to write")
+	}
 	if cmd.Budget != nil && *cmd.Budget < 1 {
 		return errors.New("--budget must be 1 or more")
 	}
@@ -73,19 +79,31 @@ func (cmd *optimalCommand) Run(c *console) error {
 	return cmp.Or(err, cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfAdvice(c.ctx, program, setups[0], all) }), c.ctx.Err())
 }
 
-// search returns what it has, if it is interrupted.
+// search returns what it has, if it is interrupted or some counts are refused.
 func (cmd *optimalCommand) search(c *console, program *distsim.Program, setups []distsim.Setup) (all []*distsim.Advice, err error) {
-	options := optimal.Options{Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate}
+	options := optimal.Options{Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate, Minimize: cmd.Minimize}
 	if cmd.Budget != nil {
 		options.Budget = *cmd.Budget
 	}
+	var failure error
+	var skipped []string
 	for _, setup := range setups {
 		advice, err := program.Optimal(c.ctx, setup, options)
-		if err != nil && (c.ctx.Err() == nil || all == nil) {
-			return nil, err
-		} else if err == nil {
+		switch refusal, refused := errors.AsType[*diag.Error](err); {
+		case err == nil:
 			all = append(all, advice)
+		case c.ctx.Err() != nil && all != nil:
+			all[len(all)-1].Ending = optimal.Interrupted
+		case refused:
+			failure, skipped = cmp.Or(failure, err), append(skipped, fmt.Sprintf("--procs %s is left out: %s", setup.Procs, refusal.Message))
+		default:
+			return nil, err
 		}
 	}
+	if all == nil {
+		return nil, failure
+	}
+	chosen := distsim.Enough(all)
+	chosen.Warnings = append(chosen.Warnings, skipped...)
 	return all, nil
 }

@@ -13,6 +13,9 @@ import (
 
 // writeWhole writes a file that appears whole or not at all, and never over one that the command reads.
 func (c *console) writeWhole(path string, write func(io.Writer) error) error {
+	if path == "-" {
+		return diag.Errorf(diag.Pos{}, "standard output has the result, so - cannot take this file").Hint("give it a name")
+	}
 	if err := c.spareInputs(path); err != nil {
 		return err
 	}

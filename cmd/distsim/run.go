@@ -34,12 +34,17 @@ func (cmd *runCommand) Validate() error {
 	switch owners := cmd.Owner != nil; {
 	case cmd.Trace == "" && cmd.TraceWindow+cmd.TraceProcs != "":
 		return errors.New("--trace-window and --trace-procs need --trace")
-	case cmd.Trace != "" && filepath.Clean(cmd.Trace) == filepath.Clean(cmd.Report):
+	case cmd.Trace != "" && absolute(cmd.Trace) == absolute(cmd.Report):
 		return errors.New("--trace and --report name the same file")
 	case cmd.Format == report.CSV && (cmd.Map && cmd.Lines || owners && (cmd.Map || cmd.Lines)):
 		return errors.New("CSV has room for only one of --map, --lines and --owner")
 	}
 	return cmd.layoutFlags.Validate()
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path) // with no current folder, writing fails anyway
+	return whole
 }
 
 // Run is called by kong.

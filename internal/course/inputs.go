@@ -16,7 +16,8 @@ import (
 type Input struct {
 	Var   *ir.Var
 	Index []int64
-	At    diag.Pos // of the assignment that needs it
+	// For is the assignment that needs it.
+	For *ir.Assign
 }
 
 // focus makes a survey visit every assignment to one element.
@@ -27,7 +28,7 @@ type focus struct {
 }
 
 func (f *focus) assignedBy(s ir.Stmt) *ir.Assign {
-	if a, assigns := s.(*ir.Assign); f != nil && assigns && a.Target.Var == f.array && a.Timed() {
+	if a, assigns := s.(*ir.Assign); f != nil && assigns && (a.Target.Var == f.array || a.Target.Var.First == f.array) && a.Timed() && !a.Moves {
 		return a
 	}
 	return nil
@@ -84,23 +85,24 @@ var errEnough = errors.New("enough inputs")
 func (c *Course) Inputs(ctx context.Context, array *ir.Var, index []int64, most int) (inputs []Input, assigned bool, err error) {
 	f, fed, latest := &focus{array: array, index: index}, map[*ir.Assign]feeders{}, map[ir.Stmt]*Instance{}
 	feeders{}.find(c.Program.Body, fed)
-	seen := map[string]bool{array.Element(index): true}
+	seen := map[string]bool{}
 	add := func(input Input) {
-		if name := input.Var.Element(input.Index); !seen[name] {
+		own := input.Var == input.For.Target.Var && slices.Equal(input.Index, index)
+		if name := input.Var.Element(input.Index); !seen[name] && !own {
 			if seen[name], inputs = true, append(inputs, input); len(inputs) == most {
 				diag.Raise(errEnough)
 			}
 		}
 	}
-	var gather func(a *ir.Assign, at diag.Pos, done map[*ir.Assign]bool)
-	gather = func(a *ir.Assign, at diag.Pos, done map[*ir.Assign]bool) {
+	var gather func(a *ir.Assign, at *ir.Assign, done map[*ir.Assign]bool)
+	gather = func(a, at *ir.Assign, done map[*ir.Assign]bool) {
 		done[a] = true
 		ir.EachRead(a, func(ref *ir.Ref, _ int) {
 			switch v, feeder := ref.Var, fed[a][ref.Var]; {
 			case v.Rank() > 0:
 				add(Input{cmp.Or(v.Like, v), slices.Clone(latest[a].Indices[slices.Index(latest[a].Elements, ref)]), at})
 			case feeder == nil && ref.Loop == nil && v.Assigned && !v.Kept:
-				add(Input{Var: v, At: at})
+				add(Input{Var: v, For: at})
 			case feeder != nil && !done[feeder]:
 				gather(feeder, at, done)
 			}
@@ -110,7 +112,7 @@ func (c *Course) Inputs(ctx context.Context, array *ir.Var, index []int64, most 
 		latest[instance.Stmt] = instance
 		if a := f.assignedBy(instance.Stmt); a != nil && slices.Equal(instance.Indices[slices.Index(instance.Elements, a.Target)], index) {
 			f.hits++
-			gather(a, a.At, map[*ir.Assign]bool{})
+			gather(a, a, map[*ir.Assign]bool{})
 		}
 	}}
 	if err = s.run(ctx, c); errors.Is(err, errEnough) {

@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +13,9 @@ import (
 
 // Files is a file system that takes any path of the operating system. Goroutines may share it.
 type Files struct {
+	// Spare, if it is not nil, has files for paths at which the disk has none.
+	Spare fs.FS
+
 	mutex sync.Mutex
 	seen  map[string]stamp
 }
@@ -45,7 +49,13 @@ func (f *Files) Watch(path string) {
 // Open implements [fs.FS].
 func (f *Files) Open(path string) (fs.File, error) {
 	f.Watch(path)
-	return os.Open(path)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) && f.Spare != nil {
+		if spare, spareErr := f.Spare.Open(path); spareErr == nil {
+			return spare, nil
+		}
+	}
+	return file, err
 }
 
 // Stat implements [fs.StatFS].
@@ -70,4 +80,23 @@ func (f *Files) Changed() (changed bool) {
 		changed = changed || f.seen[path] != old
 	}
 	return changed
+}
+
+// Known has only the paths that were read or looked for before.
+func (f *Files) Known() fs.StatFS { return known{f} }
+
+type known struct{ files *Files }
+
+func (k known) Open(path string) (fs.File, error) {
+	if _, err := k.Stat(path); errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	return k.files.Open(path)
+}
+
+func (k known) Stat(path string) (fs.FileInfo, error) {
+	if !slices.Contains(k.files.Paths(), path) {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrPermission}
+	}
+	return os.Stat(path)
 }

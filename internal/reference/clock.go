@@ -14,7 +14,8 @@ type clock struct {
 	backlog []func() bool // each reports false if it has to wait
 	// ready has, by sender, when this processor was ready for each synchronous message that has yet to leave.
 	ready      map[int][]int64
-	unfinished []*message // its own synchronous ones, in this exchange
+	bypassed   map[int]int // those that a broker took before it was ready
+	unfinished []*message  // its own synchronous ones, in this exchange
 }
 
 func (p *process) work(w machine.Work) {
@@ -32,10 +33,10 @@ func (c *clock) spend(part *int64, ticks int64) {
 func (c *clock) waitUntil(time int64) { c.spend(&c.totals.Wait, max(0, time-c.totals.Time)) }
 
 // then adds a step, after the work so far.
-func (c *clock) then(step func() bool) {
-	work := c.owed
-	c.owed, c.backlog = 0, append(c.backlog, func() bool {
-		c.spend(&c.totals.Compute, work)
+func (p *process) then(step func() bool) {
+	work := p.owed
+	p.owed, p.backlog = 0, append(p.backlog, func() bool {
+		p.toil(work)
 		work = 0
 		return step()
 	})
@@ -45,7 +46,11 @@ func (c *clock) then(step func() bool) {
 func (p *process) expect(from int, bytes int64) {
 	if from != p.id && !p.untimed && p.system.Rate(p.system.Path(from, p.id, bytes)).Synchronous {
 		p.then(func() bool {
-			p.ready[from] = append(p.ready[from], p.totals.Time)
+			if p.attend(); p.bypassed[from] > 0 {
+				p.bypassed[from]--
+			} else {
+				p.ready[from] = append(p.ready[from], p.totals.Time)
+			}
 			return true
 		})
 	}
@@ -60,12 +65,18 @@ func (p *process) timeSend(to int, m *message, bytes int64) {
 	p.totals.Sent++
 	p.totals.BytesSent += bytes
 	p.then(func() bool {
+		m.brokered = p.reach(to)
 		depart := max(p.totals.Time+rate.Send, p.port)
-		if rate.Synchronous {
-			if len(ready[p.id]) == 0 {
-				return false
-			}
+		switch posted := len(ready[p.id]) > 0; {
+		case !rate.Synchronous:
+		case m.brokered && posted:
+			ready[p.id] = ready[p.id][1:]
+		case m.brokered:
+			p.processes[to].bypassed[p.id]++
+		case posted:
 			depart, ready[p.id] = max(depart, ready[p.id][0]), ready[p.id][1:]
+		default:
+			return false
 		}
 		p.spend(&p.totals.Send, rate.Send)
 		p.port = depart + bytes*rate.Byte
@@ -74,27 +85,29 @@ func (p *process) timeSend(to int, m *message, bytes int64) {
 	})
 }
 
-func (c *clock) awaitArrival(m *message, receive int64) {
-	c.then(func() bool {
+func (p *process) timeReceive(m *message) {
+	p.totals.Received++
+	p.then(func() bool {
 		if m.arrival >= 0 {
-			c.waitUntil(m.arrival)
-			c.spend(&c.totals.Receive, receive)
+			p.waitUntil(m.arrival)
+			p.attend()
+			p.spend(&p.totals.Receive, p.system.Rate(m.path).Receive)
 		}
 		return m.arrival >= 0
 	})
 }
 
-func (p *process) timeReceive(m *message) {
-	p.totals.Received++
-	p.awaitArrival(m, p.system.Rate(m.path).Receive)
-}
-
 // complete ends an exchange.
-func (c *clock) complete() {
-	for _, m := range c.unfinished {
-		c.awaitArrival(m, 0)
+func (p *process) complete() {
+	for _, m := range p.unfinished {
+		p.then(func() bool {
+			if !m.brokered {
+				p.waitUntil(m.arrival)
+			}
+			return m.brokered || m.arrival >= 0
+		})
 	}
-	c.unfinished = nil
+	p.unfinished = nil
 }
 
 // catchUp takes every step that need not wait for the network, or for a step that is not there yet.

@@ -22,6 +22,8 @@ type message struct {
 	values   []fortran.Value
 	order    []int64 // of a reduction's extreme
 	path     machine.Path
+	task     *task // for a worker
+	brokered bool
 	arrival  int64 // or -1, while that is not known
 }
 
@@ -35,13 +37,15 @@ func bytesOf(elements []element) (bytes int64) {
 	return bytes
 }
 
-func (p *process) send(to int, elements []element) {
+func (p *process) pack(elements []element) *message {
 	m := &message{at: p.at, elements: elements}
 	for _, e := range elements {
 		m.values = append(m.values, p.memory.Load(e.array, e.offset))
 	}
-	p.post(to, m, bytesOf(elements))
+	return m
 }
+
+func (p *process) send(to int, elements []element) { p.post(to, p.pack(elements), bytesOf(elements)) }
 
 func (p *process) post(to int, m *message, bytes int64) {
 	if !p.untimed {
@@ -60,20 +64,26 @@ func (p *process) yield() {
 	}
 }
 
-func (p *process) receive(from int, expected []element) {
-	m := p.await(from, expected)
+func (p *process) receive(from int, expected []element) { p.unpack(p.await(from, expected)) }
+
+func (p *process) unpack(m *message) {
 	for i, e := range m.elements {
 		p.memory.Store(e.array, e.offset, m.values[i])
 		p.fresh[e.array.ID][e.offset] = true
 	}
 }
 
-func (p *process) await(from int, expected []element) *message {
+// peek waits for a message, and leaves it in its queue.
+func (p *process) peek(from int) *message {
 	l := link{from, p.id}
 	for p.awaited = from; len(p.queues[l]) == 0; {
 		p.yield()
 	}
-	m := p.queues[l][0]
+	return p.queues[l][0]
+}
+
+func (p *process) await(from int, expected []element) *message {
+	m, l := p.peek(from), link{from, p.id}
 	p.queues[l] = p.queues[l][1:]
 	p.transfers++
 	if !slices.Equal(m.elements, expected) {

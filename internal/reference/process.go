@@ -28,21 +28,24 @@ type process struct {
 	orders  map[*codegen.Reduction][]int64 // the iteration that gave its extreme, if any has
 	cuts    []codegen.Own                  // of the loops around it
 	untimed bool
-	pause   func(struct{}) bool
-	awaited int
-	err     error
+	// A worker counts the instances of each action in the sweep under way.
+	sweeping  *codegen.Sweep
+	instances map[*codegen.Action]int64
+	pause     func(struct{}) bool
+	awaited   int
+	err       error
 }
 
 var errAbandoned = errors.New("another processor failed")
 
 func newProcess(ctx context.Context, r *run, id int) *process {
-	p := &process{run: r, id: id, body: r.Body, clock: clock{ready: map[int][]int64{}}, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
+	p := &process{run: r, id: id, body: r.Body, clock: clock{ready: map[int][]int64{}, bypassed: map[int]int{}}, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
 	p.memory = interp.NewMemory(ctx, r.Source, func(*ir.Var) bool { return true })
 	for _, v := range r.Source.Vars {
 		mapping, owners := r.Layout.Of(v), r.ownersOf(v)
 		p.fresh[v.ID] = make([]bool, v.Size())
 		for offset := range v.Size() {
-			p.fresh[v.ID][offset] = mapping.Sender(int(owners[offset]), id) == id
+			p.fresh[v.ID][offset] = mapping.Sender(int(owners[offset]), id) == id || v.Parameter && r.Layout.Master
 		}
 	}
 	return p
@@ -50,7 +53,17 @@ func newProcess(ctx context.Context, r *run, id int) *process {
 
 func (p *process) live(pause func(struct{}) bool) {
 	p.pause = pause
-	p.err = p.memory.Run(func() { p.block(p.body) })
+	p.err = p.memory.Run(func() {
+		switch {
+		case !p.Layout.Master:
+			p.block(p.body)
+		case p.id == 0:
+			p.block(p.body)
+			p.dismiss()
+		default:
+			p.serveTiles()
+		}
+	})
 }
 
 func (p *process) block(body []codegen.Node) *ir.Jump {
@@ -86,6 +99,8 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 		p.combine(n.Reduction)
 	case *codegen.Spread:
 		p.spread(n)
+	case *codegen.Tiling:
+		p.deal(n)
 	case *codegen.Jump:
 		return n.Jump
 	case *codegen.Output:
@@ -115,13 +130,16 @@ func (p *process) branch(n *codegen.Branch) *ir.Jump {
 		p.standBy(n)
 		return nil
 	}
+	taken, other := n.Then, n.Else
 	if p.requireFresh(n.If); !p.value(n.If.Condition).Bool() {
-		return p.block(n.Else)
-	}
-	if n.Reduction != nil {
+		taken, other = other, taken
+	} else if n.Reduction != nil {
 		p.markOrder(n.Reduction)
 	}
-	return p.block(n.Then)
+	if p.sweeping != nil && p.sweeping.Doubtful[n.If] {
+		p.payFor(other)
+	}
+	return p.block(taken)
 }
 
 // standBy takes all that a branch of others could assign as stale.
@@ -208,10 +226,12 @@ func (p *process) owner(h codegen.Holders) int {
 // is an executor.
 func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
 	p.at, p.untimed = at, a.Untimed || a.Unpaid
-	p.work(machine.Work{Guards: a.Guards})
+	if p.work(machine.Work{Guards: a.Guards}); p.sweeping != nil {
+		p.instances[a]++
+	}
 	for i, stage := range a.Stages {
 		readers := p.owner(stage.Readers)
-		reads = stage.Readers.Mapping.Sender(readers, p.id) == p.id
+		reads = stage.Readers.Mapping.Sender(readers, p.id) == p.id || p.sweeping != nil
 		for _, operand := range stage.Operands {
 			if reads && operand.Fetched {
 				p.expect(p.source(operand), operand.Ref.Var.Type.Bytes())

@@ -63,7 +63,7 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Program: program, system: system, network: network{free: map[int]int64{}}, queues: map[link][]*message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
+	r := &run{Program: program, system: system, network: network{free: map[int]int64{}, served: map[int]int64{}, sent: map[int]int64{}}, queues: map[link][]*message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
 	ir.Inspect(program.Original.Body, func(s ir.Stmt) {
 		if loop, ok := s.(*ir.Do); ok && program.Source != program.Original {
 			r.spentIndices[loop.Index] = true
@@ -79,6 +79,7 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	for id := range program.Layout.Processors {
 		r.processes = append(r.processes, newProcess(ctx, r, id))
 	}
+	r.spawn()
 	return r, nil
 }
 
@@ -99,6 +100,7 @@ func (r *run) verify(ctx context.Context) (*Outcome, error) {
 	for _, p := range r.processes {
 		outcome.Processors = append(outcome.Processors, p.totals)
 	}
+	simulate.Meter(outcome.Processors, r.system.Machine.Power)
 	for _, v := range r.Original.Vars {
 		if err := r.compareVariable(v, memory); err != nil {
 			return nil, err

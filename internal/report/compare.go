@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"distsim/internal/view"
+	"distsim/simulate/machine"
 
 	"distsim"
 )
@@ -33,7 +35,11 @@ func (w *Writer) Compare(results []*distsim.Result) {
 	case CSV:
 		w.compareCSV(results, widest)
 	case Table, Markdown:
-		w.paragraph("Time and communication share of each processor; " + view.Conditions(shared))
+		if view.MachinesDiffer(results) {
+			w.paragraph("Time and communication share of each processor")
+		} else {
+			w.paragraph("Time and communication share of each processor; " + view.Conditions(shared))
+		}
 		w.compareTable(results, widest)
 		w.notes(shared.Notes)
 	}
@@ -45,16 +51,61 @@ func Shared(results []*distsim.Result) distsim.Context {
 	shared := distsim.Context{Machine: results[0].Machine, Comm: results[0].Comm}
 	for _, r := range results {
 		for _, note := range r.Notes {
+			if view.MachinesDiffer(results) || r.Master != nil {
+				if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Notes, note) }) {
+					note = rowName(results, r) + ": " + note
+				}
+			}
 			shared.Notes = appendOnce(shared.Notes, note)
 		}
 		for _, warning := range r.Warnings {
 			if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
-				warning = fmt.Sprintf("%s on %d: %s", view.Label(r), len(r.Processors), warning)
+				warning = rowName(results, r) + ": " + warning
 			}
 			shared.Warnings = appendOnce(shared.Warnings, warning)
 		}
 	}
 	return shared
+}
+
+func rowName(results []*distsim.Result, r *distsim.Result) string {
+	name := fmt.Sprintf("%s on %d", view.Label(r), len(r.Processors))
+	if view.MachinesDiffer(results) {
+		name += ", machine " + r.Machine.Name
+	}
+	return name
+}
+
+// column is one that a comparison may have before those of the processors.
+type column struct {
+	heading string
+	wanted  bool
+	cell    func(r *distsim.Result) string
+}
+
+func isMetered(r *distsim.Result) bool { return r.Machine.Power != nil }
+
+// energyCell is empty for a machine that gives none.
+func energyCell(format func(joules float64) string) func(*distsim.Result) string {
+	return func(r *distsim.Result) string { return strings.Join(metered(r.Context, nil, format(r.Energy)), "") }
+}
+
+func headings(columns []column) (header []string) {
+	for _, c := range columns {
+		if c.wanted {
+			header = append(header, c.heading)
+		}
+	}
+	return header
+}
+
+func cells(columns []column, r *distsim.Result) (row []string) {
+	for _, c := range columns {
+		if c.wanted {
+			row = append(row, c.cell(r))
+		}
+	}
+	return row
 }
 
 func appendOnce(list []string, item string) []string {
@@ -65,20 +116,29 @@ func appendOnce(list []string, item string) []string {
 }
 
 func (w *Writer) compareTable(results []*distsim.Result, widest int) {
-	header := []string{"layout", "procs", "speedup"}
-	if widest > mostColumns {
+	several, tiled := view.MachinesDiffer(results), results[0].Master != nil
+	names := []column{{"layout", true, view.Label}, {"machine", several, func(r *distsim.Result) string { return r.Machine.Name + "\n--comm " + string(r.Comm) }}}
+	columns := append(slices.Clip(names),
+		column{"procs", true, func(r *distsim.Result) string { return strconv.Itoa(len(r.Processors)) }},
+		column{"makespan", several || tiled, func(r *distsim.Result) string { return r.Machine.Unit.Format(r.Makespan) }},
+		column{"speedup", true, func(r *distsim.Result) string { return ratio(r.Speedup()) }},
+		column{"energy", slices.ContainsFunc(results, isMetered), energyCell(machine.FormatEnergy)},
+	)
+	header := headings(columns)
+	summarised := widest > mostColumns || (several || tiled) && widest > len(spreadLabels)+1
+	if summarised {
 		header = append(header, spreadLabels...)
 	}
-	for i := 0; i < widest && widest <= mostColumns; i++ {
+	for i := 0; i < widest && !summarised; i++ {
 		header = append(header, fmt.Sprint("P", i+1))
 	}
 	var rows [][]string
 	for _, r := range results {
-		row := []string{view.Label(r), strconv.Itoa(len(r.Processors)), ratio(r.Speedup())}
+		row := cells(columns, r)
 		cell := func(i int) string {
 			return r.Machine.Unit.Format(r.Processors[i].Time) + "\n" + share(&r.Processors[i])
 		}
-		if widest > mostColumns {
+		if summarised {
 			for _, i := range spread(r.Processors) {
 				row = append(row, fmt.Sprintf("P%d: %s", i+1, cell(i)))
 			}
@@ -89,7 +149,7 @@ func (w *Writer) compareTable(results []*distsim.Result, widest int) {
 		}
 		rows = append(rows, append(row, make([]string, len(header)-len(row))...))
 	}
-	w.table(1, header, rows)
+	w.table(len(headings(names)), header, rows)
 }
 
 func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
@@ -97,7 +157,12 @@ func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
 	for i := range widest {
 		header = append(header, fmt.Sprint("time_", i+1), fmt.Sprint("comm_percent_", i+1))
 	}
-	w.records(header, len(results), func(n int) []string {
+	// These come last, so that the others keep their places.
+	extra := []column{
+		{"machine", view.MachinesDiffer(results), func(r *distsim.Result) string { return r.Machine.Name }},
+		{"energy", slices.ContainsFunc(results, isMetered), energyCell(func(joules float64) string { return fmt.Sprint(joules) })},
+	}
+	w.records(slices.Concat(header, headings(extra)), len(results), func(n int) []string {
 		r := results[n]
 		unit := r.Machine.Unit
 		row := []string{
@@ -106,6 +171,6 @@ func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
 		for i := range r.Processors {
 			row = append(row, number(unit, r.Processors[i].Time).String(), string(appendPercent(nil, &r.Processors[i])))
 		}
-		return append(row, make([]string, len(header)-len(row))...)
+		return slices.Concat(row, make([]string, len(header)-len(row)), cells(extra, r))
 	})
 }

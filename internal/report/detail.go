@@ -53,7 +53,11 @@ func (w *Writer) lines(r *distsim.Result) {
 			rows = append(rows, append([]string{"", "└ " + diag.Clip(reference.Reference, sourceWidth)}, w.sums(unit, reference, all.Time())...))
 		}
 	}
-	rows = append(rows, append([]string{"all", "summed over the processors"}, w.sums(unit, &all, all.Time())...))
+	sum := "summed over the processors"
+	if w.Profile.Path == nil {
+		sum += ", without waiting"
+	}
+	rows = append(rows, append([]string{"all", sum}, w.sums(unit, &all, all.Time())...))
 	w.table(2, []string{"line", "source", "time", "share", "compute", "send", "receive", "wait", "messages", "bytes"}, rows)
 }
 
@@ -98,6 +102,8 @@ type ownerJSON struct {
 
 type mapJSON struct {
 	Arrays  []string `json:"arrays"`
+	Mapping string   `json:"mapping"`
+	Holders int      `json:"holders"`
 	Section string   `json:"section"`
 	Rows    []int64  `json:"rows"`
 	Columns []int64  `json:"columns"`
@@ -122,8 +128,11 @@ func (d *Details) detailsOf(r *distsim.Result) (all detailsJSON) {
 	if d.Map {
 		maps, _ := mapsOf(r.Plan)
 		for _, m := range maps {
+			if len(m.Panels) == 0 {
+				all.Maps = append(all.Maps, mapJSON{m.Arrays, m.Mappings[0], m.Copies, "", []int64{}, []int64{}, [][]int{}})
+			}
 			for _, p := range m.Panels {
-				all.Maps = append(all.Maps, mapJSON{m.Arrays, p.Section, p.Rows, p.Columns, slices.Collect(slices.Chunk(p.Owners, len(p.Columns)))})
+				all.Maps = append(all.Maps, mapJSON{m.Arrays, m.Mappings[0], m.Copies, p.Section, p.Rows, p.Columns, slices.Collect(slices.Chunk(p.Owners, len(p.Columns)))})
 			}
 		}
 	}
@@ -175,7 +184,7 @@ func (d *Details) rows(r *distsim.Result) (header []string, rows [][]string) {
 		for _, m := range maps {
 			rows = append(rows, mapRecords(m)...)
 		}
-		return []string{"element", "processor"}, rows
+		return []string{"element", "processor", "holders"}, rows
 	}
 	return nil, nil
 }
@@ -184,7 +193,7 @@ func mapRecords(m *view.Map) (rows [][]string) {
 	for _, array := range m.Arrays {
 		for _, p := range m.Panels {
 			for cell, owner := range p.Owners {
-				rows = append(rows, []string{distsim.Location{Array: array, Index: p.Element(cell/len(p.Columns), cell%len(p.Columns))}.Element(), strconv.Itoa(owner)})
+				rows = append(rows, []string{distsim.Location{Array: array, Index: p.Element(cell/len(p.Columns), cell%len(p.Columns))}.Element(), strconv.Itoa(owner), strconv.Itoa(m.Copies)})
 			}
 		}
 	}

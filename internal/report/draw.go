@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"distsim"
+	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/view"
+	"distsim/ir"
 	"distsim/simulate"
 )
 
@@ -48,14 +50,17 @@ func (w *Writer) bars(r *distsim.Result) {
 	if len(r.Processors) > mostRows {
 		most = groupedBars
 	}
-	groups := view.Groups(r.Processors, most)
+	groups := view.Groups(r.Result, most)
 	name := func(g view.Group) string {
 		if g.First == g.Last {
-			return fmt.Sprint("P", g.First)
+			return distsim.ProcessorName(g.First)
 		}
 		return fmt.Sprintf("P%d-%d", g.First, g.Last)
 	}
-	width := max(len(name(groups[len(groups)-1])), len(name(groups[max(len(groups)-2, 0)])))
+	width := 0
+	for _, g := range groups {
+		width = max(width, len(name(g)))
+	}
 	var lines, legend []string
 	for _, g := range groups {
 		line, sum, drawn := fmt.Sprintf("%-*s  ", width, name(g)), 0.0, 0
@@ -69,7 +74,7 @@ func (w *Writer) bars(r *distsim.Result) {
 	for activity := range shades {
 		legend = append(legend, w.shade(activity, 1)+" "+simulate.Activity(activity).String())
 	}
-	if len(groups) < len(r.Processors) {
+	if len(r.Processors) > mostRows {
 		legend = append(legend, "(the mean of each group)")
 	}
 	w.drawing(append(lines, strings.Repeat(" ", width+2)+strings.Join(legend, "  ")))
@@ -77,17 +82,17 @@ func (w *Writer) bars(r *distsim.Result) {
 
 // mapsOf has as many cells as fit a terminal.
 func mapsOf(plan *distsim.Plan) (maps []*view.Map, leftOut int) {
-	widest := len(strconv.Itoa(plan.Node.Layout.Processors))
-	for _, array := range plan.Node.Original.Arrays() {
-		for _, bounds := range array.Dims {
-			widest = max(widest, len(strconv.FormatInt(bounds.Low, 10)), len(strconv.FormatInt(bounds.High, 10)))
+	return view.Maps(plan, func(array *ir.Var) int {
+		widest, longest := len(strconv.Itoa(plan.Node.Layout.Processors)), int64(0)
+		for dim, bounds := range array.Dims {
+			widest, longest = max(widest, len(strconv.FormatInt(bounds.Low, 10)), len(strconv.FormatInt(bounds.High, 10))), max(longest, array.Extent(dim))
 		}
-	}
-	side := mapSide
-	for side*(widest+1) > mapWidth {
-		side /= 2
-	}
-	return view.Maps(plan, side, side, false)
+		side := mapSide
+		for min(int64(side), longest)*int64(widest+1) > mapWidth {
+			side /= 2
+		}
+		return side
+	}, false)
 }
 
 func (w *Writer) maps(plan *distsim.Plan) {
@@ -98,6 +103,12 @@ func (w *Writer) maps(plan *distsim.Plan) {
 		}
 		for _, panel := range m.Panels {
 			title := "The owners of " + strings.Join(m.Arrays, panel.Section+", ") + panel.Section
+			if plan.Comm == codegen.Tiles {
+				title = strings.Replace(title, "owners", "workers", 1)
+			}
+			if m.Later {
+				title += " (" + m.Mappings[0] + ")"
+			}
 			if m.Copies > 1 {
 				title += fmt.Sprintf(", each the first of %d holders", m.Copies)
 			}

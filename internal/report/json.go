@@ -3,10 +3,13 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"distsim"
+	"distsim/internal/view"
 	"distsim/simulate"
 	"distsim/simulate/machine"
 )
@@ -60,10 +63,21 @@ type totalsJSON struct {
 	Speedup    float64           `json:"speedup"`
 	Messages   int64             `json:"messages"`
 	Bytes      int64             `json:"bytes"`
+	Energy     *float64          `json:"energy,omitempty"`
+	Tile       []int64           `json:"tile,omitempty"`
+	TileSteps  int64             `json:"tile_steps,omitempty"`
+	Migrations []migrationJSON   `json:"migrations,omitempty"`
 	Strip      int64             `json:"strip,omitempty"`
 	References []explanationJSON `json:"references,omitempty"`
 	Links      []linkJSON        `json:"links,omitempty"`
 	detailsJSON
+}
+
+type migrationJSON struct {
+	Processor int         `json:"processor"`
+	From      json.Number `json:"from"`
+	Until     json.Number `json:"until"`
+	Bytes     int64       `json:"bytes"`
 }
 
 type linkJSON struct {
@@ -78,10 +92,15 @@ func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
-		0, w.explanations(r.Plan), nil, w.detailsOf(r),
+		view.Joules(r.Context, r.Energy), r.Node.Tile.Extents, r.Node.Tile.Steps, nil, 0, w.explanations(r.Plan), nil, w.detailsOf(r),
 	}
 	for _, l := range r.Links {
 		totals.Links = append(totals.Links, linkJSON{l.Name, number(unit, l.Busy), number(unit, l.Queued), l.Messages, l.Bytes})
+	}
+	for _, processor := range slices.Sorted(maps.Keys(r.Absences)) {
+		for _, a := range r.Absences[processor] {
+			totals.Migrations = append(totals.Migrations, migrationJSON{processor, number(unit, a.From), number(unit, a.Until), a.Bytes})
+		}
 	}
 	if r.Node.Pipelines != nil {
 		totals.Strip = r.Node.Strip
@@ -92,21 +111,32 @@ func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 	return totals
 }
 
-// processorFields are the keys in JSON, and the columns in CSV.
-var processorFields = []string{
-	"id", "time", "compute", "send", "receive", "wait", "comm_percent", "assignments", "sent", "received", "bytes_sent", "elements",
+// fieldsOf gives a processor's keys in JSON, and its columns in CSV.
+func fieldsOf(r *distsim.Result) []string {
+	return metered(r.Context, []string{"id", "time", "compute", "send", "receive", "wait", "comm_percent", "assignments", "sent", "received", "bytes_sent", "elements"}, "energy")
 }
 
-// appendProcessor writes the fields of processor i, each after its prefix.
-func appendProcessor(text []byte, r *distsim.Result, i int, prefixes []string) []byte {
-	p := &r.Processors[i]
-	text = strconv.AppendInt(append(text, prefixes[0]...), int64(i+1), 10)
+// numbered finds a processor from 1, or for 0 the master.
+func numbered(r *distsim.Result, id int) (p *simulate.Processor, elements int64) {
+	if id == 0 {
+		return r.Master, r.MasterElements
+	}
+	return &r.Processors[id-1], r.Elements[id-1]
+}
+
+// appendProcessor writes its fields, each after its prefix.
+func appendProcessor(text []byte, r *distsim.Result, id int, prefixes []string) []byte {
+	p, elements := numbered(r, id)
+	text = strconv.AppendInt(append(text, prefixes[0]...), int64(id), 10)
 	for k, ticks := range [...]int64{p.Time, p.Compute, p.Send, p.Receive, p.Wait} {
 		text = r.Machine.Unit.AppendNumber(append(text, prefixes[1+k]...), ticks)
 	}
 	text = appendPercent(append(text, prefixes[6]...), p)
-	for k, count := range [...]int64{p.Assignments, p.Sent, p.Received, p.BytesSent, r.Elements[i]} {
+	for k, count := range [...]int64{p.Assignments, p.Sent, p.Received, p.BytesSent, elements} {
 		text = strconv.AppendInt(append(text, prefixes[7+k]...), count, 10)
+	}
+	if r.Machine.Power != nil {
+		text = strconv.AppendFloat(append(text, prefixes[12]...), p.Energy, 'g', -1, 64)
 	}
 	return text
 }
@@ -119,17 +149,20 @@ func appendPercent(text []byte, p *simulate.Processor) []byte {
 // runJSON streams the processors, since a million would not fit an encoder's memory.
 func (w *Writer) runJSON(r *distsim.Result) {
 	openJSON(w, w.totalsOf(r), "processors")
-	prefixes := make([]string, len(processorFields))
-	for k, field := range processorFields {
-		prefixes[k] = `,"` + field + `":`
+	var prefixes []string
+	for _, field := range fieldsOf(r) {
+		prefixes = append(prefixes, `,"`+field+`":`)
 	}
 	prefixes[0] = "\n{" + prefixes[0][1:]
 	var text []byte
 	for i := range r.Processors {
-		if text = append(appendProcessor(text[:0], r, i, prefixes), '}'); i < len(r.Processors)-1 {
+		if text = append(appendProcessor(text[:0], r, i+1, prefixes), '}'); i < len(r.Processors)-1 {
 			text = append(text, ',')
 		}
 		_, _ = w.out.Write(text) // the buffer keeps its error
 	}
-	w.print("]}")
+	if w.print("]"); r.Master != nil {
+		w.print(`,"master":` + string(appendProcessor(nil, r, 0, prefixes)) + "}")
+	}
+	w.print("}")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"distsim"
+	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/view"
 	"distsim/optimal"
@@ -27,11 +28,11 @@ func (w *Writer) Optimal(all []*distsim.Advice) {
 		var rows [][]string
 		for _, a := range all {
 			for _, c := range a.Candidates {
-				rows = append(rows, []string{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan).String(), ratio(c.Speedup), fmt.Sprint(c.Messages), ratio(c.Imbalance),
-					ratio(c.CommPercent), fmt.Sprint(c.Memory), fmt.Sprint(a.Procs.CountOrDefault())})
+				rows = append(rows, metered(a.Context, []string{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan).String(), ratio(c.Speedup), fmt.Sprint(c.Messages), ratio(c.Imbalance),
+					ratio(c.CommPercent), fmt.Sprint(c.Memory), fmt.Sprint(a.Procs.CountOrDefault())}, fmt.Sprint(c.Energy)))
 			}
 		}
-		w.records([]string{"name", "layout", "makespan", "speedup", "messages", "imbalance", "comm_percent", "memory", "processors"}, len(rows), func(i int) []string { return rows[i] })
+		w.records(metered(chosen.Context, []string{"name", "layout", "makespan", "speedup", "messages", "imbalance", "comm_percent", "memory", "processors"}, "energy"), len(rows), func(i int) []string { return rows[i] })
 	case Table, Markdown:
 		if len(all) > 1 {
 			w.scaling(all)
@@ -41,7 +42,13 @@ func (w *Writer) Optimal(all []*distsim.Advice) {
 }
 
 func (w *Writer) advice(a *distsim.Advice, alone bool) {
-	w.paragraph(diag.Count(a.Procs.CountOrDefault(), "processor") + ", " + view.Conditions(a.Context))
+	w.paragraph(view.Crew(a.Context, a.Procs.CountOrDefault()) + ", " + view.Conditions(a.Context))
+	if a.Comm == codegen.Tiles {
+		w.ranking(a)
+		w.verbatim(flagsOf(a, a.Best()))
+		w.notes(a.Notes)
+		return
+	}
 	if alone && (a.Free != nil || len(a.Systems) <= mostSystems) {
 		w.systems(a.Systems)
 	}
@@ -61,10 +68,13 @@ func (w *Writer) scaling(all []*distsim.Advice) {
 	var rows [][]string
 	for _, a := range all {
 		c, count := a.Best(), a.Procs.CountOrDefault()
-		rows = append(rows, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(100 * c.Speedup / float64(count)),
-			view.WholePercent(c.CommPercent), machine.FormatBytes(c.Memory)})
+		if a.Comm == codegen.Tiles {
+			count *= max(a.Machine.Cores, 1)
+		}
+		rows = append(rows, metered(a.Context, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(100 * c.Speedup / float64(count)),
+			view.WholePercent(c.CommPercent), machine.FormatBytes(c.Memory)}, machine.FormatEnergy(c.Energy)))
 	}
-	w.table(2, []string{"procs", "best layout", "makespan", "speedup", "efficiency", "comm", "memory"}, rows)
+	w.table(2, metered(all[0].Context, []string{"procs", "best layout", "makespan", "speedup", "efficiency", "comm", "memory"}, "energy"), rows)
 	w.paragraph(view.Sufficiency(all))
 	var offers []string
 	for _, a := range all {
@@ -85,10 +95,10 @@ func (w *Writer) conflict(a *distsim.Advice) {
 func (w *Writer) ranking(a *distsim.Advice) {
 	var rows [][]string
 	for _, c := range a.Candidates {
-		rows = append(rows, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(c.CommPercent), ratio(c.Imbalance),
-			machine.FormatBytes(c.Memory), strconv.FormatInt(c.Messages, 10)})
+		rows = append(rows, metered(a.Context, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(c.CommPercent), ratio(c.Imbalance),
+			machine.FormatBytes(c.Memory), strconv.FormatInt(c.Messages, 10)}, machine.FormatEnergy(c.Energy)))
 	}
-	w.table(1, []string{"layout", "makespan", "speedup", "comm", "imbalance", "memory", "messages"}, rows)
+	w.table(1, metered(a.Context, []string{"layout", "makespan", "speedup", "comm", "imbalance", "memory", "messages"}, "energy"), rows)
 }
 
 // standing says how good the best layout is, and how that is known.
@@ -97,23 +107,34 @@ func (w *Writer) standing(a *distsim.Advice) {
 	var lines []string
 	switch {
 	case a.Given == nil:
+	case a.Goal == optimal.Energy:
+		lines = append(lines, fmt.Sprintf("The given layout uses %s, or %s times as much as the best.", machine.FormatEnergy(a.Given.Energy), ratio(a.Gain())))
 	case a.Given.Makespan > best.Makespan:
 		lines = append(lines, fmt.Sprintf("The best is %s times as fast as the given layout, which takes %s.", ratio(a.Gain()), unit.Format(a.Given.Makespan)))
 	case a.Given.Makespan == best.Makespan:
 		lines = append(lines, "The given layout is as fast as the best.")
 	default:
-		lines = append(lines, fmt.Sprintf("The given layout is faster, at %s. It may hold copies, as --replicate allows, or be remapped.", unit.Format(a.Given.Makespan)))
+		lines = append(lines, fmt.Sprintf("The given layout is faster, at %s. It is not ranked: it holds copies without --replicate, takes too much memory, or is remapped by the source.", unit.Format(a.Given.Makespan)))
+	}
+	scope := ""
+	if a.BoundWithoutCopies {
+		scope = " without copies"
 	}
 	if a.Proven() {
-		lines = append(lines, fmt.Sprintf("It is optimal: no layout can take less than %s.", unit.Format(a.Bound)))
-	} else if a.Bound > 0 {
-		lines = append(lines, fmt.Sprintf("No layout can take less than %s; the best found is %s above that.", unit.Format(a.Bound), percent(float64(best.Makespan)/float64(a.Bound)-1)))
+		lines = append(lines, fmt.Sprintf("It is optimal: no layout%s can take less than %s.", scope, unit.Format(a.Bound)))
+	} else if a.Bound > 0 && a.Goal == optimal.Time {
+		lines = append(lines, fmt.Sprintf("No layout%s can take less than %s; the best found is %s above that.", scope, unit.Format(a.Bound), percent(float64(best.Makespan)/float64(a.Bound)-1)))
 	}
 	search := "Simulated " + diag.Count(a.Simulations, "layout")
 	if a.Exhausted > 1 {
-		search += fmt.Sprintf("; none of the %d that cut each array in blocks or in turn is faster", a.Exhausted)
+		search += fmt.Sprintf("; none of the %d that cut each array in blocks or in turn is better", a.Exhausted)
 	}
-	w.paragraph(append(lines, search+endings[a.Ending])...)
+	if a.Proven() {
+		search += "."
+	} else {
+		search += endings[a.Ending]
+	}
+	w.paragraph(append(lines, search)...)
 }
 
 var endings = map[optimal.Ending]string{
@@ -132,7 +153,7 @@ func (w *Writer) traffic(a *distsim.Advice) {
 		total += float64(site.Bytes)
 	}
 	for _, site := range a.Traffic[:min(len(a.Traffic), shownTraffic)] {
-		rows = append(rows, []string{site.Reference, fmt.Sprintf("%s:%d", site.At.File.Name, site.At.Line()), fmt.Sprint(site.Messages), fmt.Sprint(site.Bytes), percent(float64(site.Bytes) / total)})
+		rows = append(rows, []string{site.Reference, site.At.String(), fmt.Sprint(site.Messages), fmt.Sprint(site.Bytes), percent(float64(site.Bytes) / total)})
 	}
 	if rows != nil {
 		w.table(2, []string{"the best still sends", "at", "messages", "bytes", "share"}, rows)
@@ -140,24 +161,36 @@ func (w *Writer) traffic(a *distsim.Advice) {
 }
 
 func flagsOf(a *distsim.Advice, c *optimal.Candidate) string {
+	if a.Comm == codegen.Tiles {
+		flags := fmt.Sprintf("--procs %d --comm tiles", c.Processors)
+		if c.Tile.Extents != nil {
+			flags += fmt.Sprintf(" --tile %s --tile-steps %d", c.Tile, c.Tile.Steps)
+		}
+		return flags
+	}
 	return fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout)
 }
 
 func (w *Writer) offers(a *distsim.Advice) {
-	best, title := a.Best(), "The fastest layout found"
+	best, title, leading := a.Best(), "The fastest layout found", "fastest"
+	if a.Goal == optimal.Energy {
+		title, leading = "The layout found to use the least energy", "best"
+	}
 	if best == a.Free {
 		title += ", which is communication-free"
 	}
 	w.paragraph(title + ":")
 	w.verbatim(flagsOf(a, best))
-	w.paragraph("As directives:")
-	w.verbatim(a.Directives...)
+	if a.Directives != nil {
+		w.paragraph("As directives:")
+		w.verbatim(a.Directives...)
+	}
 	spreading := slices.IndexFunc(a.Candidates, func(c optimal.Candidate) bool { return c.Busy > 1 })
 	if a.Free != nil && a.Free != best {
-		w.paragraph(fmt.Sprintf("The fastest communication-free one (%s):", a.Free.Name))
+		w.paragraph(fmt.Sprintf("The %s communication-free one (%s):", leading, a.Free.Name))
 		w.verbatim(flagsOf(a, a.Free))
 	} else if spreading > 0 {
-		w.paragraph(fmt.Sprintf("The fastest that spreads the work (%s):", a.Candidates[spreading].Name))
+		w.paragraph(fmt.Sprintf("The %s that spreads the work (%s):", leading, a.Candidates[spreading].Name))
 		w.verbatim(flagsOf(a, &a.Candidates[spreading]))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"distsim"
+	"distsim/internal/view"
 	"distsim/optimal"
 )
 
@@ -24,10 +25,13 @@ type candidateJSON struct {
 	Imbalance   float64     `json:"imbalance"`
 	CommPercent float64     `json:"comm_percent"`
 	Memory      int64       `json:"memory"`
+	Energy      *float64    `json:"energy,omitempty"`
+	Tile        []int64     `json:"tile,omitempty"`
+	TileSteps   int64       `json:"tile_steps,omitempty"`
 }
 
 func candidateOf(a *distsim.Advice, c *optimal.Candidate) candidateJSON {
-	return candidateJSON{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan), c.Messages, c.Speedup, c.Imbalance, c.CommPercent, c.Memory}
+	return candidateJSON{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan), c.Messages, c.Speedup, c.Imbalance, c.CommPercent, c.Memory, view.Joules(a.Context, c.Energy), c.Tile.Extents, c.Tile.Steps}
 }
 
 type trafficJSON struct {
@@ -44,6 +48,8 @@ type adviceJSON struct {
 	Free        bool            `json:"communication_free"`
 	Layout      string          `json:"layout"`
 	Makespan    json.Number     `json:"makespan"`
+	Energy      *float64        `json:"energy,omitempty"`
+	Goal        optimal.Goal    `json:"minimized"`
 	Hyperplanes []planeJSON     `json:"hyperplanes"`
 	FreeLayout  *string         `json:"free_layout"`
 	Conflict    []string        `json:"conflict"`
@@ -64,8 +70,8 @@ type adviceJSON struct {
 func adviceOf(a *distsim.Advice) adviceJSON {
 	advice := adviceJSON{
 		heading: headingOf(a.Context), Processors: a.Procs.CountOrDefault(), Hyperplanes: []planeJSON{}, Conflict: []string{}, Reason: a.Reason,
-		Bound: number(a.Machine.Unit, a.Bound), Proven: a.Proven(), Traffic: []trafficJSON{}, Directives: a.Directives,
-		Simulations: a.Simulations, Exhausted: a.Exhausted, Ending: a.Ending,
+		Bound: number(a.Machine.Unit, a.Bound), Proven: a.Proven(), Traffic: []trafficJSON{}, Directives: append([]string{}, a.Directives...),
+		Simulations: a.Simulations, Exhausted: a.Exhausted, Ending: a.Ending, Goal: a.Goal, Energy: view.Joules(a.Context, a.Best().Energy),
 	}
 	for i := range a.Candidates {
 		advice.Candidates = append(advice.Candidates, candidateOf(a, &a.Candidates[i]))

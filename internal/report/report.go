@@ -169,8 +169,9 @@ func (w *Writer) records(header []string, count int, row func(i int) []string) {
 	for i := 0; i < count && w.err == nil; i++ {
 		cells := row(i)
 		for k, cell := range cells {
-			if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
-				cells[k] = "'" + cell
+			cells[k] = diag.Clip(cell, math.MaxInt)
+			if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimSpace(cells[k]), "=+-@") == 0 {
+				cells[k] = "'" + cells[k]
 			}
 		}
 		w.note(out.Write(cells))

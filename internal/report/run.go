@@ -11,6 +11,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/view"
 	"distsim/simulate"
+	"distsim/simulate/machine"
 )
 
 // mostRows is the processor count above which a run's table summarises.
@@ -27,10 +28,14 @@ func (w *Writer) Run(r *distsim.Result) {
 			w.records(header, len(rows), func(i int) []string { return rows[i] })
 			return
 		}
-		commas := append([]string{""}, slices.Repeat([]string{","}, len(processorFields)-1)...)
-		w.print(strings.Join(processorFields, ",") + "\n")
+		fields := fieldsOf(r)
+		commas := append([]string{""}, slices.Repeat([]string{","}, len(fields)-1)...)
+		w.print(strings.Join(fields, ",") + "\n")
 		for i := range r.Processors {
-			w.print(string(appendProcessor(nil, r, i, commas)) + "\n")
+			w.print(string(appendProcessor(nil, r, i+1, commas)) + "\n")
+		}
+		if r.Master != nil {
+			w.print("master" + string(appendProcessor(nil, r, 0, commas)[1:]) + "\n")
 		}
 	case Table, Markdown:
 		w.setting(r)
@@ -51,7 +56,7 @@ func (w *Writer) Run(r *distsim.Result) {
 }
 
 func (w *Writer) setting(r *distsim.Result) {
-	w.paragraph(diag.Count(len(r.Processors), "processor") + ", " + view.Conditions(r.Context))
+	w.paragraph(view.Crew(r.Context, len(r.Processors)) + ", " + view.Conditions(r.Context))
 	width := 0
 	for _, m := range r.Mappings {
 		width = max(width, len(m.Shape))
@@ -65,19 +70,35 @@ func (w *Writer) setting(r *distsim.Result) {
 
 func totals(r *distsim.Result) string {
 	unit := r.Machine.Unit
-	return fmt.Sprintf("Makespan %s, sequential %s, speedup %s; %s, %s.", unit.Format(r.Makespan), unit.Format(r.Sequential),
+	text := fmt.Sprintf("Makespan %s, sequential %s, speedup %s; %s, %s", unit.Format(r.Makespan), unit.Format(r.Sequential),
 		ratio(r.Speedup()), diag.Count(r.Messages, "message"), diag.Count(r.Bytes, "byte"))
+	if r.Machine.Power != nil {
+		text += "; " + machine.FormatEnergy(r.Energy)
+	}
+	return text + "."
+}
+
+// metered adds a cell to a row if the machine gives energy.
+func metered(c distsim.Context, row []string, cell string) []string {
+	if c.Machine.Power == nil {
+		return row
+	}
+	return append(row, cell)
 }
 
 func (w *Writer) processors(r *distsim.Result) {
 	row := func(label string, i int) []string {
-		p, unit := &r.Processors[i], r.Machine.Unit
-		return []string{
-			fmt.Sprint(label, "P", i+1), unit.Format(p.Time), unit.Format(p.Compute), unit.Format(p.Send), unit.Format(p.Receive),
+		p, _ := numbered(r, i+1)
+		unit := r.Machine.Unit
+		return metered(r.Context, []string{
+			label + distsim.ProcessorName(i+1), unit.Format(p.Time), unit.Format(p.Compute), unit.Format(p.Send), unit.Format(p.Receive),
 			unit.Format(p.Wait), share(p), strconv.FormatInt(p.Sent, 10), strconv.FormatInt(p.Received, 10),
-		}
+		}, machine.FormatEnergy(p.Energy))
 	}
 	var rows [][]string
+	if r.Master != nil {
+		rows = append(rows, row("", -1))
+	}
 	if len(r.Processors) <= mostRows {
 		for i := range r.Processors {
 			rows = append(rows, row("", i))
@@ -87,7 +108,7 @@ func (w *Writer) processors(r *distsim.Result) {
 			rows = append(rows, row(spreadLabels[k]+": ", i))
 		}
 	}
-	w.table(1, []string{"processor", "time", "compute", "send", "receive", "wait", "comm", "sent", "received"}, rows)
+	w.table(1, metered(r.Context, []string{"processor", "time", "compute", "send", "receive", "wait", "comm", "sent", "received"}, "energy"), rows)
 	if len(r.Processors) > mostRows {
 		w.paragraph(fmt.Sprintf("These are 3 of the %d processors; --format json or csv lists all.", len(r.Processors)))
 	}
@@ -161,7 +182,7 @@ func (w *Writer) Verify(v *distsim.Verdict) {
 			return
 		}
 		w.paragraph(
-			fmt.Sprintf("Verified: %s, every scalar and %s equal the sequential program's.",
+			fmt.Sprintf("Verified: %s, the scalars that are still in use and %s equal the sequential program's.",
 				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),
 			"Each processor's time equals the simulator's.", totals(v.Result))
 	}

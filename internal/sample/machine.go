@@ -56,5 +56,27 @@ func (d *Dice) Machine() *machine.Machine {
 			m.Speeds = append(m.Speeds, Pick(d, 1, 0.5, 0.25))
 		}
 	}
+	d.equip(m)
 	return m
+}
+
+// equip adds what few machines have.
+func (d *Dice) equip(m *machine.Machine) {
+	if m.Cores = Pick(d, 0, 1, 3, 16); d.OneIn(5) {
+		m.Broker = machine.Broker{Count: d.Between(1, 3), Service: d.cost(50), Standby: d.OneIn(2)}
+	}
+	if d.OneIn(6) {
+		m.Startup = machine.Startup{Spawn: d.cost(200), Tree: d.OneIn(2)}
+	}
+	if d.OneIn(6) {
+		m.Unit, m.Power = machine.Seconds, &machine.Power{Base: float64(d.cost(9)), Static: float64(d.cost(9)), Active: float64(d.cost(9)), Byte: float64(d.cost(9)) / (1 << 40)}
+	}
+}
+
+// Migrations draws some, for a run of so many processors that takes about so long.
+func (d *Dice) Migrations(processors int, makespan int64) (migrations []machine.Migration) {
+	for range d.Between(1, 3) {
+		migrations = append(migrations, machine.Migration{Processor: d.Between(1, processors), Start: int64(d.Between(0, int(makespan)))})
+	}
+	return migrations
 }

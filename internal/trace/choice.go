@@ -22,7 +22,7 @@ type Choice struct {
 
 type part struct {
 	from, until int64
-	shown       []bool // by processor
+	shown       []bool // by processor, after any master, which is always shown
 }
 
 func (p *part) inside(time int64) bool { return p.from <= time && time <= p.until }
@@ -37,6 +37,9 @@ func compact(unit machine.Unit, ticks int64) string {
 func (c Choice) resolve(r *distsim.Result) (p part, err error) {
 	if p.from, p.until, err = c.window(r); err == nil {
 		p.shown, err = c.processors(len(r.Processors))
+	}
+	if r.Master != nil {
+		p.shown = append([]bool{true}, p.shown...)
 	}
 	return p, err
 }

@@ -38,7 +38,10 @@ type writer struct {
 	// unfinished counts the chosen processors that have more to do in the window.
 	unfinished int
 	finished   []bool
-	transfers  []int64                   // each processor's sends and receives so far
+	transfers  []int64              // each processor's sends and receives so far
+	all        []simulate.Processor // from any master
+	first      int                  // the place in those of processor 0
+	name       func(*simulate.Site) string
 	names      map[*simulate.Site][]byte // as JSON
 	text       []byte
 }
@@ -56,7 +59,8 @@ func Write(ctx context.Context, out io.Writer, r *distsim.Result, choice Choice)
 	defer stop(nil)
 	w := &writer{
 		out: bufio.NewWriterSize(out, 1<<16), result: r, part: chosen, stop: stop,
-		finished: make([]bool, len(r.Processors)), transfers: make([]int64, len(r.Processors)), names: map[*simulate.Site][]byte{},
+		all: r.All(), first: len(chosen.shown) - len(r.Processors), name: view.Namer(r),
+		finished: make([]bool, len(chosen.shown)), transfers: make([]int64, len(chosen.shown)), names: map[*simulate.Site][]byte{},
 	}
 	w.begin()
 	if _, err := r.Profile(ctx, simulate.Limit{}, simulate.Watch{Span: w.span}); w.events > MostEvents {
@@ -89,11 +93,11 @@ func (w *writer) begin() {
 	fmt.Fprintf(w.out, `{"displayTimeUnit":"ns","otherData":{"schema":1,"unit":%q,"layout":%s},"traceEvents":[`, r.Machine.Unit, quote(r.Layout))
 	fmt.Fprintf(w.out, "\n"+`{"ph":"M","pid":1,"name":"process_name","args":{"name":%s}}`, quote(view.Conditions(r.Context)))
 	for p, shown := range w.shown {
-		if w.finished[p] = !shown || r.Processors[p] == (simulate.Processor{}); !w.finished[p] {
+		if w.finished[p] = !shown || w.all[p].Time+w.all[p].Sent+w.all[p].Received == 0; !w.finished[p] {
 			w.unfinished++
 		}
 		if shown && w.admit() {
-			fmt.Fprintf(w.out, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":"P%[1]d"}}`, p+1)
+			fmt.Fprintf(w.out, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%q}}`, p+1-w.first, distsim.ProcessorName(p+1-w.first))
 		}
 	}
 }
@@ -106,23 +110,24 @@ func (w *writer) admit() bool {
 }
 
 func (w *writer) span(s *simulate.Span) {
-	if !w.shown[s.Processor] {
+	own := s.Processor + w.first
+	if !w.shown[own] {
 		return
 	}
 	if w.inside(s.Start) || s.Start < w.from && s.End > w.from {
 		w.slice(s)
 	}
-	if s.Activity == simulate.Receiving && w.shown[s.Peer] && w.inside(s.Sent) && w.inside(s.Start) {
+	if s.Activity == simulate.Receiving && w.shown[s.Peer+w.first] && w.inside(s.Sent) && w.inside(s.Start) {
 		w.flows++
 		w.flow(`"s"`, s.Peer, s.Sent)
 		w.flow(`"f","bp":"e"`, s.Processor, s.Start)
 	}
-	if s.Activity == simulate.Sending || s.Activity == simulate.Receiving {
-		w.transfers[s.Processor]++
+	if s.Message && s.Activity != simulate.Waiting {
+		w.transfers[own]++
 	}
-	p := &w.result.Processors[s.Processor]
-	if !w.finished[s.Processor] && (s.End > w.until || s.End == p.Time && w.transfers[s.Processor] == p.Sent+p.Received) {
-		w.finished[s.Processor] = true
+	p := &w.all[own]
+	if !w.finished[own] && (s.End > w.until || s.End == p.Time && w.transfers[own] == p.Sent+p.Received) {
+		w.finished[own] = true
 		if w.unfinished--; w.unfinished == 0 {
 			w.stop(errPast)
 		}
@@ -163,10 +168,10 @@ func (w *writer) slice(s *simulate.Span) {
 	w.open(`"X"`, s.Processor, start)
 	w.microseconds(`,"dur":`, w.rounded(end)-w.rounded(start))
 	if w.names[s.Site] == nil {
-		w.names[s.Site] = quote(view.Name(s.Site))
+		w.names[s.Site] = quote(w.name(s.Site))
 	}
 	w.text = fmt.Appendf(w.text, `,"cat":"%s","name":"%[1]s","args":{"for":%s`, s.Activity, w.names[s.Site])
-	if s.Activity != simulate.Computing {
+	if s.Message {
 		w.text = fmt.Appendf(w.text, `,"peer":%d,"bytes":%d`, s.Peer+1, s.Bytes)
 	}
 	w.close("}}")

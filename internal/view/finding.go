@@ -5,14 +5,26 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"distsim"
+	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/optimal"
 	"distsim/simulate"
+	"distsim/simulate/machine"
 )
 
 // WholePercent rounds down, as the paper does.
 func WholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
+
+// Crew counts processors, or workers.
+func Crew(c distsim.Context, count int) string {
+	if c.Comm == codegen.Tiles {
+		return diag.Count(count, "worker")
+	}
+	return diag.Count(count, "processor")
+}
 
 // against compares a speed with that of something else.
 func against(speedup float64, other string) string {
@@ -29,9 +41,15 @@ func against(speedup float64, other string) string {
 const noticeable = 1.1
 
 func findingOf(r *distsim.Result, profile *distsim.Profile) string {
-	finding := fmt.Sprintf("On %s this layout takes %s", diag.Count(len(r.Processors), "processor"), r.Machine.Unit.Format(r.Makespan))
-	if len(r.Processors) > 1 && r.Sequential > 0 {
+	finding := fmt.Sprintf("On %s this layout takes %s", Crew(r.Context, len(r.Processors)), r.Machine.Unit.Format(r.Makespan))
+	if r.Master != nil {
+		finding = strings.Replace(finding, "this layout takes", "the tiles take", 1)
+	}
+	if len(r.All()) > 1 && r.Sequential > 0 {
 		finding += ", " + against(r.Speedup(), "one processor")
+	}
+	if r.Machine.Power != nil {
+		finding += ", and uses " + machine.FormatEnergy(r.Energy)
 	}
 	var references []*simulate.Site
 	for _, line := range profile.Lines {
@@ -43,7 +61,7 @@ func findingOf(r *distsim.Result, profile *distsim.Profile) string {
 		dearest := slices.MaxFunc(references, func(a, b *simulate.Site) int {
 			return cmp.Or(cmp.Compare(a.Time(), b.Time()), cmp.Compare(a.Bytes, b.Bytes))
 		})
-		finding += fmt.Sprintf(". Communication takes %s of the processors' time, led by %s", WholePercent(r.CommPercent()), Name(dearest))
+		finding += fmt.Sprintf(". Communication takes %s of the processors' time, led by %s", WholePercent(r.CommPercent()), namerOf(r).name(dearest))
 	}
 	if r.Imbalance() >= noticeable {
 		finding += fmt.Sprintf(", and the busiest processor computes %.2f times the mean", r.Imbalance())
@@ -55,10 +73,7 @@ func findingOf(r *distsim.Result, profile *distsim.Profile) string {
 func comparisonFinding(rows []Row, c distsim.Context) string {
 	name := func(row Row) string {
 		label := diag.Clip(row.Label, 80)
-		if row.Layout == "" {
-			label += " layout"
-		}
-		return label + " on " + diag.Count(row.Processors, "processor")
+		return strings.Replace(label, "the source's", "the source's layout", 1) + " on " + Crew(c, row.Processors)
 	}
 	best, worst := rows[0], rows[len(rows)-1]
 	finding := fmt.Sprintf("The fastest is %s: it takes %s, %s.", name(best), c.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
@@ -71,8 +86,11 @@ func comparisonFinding(rows []Row, c distsim.Context) string {
 // AdviceFinding sums up a search.
 func AdviceFinding(a *distsim.Advice) string {
 	best := a.Best()
-	finding := fmt.Sprintf("The fastest layout found for %s is %s: it takes %s, %s", diag.Count(a.Procs.CountOrDefault(), "processor"), best.Name,
+	finding := fmt.Sprintf("The fastest layout found for %s is %s: it takes %s, %s", Crew(a.Context, a.Procs.CountOrDefault()), best.Name,
 		a.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
+	if a.Goal == optimal.Energy {
+		return strings.Replace(finding, "fastest", "thriftiest", 1) + ", and uses " + machine.FormatEnergy(best.Energy) + "."
+	}
 	if a.Given != nil && a.Given.Makespan > best.Makespan {
 		finding += fmt.Sprintf(" and %.2f times as fast as the given layout", a.Gain())
 	}

@@ -2,39 +2,63 @@ package view
 
 import "distsim/simulate"
 
-// bins cut the processors into runs of one size, but for the last.
-type bins struct{ size, count int }
-
-func binsOf(processors, most int) bins {
-	size := (processors-1)/most + 1
-	return bins{size, (processors-1)/size + 1}
+// Axis cuts the processors into bins of one size, but for the last. A master has the first to itself.
+type Axis struct {
+	Bin        int  `json:"bin"`
+	Count      int  `json:"count"`
+	Processors int  `json:"processors"`
+	Master     bool `json:"master"`
 }
 
-// Group is some processors in a row.
+func axisOf(r *simulate.Result, most int) Axis {
+	a := Axis{Bin: (len(r.Processors)-1)/most + 1, Processors: len(r.Processors), Master: r.Master != nil}
+	a.Count = a.place(a.Processors-1) + 1
+	return a
+}
+
+// place takes a processor from 0, or -1 for the master.
+func (a Axis) place(processor int) int {
+	if a.Master {
+		processor += a.Bin
+	}
+	return processor / a.Bin
+}
+
+// members gives a bin's first and last processor, from 1. The master is 0.
+func (a Axis) members(place int) (first, last int) {
+	if a.Master {
+		place--
+	}
+	return max(place*a.Bin+1, 0), min((place+1)*a.Bin, a.Processors)
+}
+
+// Group is some processors in a row, or the master, which is 0.
 type Group struct {
 	First int `json:"first"`
 	Last  int `json:"last"`
-	// Times are their means, by [simulate.Activity].
-	Times [4]float64 `json:"times"`
+	// Times are their means, by [simulate.Activity], and so is Energy.
+	Times  [4]float64 `json:"times"`
+	Energy float64    `json:"energy"`
 	// Longest is the time of the slowest.
 	Longest int64 `json:"longest"`
 }
 
 // Groups has one for each processor, if there may be as many.
-func Groups(processors []simulate.Processor, most int) []Group {
-	b := binsOf(len(processors), most)
-	groups := make([]Group, b.count)
+func Groups(r *simulate.Result, most int) []Group {
+	axis, all := axisOf(r, most), r.All()
+	groups := make([]Group, axis.Count)
 	for i := range groups {
 		g := &groups[i]
-		g.First, g.Last = i*b.size+1, min((i+1)*b.size, len(processors))
-		for _, p := range processors[g.First-1 : g.Last] {
+		g.First, g.Last = axis.members(i)
+		members := all[len(all)-len(r.Processors)+g.First-1:][:g.Last-g.First+1]
+		for _, p := range members {
 			for activity, ticks := range [...]int64{p.Compute, p.Send, p.Receive, p.Wait} {
 				g.Times[activity] += float64(ticks)
 			}
-			g.Longest = max(g.Longest, p.Time)
+			g.Longest, g.Energy = max(g.Longest, p.Time), g.Energy+p.Energy/float64(len(members))
 		}
 		for activity := range g.Times {
-			g.Times[activity] /= float64(g.Last - g.First + 1)
+			g.Times[activity] /= float64(len(members))
 		}
 	}
 	return groups
@@ -45,20 +69,18 @@ const mostMatrixBins = 128
 
 // Matrix is who sends what to whom.
 type Matrix struct {
-	// A row or a column stands for Bin processors, and there are Side of each.
-	Bin  int `json:"bin"`
-	Side int `json:"side"`
+	Axis `json:"axis"`
 	// Cells are those with messages: the row of the senders, the column of the receivers, the messages and the bytes.
 	Cells [][4]int64 `json:"cells"`
 }
 
-func newMatrix(processors int) *Matrix {
-	b := binsOf(processors, mostMatrixBins)
-	return &Matrix{b.size, b.count, make([][4]int64, b.count*b.count)}
+func newMatrix(r *simulate.Result) *Matrix {
+	axis := axisOf(r, mostMatrixBins)
+	return &Matrix{axis, make([][4]int64, axis.Count*axis.Count)}
 }
 
 func (m *Matrix) add(from, to int, messages, bytes int64) {
-	cell := &m.Cells[from/m.Bin*m.Side+to/m.Bin]
+	cell := &m.Cells[m.place(from)*m.Count+m.place(to)]
 	cell[2], cell[3] = cell[2]+messages, cell[3]+bytes
 }
 
@@ -66,7 +88,7 @@ func (m *Matrix) close() {
 	used := [][4]int64{}
 	for i, cell := range m.Cells {
 		if cell[2] > 0 {
-			used = append(used, [4]int64{int64(i / m.Side), int64(i % m.Side), cell[2], cell[3]})
+			used = append(used, [4]int64{int64(i / m.Count), int64(i % m.Count), cell[2], cell[3]})
 		}
 	}
 	m.Cells = used

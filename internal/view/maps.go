@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -21,14 +22,14 @@ type Map struct {
 	// Stride is how far the processor's number moves along a grid's second axis, or 0 if there is none.
 	Stride     int `json:"stride"`
 	Processors int `json:"processors"`
-	// Formats has an HPF format for each dimension, or is nil if the mapping is no such cut.
+	// Formats has an HPF format for each dimension, or is nil if those alone would not give the mapping.
 	Formats []string `json:"formats"`
 	Rank    int      `json:"rank"`
 	// Later means that the array has this mapping only after a remapping.
 	Later bool `json:"later"`
 	// Copies is the number of each element's holders. The panels show the first.
 	Copies int `json:"copies"`
-	// Panels is empty if every processor holds all.
+	// Panels is empty if every processor holds all, or the master does. Under tiles, they show who computes what.
 	Panels []*Panel `json:"panels"`
 }
 
@@ -69,31 +70,38 @@ func pictureMaps(plan *distsim.Plan, apart bool) (maps []*Map, leftOut int) {
 	if len(plan.Mappings) > 4 {
 		side = 64
 	}
-	return Maps(plan, side, side, apart)
+	return Maps(plan, func(*ir.Var) int { return side }, apart)
 }
 
-// Maps draws each array on at most so many rows and columns. It also counts the arrays for which there is no room.
-func Maps(plan *distsim.Plan, rows, columns int, apart bool) (maps []*Map, leftOut int) {
+// Maps draws each array with at most so many cells on a side. It also counts the arrays for which there is no room.
+func Maps(plan *distsim.Plan, side func(array *ir.Var) int, apart bool) (maps []*Map, leftOut int) {
 	type kind struct {
 		bounds, owner string
 		copies        int
 	}
 	maps, drawn := []*Map{}, map[kind]*Map{}
 	for _, array := range plan.Node.Original.Arrays() {
-		mapping := plan.Node.Layout.Of(array)
-		k := kind{strings.TrimPrefix(array.Declared(), array.Name), mapping.Owner.Key(), mapping.Replicas()}
+		layout := plan.Node.Layout
+		mapping := cmp.Or(plan.Node.Dealing(array), layout.Of(array))
+		k := kind{strings.TrimPrefix(array.Declared(), array.Name), mapping.Owner.Key() + fmt.Sprint(mapping == layout.Everywhere), mapping.Replicas()}
 		if drawn[k] == nil || apart {
 			if len(maps) == mostMaps {
 				leftOut++
 				continue
 			}
 			drawn[k] = &Map{Stride: strideOf(mapping), Processors: mapping.Span, Formats: formatsOf(array, mapping), Rank: array.Rank(), Later: array.First != nil, Copies: k.copies, Panels: []*Panel{}}
-			if maps = append(maps, drawn[k]); array.Size() > 0 && (k.copies == 1 || k.copies < plan.Node.Layout.Processors) {
-				drawn[k].Panels = panelsOf(array, mapping, rows, columns)
+			if maps = append(maps, drawn[k]); array.Size() > 0 && mapping != layout.Everywhere && (k.copies == 1 || k.copies < layout.Processors) {
+				drawn[k].Panels = panelsOf(array, mapping, side(array))
 			}
 		}
 		drawn[k].Arrays, drawn[k].Shapes = append(drawn[k].Arrays, array.Name), append(drawn[k].Shapes, array.Declared())
-		drawn[k].Mappings = append(drawn[k].Mappings, mapping.Text)
+		text := mapping.Text
+		if array.Size() == 0 {
+			text = "empty"
+		} else if array.First != nil {
+			text += ", which is " + array.First.Name + " after a remapping"
+		}
+		drawn[k].Mappings = append(drawn[k].Mappings, text)
 	}
 	return maps, leftOut
 }
@@ -106,14 +114,15 @@ func strideOf(mapping *distribute.Mapping) int {
 }
 
 func formatsOf(array *ir.Var, mapping *distribute.Mapping) []string {
-	if mapping.HPF == nil {
-		return nil
-	}
-	formats := slices.Repeat([]string{"*"}, array.Rank())
+	formats, previous := slices.Repeat([]string{"*"}, array.Rank()), -1
 	for _, at := range mapping.HPF {
-		if at.Dim >= 0 {
-			formats[at.Dim] = at.Format
+		if at.Dim <= previous || at.Step != 1 || at.First != 0 || at.Template != array.Dims[at.Dim] {
+			return nil
 		}
+		formats[at.Dim], previous = at.Format, at.Dim
+	}
+	if mapping.Masked || mapping.HPF == nil && mapping.Span > 1 {
+		return nil
 	}
 	return formats
 }
@@ -137,14 +146,14 @@ func planeOf(array *ir.Var, cut []int) (down, across int) {
 	return min(dims[0], dims[1]), max(dims[0], dims[1])
 }
 
-func panelsOf(array *ir.Var, mapping *distribute.Mapping, rows, columns int) (panels []*Panel) {
+func panelsOf(array *ir.Var, mapping *distribute.Mapping, side int) (panels []*Panel) {
 	cut, scattered := mapping.Owner.Slots(), !mapping.Owner.Monotone()
 	down, across := planeOf(array, cut)
 	draw := func(origin []int64, bounds []formula.Interval) *Panel {
 		p := &Panel{Section: sectionOf(array, origin, bounds, down, across), Origin: origin, Down: down, Across: across, Rows: []int64{1}}
-		if p.Columns, p.Sampled = sample(bounds[across], columns, scattered); down >= 0 {
+		if p.Columns, p.Sampled = sample(bounds[across], side, scattered); down >= 0 {
 			var sampled bool
-			p.Rows, sampled = sample(bounds[down], rows, scattered)
+			p.Rows, sampled = sample(bounds[down], side, scattered)
 			p.Sampled = p.Sampled || sampled
 		}
 		for row := range p.Rows {
@@ -171,7 +180,7 @@ func panelsOf(array *ir.Var, mapping *distribute.Mapping, rows, columns int) (pa
 	}
 	corner := slices.Clone(array.Dims)
 	for dim := range corner {
-		corner[dim].High = min(corner[dim].High, corner[dim].Low+int64(min(cornerSide, rows, columns))-1)
+		corner[dim].High = min(corner[dim].High, corner[dim].Low+int64(min(cornerSide, side))-1)
 	}
 	return append(panels, draw(panels[0].Origin, corner))
 }

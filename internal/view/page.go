@@ -3,12 +3,14 @@ package view
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"distsim"
 	"distsim/internal/diag"
+	"distsim/optimal"
 	"distsim/simulate/machine"
 )
 
@@ -57,16 +59,23 @@ func OfRun(ctx context.Context, r *distsim.Result) (*Page, error) {
 // OfComparison ranks some layouts, and draws the fastest few.
 func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error) {
 	page := &Page{Unit: results[0].Machine.Unit}
-	for _, r := range results {
-		place := slices.IndexFunc(page.Curves, func(c Curve) bool { return c.Name == Label(r) })
-		if place < 0 {
-			place, page.Curves = len(page.Curves), append(page.Curves, Curve{Name: Label(r)})
+	summarise := func(r *distsim.Result) Summary {
+		summary := summaryOf(r)
+		if MachinesDiffer(results) {
+			summary.Label += ", machine " + r.Machine.Name
 		}
-		page.Curves[place].Points = append(page.Curves[place].Points, summaryOf(r))
+		return summary
+	}
+	for _, r := range results {
+		place := slices.IndexFunc(page.Curves, func(c Curve) bool { return c.Name == summarise(r).Label })
+		if place < 0 {
+			place, page.Curves = len(page.Curves), append(page.Curves, Curve{Name: summarise(r).Label})
+		}
+		page.Curves[place].Points = append(page.Curves[place].Points, summarise(r))
 	}
 	page.Curves = slices.DeleteFunc(page.Curves, func(c Curve) bool { return len(c.Points) < 2 })
 	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *distsim.Result) int { return cmp.Compare(a.Makespan, b.Makespan) }) {
-		if page.Ranking = append(page.Ranking, Row{summaryOf(r), -1}); len(page.Scenes) < mostScenes {
+		if page.Ranking = append(page.Ranking, Row{summarise(r), -1}); len(page.Scenes) < mostScenes {
 			if err := page.draw(ctx, r, len(page.Ranking)-1); err != nil {
 				return nil, err
 			}
@@ -81,14 +90,21 @@ func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error)
 
 func (p *Page) draw(ctx context.Context, r *distsim.Result, row int) error {
 	scene, err := Draw(ctx, r, reportStyle)
-	p.Ranking[row].Scene, p.Scenes = len(p.Scenes), append(p.Scenes, scene)
+	if err == nil {
+		scene.Label, p.Ranking[row].Scene, p.Scenes = p.Ranking[row].Label, len(p.Scenes), append(p.Scenes, scene)
+	}
 	return err
+}
+
+// MachinesDiffer reports whether a comparison has several.
+func MachinesDiffer(results []*distsim.Result) bool {
+	return slices.ContainsFunc(results, func(r *distsim.Result) bool { return r.Machine.Name != results[0].Machine.Name })
 }
 
 // Ranking lists a search's candidates.
 func Ranking(a *distsim.Advice) (rows []Row) {
 	for _, c := range a.Candidates {
-		rows = append(rows, Row{Summary{c.Name, c.Layout, c.Processors, c.Makespan, c.Speedup, c.CommPercent, c.Imbalance, c.Messages}, -1})
+		rows = append(rows, Row{Summary{c.Name, c.Layout, c.Processors, c.Makespan, c.Speedup, c.CommPercent, c.Imbalance, c.Messages, Joules(a.Context, c.Energy)}, -1})
 	}
 	return rows
 }
@@ -116,11 +132,18 @@ func OfAdvice(ctx context.Context, program *distsim.Program, setup distsim.Setup
 
 // Sufficiency says where more processors stop paying.
 func Sufficiency(all []*distsim.Advice) string {
-	count := distsim.Enough(all).Procs.CountOrDefault()
-	if slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Procs.CountOrDefault() > count }) {
-		return "More than " + diag.Count(count, "processor") + " stop paying: no larger count is a tenth faster."
+	enough, better, measure := distsim.Enough(all), "is a tenth faster", "speed"
+	if enough.Goal == optimal.Energy {
+		better, measure = "saves a tenth of the energy", "energy"
 	}
-	return "More processors still pay at " + diag.Numbers([]int{count}, "") + ": no smaller count comes within a tenth of its speed."
+	count := enough.Procs.CountOrDefault()
+	switch {
+	case slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Ending == optimal.Interrupted }):
+		return fmt.Sprintf("The search was interrupted, and any later counts were not tried. So far, %d is enough.", count)
+	case slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Procs.CountOrDefault() > count }):
+		return fmt.Sprintf("More processors stop paying after %d: no larger count %s.", count, better)
+	}
+	return fmt.Sprintf("More processors still pay at %d: no smaller count comes within a tenth of its %s.", count, measure)
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

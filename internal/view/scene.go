@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"distsim"
+	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/simulate"
 	"distsim/simulate/machine"
@@ -27,6 +28,16 @@ type Summary struct {
 	CommPercent float64 `json:"commPercent"`
 	Imbalance   float64 `json:"imbalance"`
 	Messages    int64   `json:"messages"`
+	// Energy is in joules, or nil if the machine gives none.
+	Energy *float64 `json:"energy"`
+}
+
+// Joules is nil if the machine gives no energy.
+func Joules(c distsim.Context, energy float64) *float64 {
+	if c.Machine.Power == nil {
+		return nil
+	}
+	return &energy
 }
 
 // Scene is one simulated layout.
@@ -83,6 +94,9 @@ const (
 
 // Label names a layout in a line.
 func Label(r *distsim.Result) string {
+	if r.Comm == codegen.Tiles {
+		return "tiles"
+	}
 	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "the source's")
 }
 
@@ -92,14 +106,14 @@ func Conditions(c distsim.Context) string {
 }
 
 func summaryOf(r *distsim.Result) Summary {
-	return Summary{Label(r), r.Layout, len(r.Processors), r.Makespan, r.Speedup(), r.CommPercent(), r.Imbalance(), r.Messages}
+	return Summary{Label(r), r.Layout, len(r.Processors), r.Makespan, r.Speedup(), r.CommPercent(), r.Imbalance(), r.Messages, Joules(r.Context, r.Energy)}
 }
 
 // Sketch is the part of a scene that needs no second simulation.
 func Sketch(r *distsim.Result, style Style) *Scene {
 	s := &Scene{
-		Summary: summaryOf(r), Unit: r.Machine.Unit, Conditions: Conditions(r.Context), Sequential: r.Sequential, Bytes: r.Bytes,
-		Notes: append([]string{}, r.Notes...), Warnings: append([]string{}, r.Warnings...), Groups: Groups(r.Processors, mostGroups),
+		Summary: summaryOf(r), Unit: r.Machine.Unit, Conditions: Crew(r.Context, len(r.Processors)) + ", " + Conditions(r.Context), Sequential: r.Sequential, Bytes: r.Bytes,
+		Notes: append([]string{}, r.Notes...), Warnings: append([]string{}, r.Warnings...), Groups: Groups(r.Result, mostGroups),
 	}
 	var leftOut int
 	if s.Maps, leftOut = pictureMaps(r.Plan, style.Apart); leftOut > 0 {
@@ -116,7 +130,7 @@ func Draw(ctx context.Context, r *distsim.Result, style Style) (*Scene, error) {
 	s := Sketch(r, style)
 	var recorder *recorder
 	profile, err := observe(ctx, r, style.Followed, func() simulate.Watch {
-		s.Matrix, recorder = newMatrix(s.Processors), newRecorder(s.Processors, s.Makespan, s.Messages)
+		s.Matrix, recorder = newMatrix(r.Result), newRecorder(r)
 		return simulate.Watch{Traffic: s.Matrix.add, Span: recorder.record}
 	})
 	if err != nil {
@@ -124,7 +138,7 @@ func Draw(ctx context.Context, r *distsim.Result, style Style) (*Scene, error) {
 	}
 	s.Matrix.close()
 	if profile.Path != nil {
-		s.Timeline, s.Path = recorder.close(), pathOf(profile.Path)
+		s.Timeline, s.Path = recorder.close(), pathOf(profile.Path, namerOf(r))
 	} else if !style.Draft {
 		s.Notes = append(s.Notes, Unfollowed(style.Followed))
 	}
@@ -139,7 +153,7 @@ func Draw(ctx context.Context, r *distsim.Result, style Style) (*Scene, error) {
 
 // Unfollowed is the note for a run that is too long to follow.
 func Unfollowed(most int64) string {
-	return fmt.Sprintf("this run is too long to follow message by message (the limit is %d), so it has no timeline, no critical path and no waits by line; fewer steps, or --comm vector, would give them", most)
+	return fmt.Sprintf("this run is too long to follow message by message (the limit is %d), so it has no timeline and no critical path, and the times and shares of its lines leave out waiting; fewer steps, or --comm vector, would give them", most)
 }
 
 // Profile follows the run if it can, and otherwise books no waits.

@@ -2,9 +2,10 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+
+	"distsim"
 
 	"distsim/simulate"
 )
@@ -23,9 +24,7 @@ const (
 
 // Timeline is what the processors did, and when.
 type Timeline struct {
-	// Each of the Rows stands for Bin processors.
-	Bin  int `json:"bin"`
-	Rows int `json:"rows"`
+	Axis `json:"axis"` // of the rows
 	// Spans are each a processor, an activity, a start, an end and a name. They are nil if the timeline is binned.
 	Spans [][5]int64 `json:"spans"`
 	// Shares then have, for each row, column and activity, its part of that cell, of 255.
@@ -39,13 +38,14 @@ type Timeline struct {
 // recorder keeps both forms, until the exact one is too large.
 type recorder struct {
 	Timeline
-	processors int
-	exact      bool
-	names      map[*simulate.Site]int64
-	edges      []int64  // of the columns
-	cursors    []cursor // by processor
-	cells      [][4]float64
-	sampled    [][4]int64
+	rows Axis // if it is binned
+	namer
+	exact   bool
+	names   map[*simulate.Site]int64
+	edges   []int64  // of the columns
+	cursors []cursor // by processor, from the master
+	cells   [][4]float64
+	sampled [][4]int64
 	// owed grows with each message, and one is sampled at each whole number.
 	owed, rate float64
 }
@@ -56,24 +56,24 @@ type cursor struct {
 	edge         int64
 }
 
-func newRecorder(processors int, makespan, messages int64) *recorder {
-	b, columns := binsOf(processors, binnedRows), int(min(max(makespan, 1), mostColumns))
+func newRecorder(run *distsim.Result) *recorder {
+	rows, columns := axisOf(run.Result, binnedRows), int(min(max(run.Makespan, 1), mostColumns))
 	r := &recorder{
-		Timeline: Timeline{Bin: b.size, Rows: b.count, Columns: columns, Spans: [][5]int64{}, Messages: [][4]int64{}}, processors: processors, exact: processors <= mostExactRows,
-		names: map[*simulate.Site]int64{}, cells: make([][4]float64, b.count*columns),
-		sampled: [][4]int64{}, rate: sampledMessages / float64(max(messages, 1)),
+		Timeline: Timeline{Axis: axisOf(run.Result, mostExactRows), Columns: columns, Spans: [][5]int64{}, Messages: [][4]int64{}},
+		rows:     rows, namer: namerOf(run), exact: rows.Processors <= mostExactRows, names: map[*simulate.Site]int64{}, cells: make([][4]float64, rows.Count*columns),
+		sampled: [][4]int64{}, rate: sampledMessages / float64(max(run.Messages, 1)),
 	}
 	for column := range int64(columns + 1) {
-		r.edges = append(r.edges, edge(makespan, int64(columns), column))
+		r.edges = append(r.edges, edge(run.Makespan, int64(columns), column))
 	}
-	for p := range processors {
-		r.cursors = append(r.cursors, cursor{p / b.size * columns, 0, r.edges[1]})
+	for p := -1; p < rows.Processors; p++ {
+		r.cursors = append(r.cursors, cursor{rows.place(p) * columns, 0, r.edges[1]})
 	}
 	return r
 }
 
 func (r *recorder) record(s *simulate.Span) {
-	at, from := &r.cursors[s.Processor], s.Start
+	at, from := &r.cursors[s.Processor+1], s.Start
 	for s.End > at.edge {
 		r.cells[at.cell][s.Activity] += float64(at.edge - from)
 		from, at.cell, at.column = at.edge, at.cell+1, at.column+1
@@ -97,30 +97,19 @@ func (r *recorder) record(s *simulate.Span) {
 
 func (r *recorder) name(site *simulate.Site) int64 {
 	if _, known := r.names[site]; !known {
-		r.names[site], r.Names = int64(len(r.Names)), append(r.Names, Name(site))
+		r.names[site], r.Names = int64(len(r.Names)), append(r.Names, r.namer.name(site))
 	}
 	return r.names[site]
 }
 
-// Name says what a span is for.
-func Name(site *simulate.Site) string {
-	switch {
-	case site.At.File == nil:
-		return "work that every processor does"
-	case site.Reference == "":
-		return fmt.Sprint("line ", site.At.Line())
-	}
-	return fmt.Sprint(site.Reference, " on line ", site.At.Line())
-}
-
 func (r *recorder) close() *Timeline {
 	if r.exact {
-		r.Bin, r.Rows = 1, r.processors
 		return &r.Timeline
 	}
-	t := &Timeline{Bin: r.Bin, Rows: r.Rows, Columns: r.Columns, Messages: r.sampled}
+	t := &Timeline{Axis: r.rows, Columns: r.Columns, Messages: r.sampled}
 	for i, cell := range r.cells {
-		members, length := min(r.Bin, r.processors-i/r.Columns*r.Bin), r.edges[i%r.Columns+1]-r.edges[i%r.Columns]
+		first, last := r.rows.members(i / r.Columns)
+		members, length := last-first+1, r.edges[i%r.Columns+1]-r.edges[i%r.Columns]
 		for _, part := range cell {
 			t.Shares = append(t.Shares, byte(min(255, math.Round(255*part/float64(members)/float64(max(length, 1))))))
 		}
@@ -139,8 +128,8 @@ type Path struct {
 	Culprits []string `json:"culprits"`
 }
 
-func pathOf(legs []simulate.Leg) *Path {
-	p, stride := &Path{Culprits: []string{}}, binsOf(len(legs), mostLegs).size
+func pathOf(legs []simulate.Leg, names namer) *Path {
+	p, stride := &Path{Culprits: []string{}}, (len(legs)-1)/mostLegs+1
 	var sites []*simulate.Site
 	counts := map[*simulate.Site]int{}
 	for i, leg := range legs {
@@ -150,7 +139,7 @@ func pathOf(legs []simulate.Leg) *Path {
 		if i%stride == 0 || i == len(legs)-1 {
 			p.Legs = append(p.Legs, [3]int64{int64(leg.Processor + 1), leg.Start, leg.End() - leg.Network})
 		}
-		if leg.Site == nil {
+		if leg.Site == nil || leg.Site.Messages == 0 {
 			continue
 		}
 		p.Messages++
@@ -160,7 +149,7 @@ func pathOf(legs []simulate.Leg) *Path {
 	}
 	slices.SortStableFunc(sites, func(a, b *simulate.Site) int { return cmp.Compare(counts[b], counts[a]) })
 	for _, site := range sites[:min(len(sites), mostCulprits)] {
-		p.Culprits = append(p.Culprits, Name(site))
+		p.Culprits = append(p.Culprits, names.name(site))
 	}
 	return p
 }

@@ -33,13 +33,17 @@ func (s *shelf) command(c web.Choices) string {
 	add("--layout", c.Layout)
 	add("--procs", c.Procs)
 	add("--machine", c.Machine)
-	if add("--comm", c.Comm); s.start.Strip > 0 {
-		add("--strip", strconv.FormatInt(s.start.Strip, 10))
-	}
+	add("--comm", c.Comm)
+	setup := s.fixed(c)
+	number := func(n int64) string { return strings.TrimPrefix(strconv.FormatInt(n, 10), "0") }
+	add("--strip", number(setup.Strip))
+	add("--tile", setup.Tile.String())
+	add("--tile-steps", number(setup.Tile.Steps))
+	add("--migrate", setup.Migrate...)
 	if source.SkipOutOfBounds {
 		args = append(args, "--skip-out-of-bounds")
 	}
-	if s.start.KeepOrder {
+	if setup.KeepOrder {
 		args = append(args, "--no-reassociate")
 	}
 	return view.Command(args...)

@@ -92,6 +92,21 @@ func TestRequestsAreBounded(t *testing.T) {
 	}
 }
 
+func TestASettingChoosesNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"1": "4", "2": "password", "main.f90": "character :: name = '1'\nreal, allocatable :: a(:)\nopen(9, file=name)\nread(9,*) n\nallocate(a(n))\nk = 1\na = k"} {
+		must(0, os.WriteFile(name, []byte(text), 0o600))
+	}
+	b := bench{Server: must(New(Start{Source: distsim.Source{Files: []string{"main.f90"}}, Choices: web.Choices{Machine: "paper"}}))}
+	for set, want := range map[string]string{"k=2": `"a(4)"`, "name=2": "error"} {
+		q := question{Choices: b.offer.Programs[0]}
+		q.Set = set
+		if body := b.post(t.Context(), "run", q).Body.String(); !strings.Contains(body, want) || strings.Contains(body, "password") {
+			t.Errorf("%s gives %.300s", set, body)
+		}
+	}
+}
+
 func TestAnIncludedFileIsReadAgain(t *testing.T) {
 	b := newBench(t)
 	for _, n := range []string{"12", "200"} {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"distsim"
 	"distsim/codegen"
 	"distsim/distribute"
+	"distsim/examples"
 	"distsim/internal/diag"
 	"distsim/internal/disk"
 	"distsim/internal/web"
@@ -26,8 +28,10 @@ type Start struct {
 	Source distsim.Source
 	// Choices are the first ones. The layout may be "@" and a path, and the machine a path.
 	web.Choices
-	Strip     int64
-	KeepOrder bool
+	// Machines are offered beside the presets.
+	Machines []string
+	// Setup has what the page does not choose.
+	Setup distsim.Setup
 }
 
 // mostKept is how many programs, and how many results, are kept for the next requests.
@@ -48,15 +52,17 @@ type shelf struct {
 }
 
 func newShelf(start Start) (s *shelf, err error) {
-	s = &shelf{start: start, sources: map[string]distsim.Source{}, edition: time.Now().UnixNano()}
+	s = &shelf{start: start, sources: map[string]distsim.Source{}, files: disk.Files{Spare: examples.Files}, edition: time.Now().UnixNano()}
 	for _, preset := range machine.Presets() {
 		s.offer.Machines = append(s.offer.Machines, preset.Name)
 	}
-	if _, err := distsim.LoadMachine(start.Machine); err != nil {
-		return nil, err
-	} else if !slices.Contains(s.offer.Machines, start.Machine) {
-		s.offer.Machines = append(s.offer.Machines, start.Machine)
-		s.files.Watch(start.Machine)
+	for _, name := range append(start.Machines, start.Machine) {
+		if _, err := distsim.LoadMachine(name); err != nil {
+			return nil, err
+		} else if !slices.Contains(s.offer.Machines, name) {
+			s.offer.Machines = append(s.offer.Machines, name)
+			s.files.Watch(name)
+		}
 	}
 	if start.Layout, err = distsim.LayoutText(start.Layout); err != nil {
 		return nil, err
@@ -75,7 +81,7 @@ func (s *shelf) addProgram(start Start) (err error) {
 		if path == "-" {
 			s.typed, err = io.ReadAll(source.Stdin)
 		} else {
-			_, err = s.files.Stat(path)
+			_, err = fs.ReadFile(&s.files, path)
 		}
 		if err != nil {
 			return diag.Errorf(diag.Pos{}, "cannot read the source file %s", path).Hint("check the path")
@@ -99,15 +105,24 @@ func (s *shelf) version() int64 {
 	return s.edition
 }
 
-// numberSettings give no strings, which could name a file for the program to open.
 var numberSettings = regexp.MustCompile(`(?i)^(\s*[\w$:]+\s*(\([\d\s,+-]*\))?\s*=\s*([+-]?[\d.]+([ed][+-]?\d+)?|\.true\.|\.false\.)\s*([,;]|$))*\s*$`)
 
 func refusal(flag, text, format string, args ...any) *diag.Error {
 	return diag.Errorf(diag.NewFile(flag, text).At(0), format, args...)
 }
 
+// fixed is what the command line gave, as far as it applies.
+func (s *shelf) fixed(c web.Choices) distsim.Setup {
+	setup := s.start.Setup
+	if codegen.Strategy(c.Comm) != codegen.Tiles {
+		setup.Tile = codegen.Tile{}
+	}
+	return setup
+}
+
 func (s *shelf) setup(c web.Choices) (setup distsim.Setup, err error) {
-	setup = distsim.Setup{Layout: strings.TrimSpace(c.Layout), Comm: codegen.Strategy(c.Comm), Strip: s.start.Strip, KeepOrder: s.start.KeepOrder}
+	setup = s.fixed(c)
+	setup.Layout, setup.Comm = strings.TrimSpace(c.Layout), codegen.Strategy(c.Comm)
 	if strings.TrimSpace(c.Procs) != "" {
 		if setup.Procs, err = distribute.ParseGrid(c.Procs); err != nil {
 			return setup, refusal("--procs", c.Procs, "%v", err)
@@ -145,8 +160,18 @@ func (s *shelf) prepare(ctx context.Context, c web.Choices) (*distsim.Program, d
 		return nil, setup, refusal("--program", c.Program, "this workbench has no such program").Hint("name its files to distsim explore")
 	}
 	source.Procs = setup.Procs
-	program, err := s.programs.get(fmt.Sprint(s.version(), c.Program, "\n", c.Set), func() (*distsim.Program, error) { return distsim.Load(ctx, source) })
+	program, err := s.programs.get(fmt.Sprint(s.version(), c.Program, "\n", c.Set), func() (*distsim.Program, error) { return s.load(ctx, source, c) })
 	return program, setup, err
+}
+
+// load lets the program open only the files that it does with the settings that the workbench started with. So no setting can choose a file.
+func (s *shelf) load(ctx context.Context, source distsim.Source, c web.Choices) (*distsim.Program, error) {
+	if first := s.offer.Programs[0]; source.FS == fs.FS(&s.files) && c.Set != first.Set {
+		own, _ := s.source(first)
+		_, _ = s.programs.get(fmt.Sprint(s.version(), first.Program, "\n", first.Set), func() (*distsim.Program, error) { return distsim.Load(ctx, own) }) // it only finds the files
+		source.FS = s.files.Known()
+	}
+	return distsim.Load(ctx, source)
 }
 
 func (s *shelf) simulate(ctx context.Context, c web.Choices) (*distsim.Result, error) {

@@ -23,6 +23,12 @@ func (r *reader) requireConsistent(tables []*table) {
 		}
 	}
 	for _, t := range tables {
+		if t.name == "broker" {
+			r.Broker.Count = max(r.Broker.Count, 1)
+		}
+		if t.name == "energy" && r.Unit != Seconds {
+			diag.Raise(diag.Errorf(t.at, "energy needs a machine whose times are in seconds").Hint(`give every time a unit, as in "1.5us"`))
+		}
 		if (t.name == "node" || t.name == "node.segment") && r.Node.Processors == 0 {
 			diag.Raise(diag.Errorf(t.at, "[node] needs the key processors").Hint("say how many a node holds"))
 		}

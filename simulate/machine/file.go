@@ -63,6 +63,9 @@ func (r *reader) sections() []section {
 		{"network.segment", []string{"from"}, func() setters { return r.segment(&r.Network.Tariff) }},
 		{"node", nil, r.node},
 		{"node.segment", []string{"from"}, func() setters { return r.segment(&r.Node.Tariff) }},
+		{"broker", nil, r.broker},
+		{"startup", nil, r.startup},
+		{"energy", nil, r.energy},
 		{"nest", []string{"file", "lines", "digest", "bytes", "scale"}, r.nest},
 	}
 }
@@ -185,6 +188,7 @@ func (r *reader) processor() setters {
 	return joined(r.pace(&r.Pace), setters{
 		"speeds": func(e entry) { r.Speeds = list(e, "[1, 1, 0.5]", entry.factor) },
 		"memory": func(e entry) { r.Memory = e.size(1) },
+		"cores":  func(e entry) { r.Cores = e.count(1, mostNodes) },
 	})
 }
 

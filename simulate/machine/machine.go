@@ -20,11 +20,19 @@ type Machine struct {
 	Speeds []float64
 	// Memory is a processor's bytes, or 0 for no limit.
 	Memory int64
+	// Cores share a worker's tile. With 0 there is one.
+	Cores int
 	// Nests correct the pace of statements that have been timed.
 	Nests []Nest
 
 	Network Network
 	Node    Node
+	Broker  Broker
+	Startup Startup
+	// Power is nil unless the machine gives its energy.
+	Power *Power
+	// Migrations belong to one run, and to no file.
+	Migrations []Migration
 
 	places map[string]diag.Pos // of the keys that a processor count can contradict
 }

@@ -26,14 +26,14 @@ func (p Pace) Ticks(w Work) (ticks int64) {
 
 // paces tells what work costs in one run.
 type paces struct {
-	// Speeds are the distinct ones, the fastest first. A processor's class is an index into them.
+	// Speeds are the distinct ones, the fastest first, and then a master's. A processor's class is an index into them.
 	Speeds []float64
 
-	classes     []int // repeating
-	held, whole Level
-	crowded     bool
-	nests       []Nest
-	timed       map[*diag.File]map[int][]*Nest // by line
+	classes         []int // repeating
+	held, whole     Level
+	crowded, master bool
+	nests           []Nest
+	timed           map[*diag.File]map[int][]*Nest // by line
 }
 
 func newPaces(m *Machine, load Load) paces {
@@ -41,7 +41,7 @@ func newPaces(m *Machine, load Load) paces {
 	if p.crowded = load.Processors > 1; p.crowded {
 		p.held.Pace = p.held.scaled(1 + p.held.Crowding)
 	}
-	speeds := m.Speeds[:min(len(m.Speeds), load.Processors)]
+	speeds := m.Speeds[:min(len(m.Speeds), load.workers())]
 	if len(speeds) == 0 {
 		speeds = []float64{1}
 	}
@@ -49,6 +49,9 @@ func newPaces(m *Machine, load Load) paces {
 	slices.Reverse(p.Speeds)
 	for _, speed := range speeds {
 		p.classes = append(p.classes, slices.Index(p.Speeds, speed))
+	}
+	if p.master = load.Master; p.master {
+		p.Speeds = append(p.Speeds, 1)
 	}
 	return p
 }
@@ -58,11 +61,19 @@ func (p *paces) Class(processor int) int {
 	if len(p.Speeds) == 1 {
 		return 0
 	}
+	if p.master {
+		if processor--; processor < 0 {
+			return len(p.Speeds) - 1
+		}
+	}
 	return p.classes[processor%len(p.classes)]
 }
 
 // Pace is that of a statement, on the processors of one class.
 func (p *paces) Pace(class int, at diag.Pos) Pace {
+	if p.master && class == len(p.Speeds)-1 {
+		return p.Alone(at)
+	}
 	return p.held.scaled(p.scale(at, p.held.Bytes, p.crowded) / p.Speeds[class])
 }
 

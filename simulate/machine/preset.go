@@ -20,7 +20,7 @@ type Preset struct {
 
 // Presets lists them, the default first.
 func Presets() (presets []Preset) {
-	for _, name := range []string{PaperName, "cluster", "ethernet", "torus", "hypercube"} {
+	for _, name := range []string{PaperName, "cluster", "ethernet", "torus", "hypercube", "mppa256", "broker", "spawn"} {
 		text, _ := presetFiles.ReadFile("presets/" + name + ".toml") // it is embedded
 		lines := strings.SplitN(strings.ReplaceAll(string(text), "# ", ""), "\n", 3)
 		presets = append(presets, Preset{name, lines[0], lines[1], string(text)})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/space"
+	"distsim/internal/topology"
 )
 
 // System is a machine built for one run.
@@ -15,6 +16,9 @@ type System struct {
 	Rates []Rate
 	// Synchronous tells whether any rate is.
 	Synchronous bool
+
+	// Absences are each processor's, in order, or nil if none migrates.
+	Absences [][]Absence
 
 	inside int // the first rate inside a node
 	paces
@@ -45,16 +49,30 @@ func (p Path) Rate() int { return int(p % (1 << rateBits)) }
 // Load is what a run asks of a machine.
 type Load struct {
 	Processors int
+	// Master means that the first of them is one.
+	Master bool
+	// Each has the bytes of each processor's arrays, if one migrates.
+	Each []int64
 	// Held is the bytes of the arrays on the fullest processor, and Whole those of the sequential program.
 	// Only a machine with levels or nests looks at them.
 	Held, Whole int64
 }
 
+func (l Load) workers() int {
+	if l.Master {
+		return l.Processors - 1
+	}
+	return l.Processors
+}
+
 // Build makes the system for a run.
 func (m *Machine) Build(load Load) (*System, error) {
-	wiring, err := m.Wire(load.Processors)
+	wiring, err := m.Wire(load.workers())
 	if err != nil {
 		return nil, err
+	}
+	if load.Master {
+		wiring.First, wiring.Network = 1, topology.WithHost(wiring.Network)
 	}
 	s := &System{Wiring: wiring, Machine: m, Processors: load.Processors, Rates: m.Network.rates(), paces: newPaces(m, load)}
 	n := &m.Network
@@ -71,8 +89,17 @@ func (m *Machine) Build(load Load) (*System, error) {
 	if s.inside = len(s.Rates); m.Node.Processors > 1 {
 		s.Rates = append(s.Rates, m.Node.rates()...)
 	}
-	s.Synchronous = slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Synchronous })
-	return s, nil
+	for i := range s.Rates {
+		r := &s.Rates[i]
+		r.Synchronous = r.Synchronous && !m.Broker.Always()
+		s.Synchronous = s.Synchronous || r.Synchronous
+	}
+	return s, s.scheduleAbsences(load)
+}
+
+// Queues reports whether a message can be held up by one that comes later in the program.
+func (s *System) Queues() bool {
+	return s.Machine.Network.Contention && s.Nodes+s.First > 1 || s.Machine.Broker.Always() || s.Machine.Broker.Count > 0 && s.Absences != nil
 }
 
 func (t *Tariff) rates() (rates []Rate) {

@@ -30,11 +30,15 @@ func (u Unit) Format(ticks int64) string {
 		return strconv.FormatInt(ticks, 10) + " " + string(u)
 	}
 	scale := scaleOf(ticks)
-	amount, decimals := float64(ticks)/float64(scale.ticks), 3
+	return fourDigits(float64(ticks)/float64(scale.ticks)) + " " + scale.suffix
+}
+
+func fourDigits(amount float64) string {
+	decimals := 3
 	for limit := 10.0; amount >= limit && decimals > 0; limit *= 10 {
 		decimals--
 	}
-	return strconv.FormatFloat(amount, 'f', decimals, 64) + " " + scale.suffix
+	return strconv.FormatFloat(amount, 'f', decimals, 64)
 }
 
 type scale struct {

@@ -23,12 +23,17 @@ type Wiring struct {
 	// Shape is that of a mesh or a torus, given or not.
 	Shape []int
 
+	// First is 1 if processor 0 is a master, which is on no node, and otherwise 0.
+	First int
+
 	node Node
 }
 
 // NodeOf is the node of a processor. Both count from 0.
 func (w *Wiring) NodeOf(processor int) int {
-	switch {
+	switch processor -= w.First; {
+	case processor < 0:
+		return topology.Host
 	case w.node.Placement != nil:
 		return w.node.Placement[processor]
 	case w.node.Processors <= 1:

@@ -18,6 +18,7 @@ func (m *Machine) TOML() string {
 		w.line(true, "speeds = %s", strings.ReplaceAll(fmt.Sprint(m.Speeds), " ", ", "))
 	}
 	w.line(m.Memory > 0, "memory = %s", sizeLiteral(m.Memory))
+	w.line(m.Cores > 0, "cores = %d", m.Cores)
 	below := m.Pace
 	for _, level := range m.Levels {
 		w.line(true, "\n[[processor.level]]\nbytes = %s", sizeLiteral(level.Bytes))
@@ -32,6 +33,9 @@ func (m *Machine) TOML() string {
 		w.line(n.SynchronousFrom == 0 && m.Network.SynchronousFrom > 0, "synchronous = false")
 		w.tariff(&n.Tariff, "node")
 	}
+	w.broker(m.Broker)
+	w.startup(m.Startup)
+	w.energy(m.Power)
 	for _, n := range m.Nests {
 		w.line(true, "\n[[nest]]\nfile = %s\nlines = [%s]", quoted(n.File), diag.Numbers(n.Lines, ", "))
 		w.line(true, "digest = %s\nbytes = %d\nscale = %g", quoted(n.Digest), n.Bytes, n.Scale)

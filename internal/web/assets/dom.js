@@ -32,13 +32,27 @@ const whole = n => n > Number.MAX_SAFE_INTEGER ? n.toPrecision(7) : String(Math.
 const count = (n, noun) => `${whole(n)} ${noun}${n === 1 ? '' : 's'}`;
 const wholePercent = percent => Math.floor(percent + 1e-9) + '%';
 const percentOf = (part, all) => (100 * part / (all || 1)).toFixed(1) + '%';
-const range = (first, last) => first === last ? `P${first}` : `P${first}–${last}`;
-const binRange = (place, bin, processors) => range(place * bin + 1, Math.min((place + 1) * bin, processors));
+const processorName = number => number < 1 ? 'master' : `P${number}`;
+const range = (first, last) => first >= last || first < 1 ? processorName(first) : `P${first}–${last}`;
+
+// An axis has the processors in bins, after a master if there is one.
+const binStart = ({bin, master}, place) => (place - master) * bin + 1;
+const binLabel = (axis, place) => processorName(binStart(axis, place));
+const binRange = (axis, place) => range(binStart(axis, place), Math.min(binStart(axis, place + 1) - 1, axis.processors));
+const axisMargin = axis => labelWidth(axis.master ? 'master' : `P${axis.processors}`);
+const positionOf = ({bin, master}, processor) => processor < 1 ? 0.5 : (processor - 0.5) / bin + master;
+
+const fourDigits = amount => amount.toFixed(clamp(3 - Math.floor(Math.log10(amount)), 0, 3));
+
+function energy(joules) {
+  const power = joules > 0 ? clamp(Math.floor(Math.log10(joules) / 3), -4, 1) : 0;
+  return `${fourDigits(joules / 1000 ** power)} ${['p', 'n', 'u', 'm', '', 'k'][power + 4]}J`;
+}
 
 function time(ticks, unit) {
   if (unit === 'ut' || ticks === 0) return `${whole(ticks)} ${unit}`;
-  const power = clamp(Math.floor(Math.log10(ticks) / 3), 0, 4), amount = ticks / 1000 ** power;
-  return `${amount.toFixed(clamp(3 - Math.floor(Math.log10(amount)), 0, 3))} ${['ps', 'ns', 'us', 'ms', 's'][power]}`;
+  const power = clamp(Math.floor(Math.log10(ticks) / 3), 0, 4);
+  return `${fourDigits(ticks / 1000 ** power)} ${['ps', 'ns', 'us', 'ms', 's'][power]}`;
 }
 
 const swatch = background => h('span.swatch', {style: {background}});

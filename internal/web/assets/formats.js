@@ -6,6 +6,9 @@ const FORMATS = ['*', 'block', 'balanced', 'cyclic', 'cyclic(k)'];
 function formatControls(container, maps, change) {
   const arrays = maps.filter(map => !map.later).map(map => ({name: map.arrays[0], rank: map.rank, formats: map.formats && [...map.formats]}));
 
+  // A layout is replaced as a whole, so what formats cannot say is lost.
+  const lost = [...maps.some(map => map.later) ? ['the remappings'] : [], ...arrays.filter((array, i) => !array.formats && maps[i].panels.length > 0).map(array => `the mapping of ${array.name}`)];
+
   function set(array, dim, format) {
     const formats = Object.assign([...array.formats ?? Array(array.rank).fill('*')], {[dim]: format});
     for (const other of arrays) {
@@ -35,6 +38,7 @@ function formatControls(container, maps, change) {
       return;
     }
   }
-  container.replaceChildren(...arrays.map(array => h('div.formats', h('code', array.name), Array.from({length: array.rank}, (_, dim) => control(array, dim)))));
+  container.replaceChildren(...arrays.map(array => h('div.formats', h('code', array.name), Array.from({length: array.rank}, (_, dim) => control(array, dim)))),
+    ...lost.length > 0 ? [hint(`Formats cannot say ${lost.slice(0, 4).join(', ')}${lost.length > 4 ? ' and more' : ''}. Choosing one starts a layout without that.`)] : []);
   if (active) byId(active.id)?.focus();
 }

@@ -94,10 +94,10 @@ function mapPlot(map, panel, pointer) {
 function mapsSection(scene, pointer) {
   const tiles = scene.maps.flatMap(map => map.panels.map(panel =>
     h('div', h('h3', map.arrays.map(name => name + panel.section).join(', ')), hint(map.mappings.slice(0, 2).join('; '), map.mappings.length > 2 && '; …'), mapPlot(map, panel, pointer))));
-  const everywhere = scene.maps.filter(map => map.panels.length === 0).flatMap(map => map.shapes);
+  const undrawn = scene.maps.filter(map => map.panels.length === 0).flatMap(map => map.shapes.map((shape, i) => `${shape}: ${map.mappings[i]}`));
   return section('Who owns what',
     h('div.tiles', tiles),
     tiles.length > 0 && scene.processors > OWNER_COLOURS.length && hint('The colours repeat. Point at a cell to see its owner.'),
-    everywhere.length > 0 && hint(`Every processor holds all of ${everywhere.join(', ')}.`),
+    undrawn.length > 0 && hint(undrawn.join('; ')),
     pointer?.panel);
 }

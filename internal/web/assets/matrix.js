@@ -8,16 +8,17 @@ function rampColour(share) {
   return `rgb(${RAMP[low].map((part, i) => Math.round(part + (place - low) * (RAMP[low + 1][i] - part)))})`;
 }
 
-function matrixSection({matrix: {bin, side, cells}, processors}) {
+function matrixSection({matrix: {axis, cells}}) {
   const title = 'Who sends to whom';
   if (cells.length === 0) return section(title, hint('No message is sent.'));
-  const most = largest(cells.map(cell => cell[3])), name = place => binRange(place, bin, processors), first = place => `P${place * bin + 1}`;
+  const most = largest(cells.map(cell => cell[3])), name = place => binRange(axis, place), first = place => binLabel(axis, place);
+  const {bin, count: side} = axis;
   return section(title,
     hint('Senders go down, and receivers across.', bin > 1 && ` Binned: each row and each column is ${bin} processors.`),
     h('div.legend', h('span', '0', h('span.swatch.ramp', {style: {background: `linear-gradient(to right, ${RAMP.map(stop => `rgb(${stop})`)})`}}), count(most, 'byte'))),
     plot({
       label: 'The bytes from each sender to each receiver', columns: side, rows: side,
-      margin: [labelWidth(first(side - 1)), 16, 3], size: room => Array(2).fill(Math.min(room, 40 * side, 440)),
+      margin: [axisMargin(axis), 16, 3], size: room => Array(2).fill(Math.min(room, 40 * side, 440)),
       paint(pen, width) {
         const at = edges(side, width);
         pen.fillStyle = colour('panel');

@@ -5,12 +5,12 @@ const MOST_PINS = 8;
 function pinCard({choices, answer}, fastest, actions) {
   const scene = answer?.scene, map = scene?.maps.find(one => one.panels.length > 0);
   return h('article',
-    h('h3', choices.layout || "the source's"),
+    h('h3', scene?.label ?? choices.layout),
     answer?.error && h('pre.error', answer.error.text),
     scene && [
-      hint(`${choices.program}${choices.set ? `, ${choices.set}` : ''}; ${count(scene.processors, 'processor')}, ${scene.conditions}`),
+      hint(`${choices.program}${choices.set ? `, ${choices.set}` : ''}; ${scene.conditions}`),
       h('p', h('strong', time(scene.makespan, scene.unit)), scene.makespan > fastest && ` (${(scene.makespan / (fastest || 1)).toFixed(2)} times the least)`),
-      hint(`speedup ${scene.speedup.toFixed(2)}, comm ${wholePercent(scene.commPercent)}, ${count(scene.messages, 'message')}`),
+      hint(`speedup ${scene.speedup.toFixed(2)}, comm ${wholePercent(scene.commPercent)}, ${count(scene.messages, 'message')}`, scene.energy !== null && `, ${energy(scene.energy)}`),
       map && mapPlot(map, map.panels[0]),
       groupsPlot(scene, 80),
     ],

@@ -78,7 +78,7 @@ function labelRows(pen, rows, height, text) {
 }
 
 function labelColumns(pen, columns, width, y, text) {
-  const room = pen.measureText(text(columns - 1)).width + 9;
+  const room = Math.max(...[0, columns - 1].map(column => pen.measureText(text(column)).width)) + 9;
   for (let column = 0; column < columns; column += labelStride(room, width / columns)) {
     const x = (column + 0.5) * width / columns;
     if (x + room / 2 - 5 <= width + 2) write(pen, text(column), x, y, 'center');

@@ -9,7 +9,7 @@ function newPointer(choices) {
 
   function needsLines({needs, assigned, truncated}) {
     if (needs.length === 0) return hint(assigned ? 'It needs no other element.' : 'No timed statement assigns it.');
-    const text = need => need.index ? `${need.array}(${need.index})` : `the scalar ${need.array}`;
+    const text = need => !need.array ? `a result on line ${need.line}` : need.index ? `${need.array}(${need.index})` : `the scalar ${need.array}`;
     const line = (title, some, word) => some.length > 0 &&
       h('p', title, some.slice(0, LISTED_NEEDS).map(word).join(', '), some.length > LISTED_NEEDS && `, and ${some.length - LISTED_NEEDS} more`);
     return [

@@ -18,25 +18,26 @@ function groupsPlot({groups, makespan, unit}, tallness) {
         pen.fillRect(xs[i], y(below + spent), xs[i + 1] - xs[i] - gap, y(below) - y(below + spent));
         return below + spent;
       }, 0));
-      labelColumns(pen, groups.length, width, height + 11, i => `P${groups[i].first}`);
+      labelColumns(pen, groups.length, width, height + 11, i => processorName(groups[i].first));
     },
     describe(i) {
       const {first, last, times, longest} = groups[i];
       return `${range(first, last)}: ${times.map((spent, activity) => `${ACTIVITIES[activity]} ${time(spent, unit)}`).join(', ')}` +
-        (first < last ? `; the slowest ends at ${time(longest, unit)}` : '');
+        (groups[i].energy > 0 ? `, ${energy(groups[i].energy)}` : '') + (first < last ? `; the slowest ends at ${time(longest, unit)}` : '');
     },
   });
 }
 
 function processorsSection(scene) {
-  const {groups, unit} = scene, bin = groups[0].last;
-  const rows = () => groups.map(({first, times, longest}) => [
-    `P${first}`, bar(times, scene.makespan), time(longest, unit), wholePercent(100 * (longest - times[0]) / (longest || 1)), ...times.map(spent => time(spent, unit)),
+  const {groups, unit} = scene, bin = largest(groups.map(group => group.last - group.first + 1)), metered = scene.energy !== null;
+  const rows = () => groups.map(({first, times, longest, energy: joules}) => [
+    processorName(first), bar(times, scene.makespan), time(longest, unit), wholePercent(100 * (longest - times[0]) / (longest || 1)), ...times.map(spent => time(spent, unit)),
+    ...metered ? [energy(joules)] : [],
   ]);
   return section('Time per processor',
     bin > 1 && hint(`Binned: each column is the mean of ${bin} processors.`),
     activityLegend(),
-    groups.length > MOST_BARS ? groupsPlot(scene, 200) : table('table', ['|.text', '|.wide', 'time', 'comm', ...ACTIVITIES], rows()));
+    scene.processors > MOST_BARS ? groupsPlot(scene, 200) : table('table', ['|.text', '|.wide', 'time', 'comm', ...ACTIVITIES, ...metered ? ['energy'] : []], rows()));
 }
 
 function linksSection({links, makespan, unit}) {

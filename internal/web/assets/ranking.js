@@ -2,10 +2,10 @@
 
 // name gives a row's first cell, which may be a button.
 function rankingTable(rows, unit, name) {
-  const slowest = largest(rows.map(row => row.makespan));
-  return table('table', ['layout|.text.name', '|.wide', 'makespan', 'procs', 'speedup', 'comm', 'imbalance', 'messages'], rows.map(row => [
+  const slowest = largest(rows.map(row => row.makespan)), metered = rows.some(row => row.energy !== null);
+  return table('table', ['layout|.text.name', '|.wide', 'makespan', 'procs', 'speedup', 'comm', 'imbalance', 'messages', ...metered ? ['energy'] : []], rows.map(row => [
     name(row), bar([row.makespan * (1 - row.commPercent / 100), 0, 0, row.makespan * row.commPercent / 100], slowest), time(row.makespan, unit), row.processors,
-    row.speedup.toFixed(2), wholePercent(row.commPercent), row.imbalance.toFixed(2), whole(row.messages),
+    row.speedup.toFixed(2), wholePercent(row.commPercent), row.imbalance.toFixed(2), whole(row.messages), ...metered ? [row.energy === null ? '' : energy(row.energy)] : [],
   ]));
 }
 

@@ -3,7 +3,7 @@
 function figures(scene) {
   const all = {
     makespan: time(scene.makespan, scene.unit), speedup: scene.speedup.toFixed(2), communication: wholePercent(scene.commPercent),
-    imbalance: scene.imbalance.toFixed(2), messages: whole(scene.messages), bytes: whole(scene.bytes),
+    imbalance: scene.imbalance.toFixed(2), messages: whole(scene.messages), bytes: whole(scene.bytes), ...scene.energy !== null && {energy: energy(scene.energy)},
   };
   return h('dl.figures', Object.entries(all).map(([name, value]) => h('div', h('dt', name), h('dd', {id: name}, value))));
 }
@@ -25,7 +25,7 @@ const followedSections = scene => [timelineSection(scene), listingSection(scene)
 function drawScene(scene, pointer) {
   show(byId('summary'),
     figures(scene),
-    hint(`${count(scene.processors, 'processor')}, ${scene.conditions}. One processor takes ${time(scene.sequential, scene.unit)}.`),
+    hint(`${scene.conditions}. One processor takes ${time(scene.sequential, scene.unit)}.`),
     scene.warnings.map(warning => h('p.warning', `Warning: ${warning}.`)),
     h('div', {id: 'notes'}, noteLines(scene.notes)));
   show(byId('scene'),

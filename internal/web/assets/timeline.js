@@ -4,9 +4,10 @@
 const MOST_ARROWS = 250;
 
 function timelineSection(scene) {
-  const {timeline, path, makespan, unit, processors} = scene;
+  const {timeline, path, makespan, unit} = scene;
   if (!timeline || makespan === 0) return null;
-  const {rows, bin, spans, columns} = timeline, shares = spans ? null : Uint8Array.from(atob(timeline.shares), c => c.charCodeAt(0));
+  const {axis, spans, columns} = timeline, {bin, count: rows} = axis;
+  const shares = spans ? null : Uint8Array.from(atob(timeline.shares), c => c.charCodeAt(0));
   const cellShares = (column, row) => [...shares.subarray(4 * (row * columns + column), 4 * (row * columns + column + 1))];
 
   const input = properties => h('input', {...properties, oninput: () => figure.repaint()});
@@ -23,7 +24,7 @@ function timelineSection(scene) {
     for (const [processor, activity, start, end] of spans) {
       if (end < from || start > to) continue;
       pen.fillStyle = colours[activity];
-      pen.fillRect(x(start), ys[processor - 1] + gap, x(end) - x(start), ys[1] - 2 * gap);
+      pen.fillRect(x(start), ys[processor - 1 + axis.master] + gap, x(end) - x(start), ys[1] - 2 * gap);
     }
   }
 
@@ -56,12 +57,12 @@ function timelineSection(scene) {
 
   const figure = plot({
     label: 'The timeline', columns, rows,
-    margin: [labelWidth(`P${processors}`), 3, 20], size: room => [room, rows * clamp(Math.floor(416 / rows), 7, 30)],
+    margin: [axisMargin(axis), 3, 20], size: room => [room, rows * clamp(Math.floor(416 / rows), 7, 30)],
     paint(pen, width, height) {
       const [from, to] = inView(), ys = edges(rows, height), gap = ys[1] >= 20 ? 3 : 0.5;
-      const x = ticks => clamp((ticks - from) / (to - from) * width, -1e5, 1e5), y = processor => (processor - 0.5) / bin * height / rows;
+      const x = ticks => clamp((ticks - from) / (to - from) * width, -1e5, 1e5), y = processor => positionOf(axis, processor) * height / rows;
       position.disabled = zoom.value === '0';
-      labelRows(pen, rows, height, row => `P${row * bin + 1}`);
+      labelRows(pen, rows, height, row => binLabel(axis, row));
       for (const ticks of roundTimes(from, to, width / 110)) {
         const text = axisTime(ticks, unit);
         stroke(pen, colour('rule'), 1, () => segment(pen, x(ticks), 0, x(ticks), height + 4));
@@ -80,9 +81,9 @@ function timelineSection(scene) {
       }
     },
     describe(column, row) {
-      const [from, to] = inView(), ticks = from + (column + 0.5) * (to - from) / columns, who = `${binRange(row, bin, processors)} at ${time(ticks, unit)}`;
+      const [from, to] = inView(), ticks = from + (column + 0.5) * (to - from) / columns, who = `${binRange(axis, row)} at ${time(ticks, unit)}`;
       if (!spans) return `${who}: ${cellShares(column, row).map((share, activity) => `${ACTIVITIES[activity]} ${Math.round(share / 2.55)}%`).join(', ')}`;
-      const span = spans.find(([processor, , start, end]) => processor === row + 1 && start <= ticks && ticks < end);
+      const span = spans.find(([processor, , start, end]) => processor === binStart(axis, row) && start <= ticks && ticks < end);
       return span ? `${who}: ${ACTIVITIES[span[1]]} for ${timeline.names[span[4]]}, ${time(span[3] - span[2], unit)} from ${time(span[2], unit)}` : `${who}: done`;
     },
   });

@@ -49,7 +49,7 @@ async function update() {
   if (!answer.error) {
     byId('finding').textContent = answer.scene.finding;
     drawScene(answer.scene, newPointer(choices));
-    formatControls(byId('formats'), answer.scene.maps, layout => use({...chosen(), layout}));
+    formatControls(byId('formats'), choices.comm === 'tiles' ? [] : answer.scene.maps, layout => use({...chosen(), layout}));
     document.body.classList.remove('stale');
   }
   document.dispatchEvent(new Event('drawn'));
@@ -114,7 +114,7 @@ byId('machine').append(...offer.machines.map(name => h('option', {value: name}, 
 for (const field of FIELDS) {
   byId(field).oninput = () => {
     if (field !== 'layout' || pending.has('optimal')) dropAdvice();
-    if (field === 'program') fill({...startOf(byId('program').value), machine: byId('machine').value, comm: byId('comm').value});
+    if (field === 'program') fill(startOf(byId('program').value));
     update();
   };
 }

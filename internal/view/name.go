@@ -1,0 +1,46 @@
+package view
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"distsim"
+	"distsim/internal/diag"
+	"distsim/ir"
+	"distsim/simulate"
+)
+
+// namer says what a site is. It names the file too if the program has several.
+type namer struct{ withFile bool }
+
+func namerOf(r *distsim.Result) (n namer) {
+	var first *diag.File
+	ir.Inspect(r.Node.Original.Body, func(s ir.Stmt) {
+		if file := s.Pos().File; first == nil {
+			first = file
+		} else if file != nil && file.Name != first.Name {
+			n.withFile = true
+		}
+	})
+	return n
+}
+
+// Namer gives the names of a run's sites.
+func Namer(r *distsim.Result) func(*simulate.Site) string { return namerOf(r).name }
+
+func (n namer) name(site *simulate.Site) string {
+	if site.At.File == nil {
+		return "work that every processor does"
+	}
+	place := fmt.Sprint("line ", site.At.Line())
+	if n.withFile {
+		place += " of " + filepath.Base(site.At.File.Name)
+	}
+	switch site.Reference {
+	case "":
+		return place
+	case simulate.Startup, simulate.Migration:
+		return site.Reference
+	}
+	return site.Reference + " on " + place
+}

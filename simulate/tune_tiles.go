@@ -1,0 +1,131 @@
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/space"
+	"distsim/simulate/machine"
+)
+
+const (
+	// MostTileSteps bounds the steps of a trip, and mostTunedSteps those that are tried.
+	MostTileSteps  = 1 << 16
+	mostTunedSteps = 256
+	// shapesOfCount is how many shapes are simulated for one number of tiles, those with the least halo first.
+	shapesOfCount = 3
+	mostTiles     = 1 << 24
+)
+
+// tileTuner searches for the shape and the steps that the job leaves open.
+type tileTuner struct {
+	*tuner
+	extents []int64 // of the largest box of points
+	best    trial
+	seen    map[string]bool
+}
+
+func (t *tuner) searchTiles(ctx context.Context) trial {
+	s, steps := &tileTuner{tuner: t, seen: map[string]bool{}}, int64(1)
+	for _, tiling := range t.uncut.Tilings {
+		steps = max(steps, min(tiling.MostSteps(), mostTunedSteps))
+		for axis, side := range tiling.Extent() {
+			s.extents = append(s.extents, make([]int64, max(0, axis+1-len(s.extents)))...)
+			s.extents[axis] = max(s.extents[axis], side.High-side.Low+1)
+		}
+	}
+	s.requireRoom()
+	if s.shapes(ctx, max(t.Tile.Steps, 1)); t.Tile.Steps > 0 {
+		return s.best
+	}
+	// Doubling, and then between the best and its neighbours. Equal trips waste the least.
+	for tried, misses := int64(1), 0; tried < steps && misses < 2; {
+		if tried = min(2*tried, steps); !s.shapes(ctx, tried) {
+			misses++
+		}
+	}
+	trips := (steps-1)/s.best.program.Tile.Steps + 1
+	for _, other := range []int64{trips, trips - 1, trips + 1, trips * 3 / 4, trips * 3 / 2} {
+		s.shapes(ctx, (steps-1)/max(other, 1)+1)
+	}
+	return s.best
+}
+
+func (s *tileTuner) fits(shape codegen.Tile) bool {
+	_, bytes := s.uncut.Fullest(shape)
+	return s.Machine.Memory == 0 || bytes <= s.Machine.Memory
+}
+
+func (s *tileTuner) requireRoom() {
+	least, hint := codegen.Tile{Extents: s.Tile.Extents, Steps: max(s.Tile.Steps, 1)}, "give a smaller --tile or fewer --tile-steps, or leave them to be tuned"
+	if least.Extents == nil {
+		least.Extents, hint = slices.Repeat([]int64{1}, len(s.extents)), "no tile is smaller; take fewer --tile-steps, or a machine with more memory"
+	}
+	tiling, bytes := s.uncut.Fullest(least)
+	if len(least.Extents) > len(s.extents) && s.extents != nil {
+		diag.Raise(diag.Errorf(s.uncut.Tilings[0].Pos(), "--tile has %d extents, and this stencil moves along only %d", len(least.Extents), len(s.extents)).Hint("give one for each"))
+	}
+	if !s.fits(least) {
+		diag.Raise(diag.Errorf(tiling.Pos(), "a tile of %s takes %s with its halo, and a worker has %s", least, machine.FormatBytes(bytes), machine.FormatBytes(s.Machine.Memory)).Hint("%s", hint))
+	}
+}
+
+// cuts lists the best few shapes that fit, and make about so many tiles.
+func (s *tileTuner) cuts(count int, steps int64) (shapes []codegen.Tile) {
+	for _, grid := range distribute.Shapes(count, max(len(s.extents), 1)) {
+		shape := codegen.Tile{Steps: steps}
+		for axis, extent := range s.extents {
+			shape.Extents = append(shape.Extents, (extent-1)/int64(grid[axis])+1)
+		}
+		if s.fits(shape) {
+			shapes = append(shapes, shape)
+		}
+	}
+	footprint := func(shape codegen.Tile) int64 { _, bytes := s.uncut.Fullest(shape); return bytes }
+	slices.SortStableFunc(shapes, func(a, b codegen.Tile) int { return cmp.Compare(footprint(a), footprint(b)) })
+	return shapes[:min(len(shapes), shapesOfCount)]
+}
+
+// shapes tries the fewest whole rounds that fit, then more rounds and fewer workers while those pay. It reports whether it found a new best.
+func (s *tileTuner) shapes(ctx context.Context, steps int64) (better bool) {
+	if s.Tile.Extents != nil {
+		return s.attempt(ctx, codegen.Tile{Extents: s.Tile.Extents, Steps: steps})
+	}
+	workers, rounds := s.Layout.Processors-1, 1
+	for s.cuts(rounds*workers, steps) == nil {
+		if rounds += 1 + rounds/8; rounds*workers > mostTiles {
+			return s.best.Result == nil && s.attempt(ctx, codegen.Tile{Extents: slices.Repeat([]int64{1}, len(s.extents)), Steps: steps})
+		}
+	}
+	better = s.attempt(ctx, slices.Concat(s.cuts(rounds*workers, steps), s.cuts((rounds+1)*workers, steps))...)
+	for count := 2 * rounds * workers; count <= mostTiles && s.attempt(ctx, s.cuts(count, steps)...); count *= 2 {
+		better = true
+	}
+	for count := workers; count > 1; {
+		count = count * 3 / 4
+		better = s.attempt(ctx, s.cuts(count, steps)...) || better
+	}
+	return better
+}
+
+func (s *tileTuner) attempt(ctx context.Context, shapes ...codegen.Tile) (better bool) {
+	for _, shape := range shapes {
+		key, limit := fmt.Sprint(shape.Extents, shape.Steps), Limit{}
+		if s.seen[key] || !s.fits(shape) {
+			continue
+		}
+		least := int64(space.TooMany)
+		if s.seen[key] = true; s.best.Result != nil {
+			least, limit.Time = s.best.Makespan, s.best.Makespan
+		}
+		if tried := s.try(ctx, s.uncut.WithTile(shape), limit); tried.Result != nil && tried.Makespan < least {
+			s.best, better = tried, true
+		}
+	}
+	return better
+}
