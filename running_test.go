@@ -46,7 +46,7 @@ func TestMigrationLosesAndReordersNothing(t *testing.T) {
 		}
 		var sent, received [][4]int64
 		profile, err := moved.Profile(t.Context(), simulate.Limit{}, simulate.Watch{Span: func(s *simulate.Span) {
-			if s.Activity != simulate.Waiting && (s.Message || s.Activity == simulate.Computing) && slices.ContainsFunc(moved.Absences[s.Processor+1], func(a machine.Absence) bool {
+			if s.Activity != simulate.Waiting && slices.ContainsFunc(moved.Absences[s.Processor+1], func(a machine.Absence) bool {
 				return a.From <= s.Start && s.Start < a.Until
 			}) {
 				t.Fatalf("%s: %+v, in %+v", dice, s, moved.Absences)

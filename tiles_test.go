@@ -68,7 +68,7 @@ func TestTilesAreTuned(t *testing.T) {
 	for machine, good := range map[string]func(codegen.Tile) bool{
 		"network.send = 0":            func(tile codegen.Tile) bool { return tile.Steps == 1 },
 		"network.latency = 1_000_000": func(tile codegen.Tile) bool { return tile.Steps == 10 },
-		"network.send = 1_000_000":    func(tile codegen.Tile) bool { return tile.String() == "198x198" },
+		"network.send = 9_000_000":    func(tile codegen.Tile) bool { return tile.String() == "200x200" },
 		"network.byte = 1\nprocessor.memory = '16KiB'": func(tile codegen.Tile) bool {
 			return 16*(tile.Extents[0]+2*tile.Steps)*(tile.Extents[1]+2*tile.Steps) <= 16<<10
 		},

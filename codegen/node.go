@@ -52,6 +52,8 @@ type Program struct {
 	Tilings []*Tiling
 	Tile    Tile
 	Untiled []Explanation
+	// Bare leaves out the tilings' nests as they are written. Every time is the same but the sequential one.
+	Bare bool
 }
 
 // Start is the top of the file in which the program starts.

@@ -71,7 +71,7 @@ func (w *pseudo) node(n Node) {
 	case *Jump:
 		w.Line("%s", w.style().Jump(n.Jump))
 	case *Output:
-		w.Line("on processor 1, untimed: %s", ir.Style{}.Output(n.Print, ir.Style{}.Items(n.Print.Items, unnamed)))
+		w.Line("on %s, untimed: %s", map[bool]string{false: "processor 1", true: "the master"}[w.Layout.Master], ir.Style{}.Output(n.Print, ir.Style{}.Items(n.Print.Items, unnamed)))
 	case *Input:
 		w.Line("on every processor, untimed: read %s", strings.Join(append([]string{ir.Style{}.OrStar(n.Read.Format)}, ir.Style{}.Items(n.Read.Items, unnamed)...), ", "))
 	case *Refusal:

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"distsim/internal/diag"
@@ -45,11 +46,14 @@ func (w *pseudo) tiling(t *Tiling) {
 const mostUntiled = 6
 
 func (p *Program) tileNotes() (notes []string) {
-	var tiled, doubtful, rest []diag.Pos
+	var tiled, doubtful, rest, hindering []diag.Pos
 	steps := int64(0)
 	for _, t := range p.Tilings {
 		if tiled = append(tiled, t.Pos()); t.Time != nil {
 			steps = max(steps, min(p.Tile.Steps, t.MostSteps()))
+		}
+		if t.Hindrance.File != nil {
+			hindering = append(hindering, t.Hindrance)
 		}
 		for _, s := range t.Sweeps {
 			if len(s.Doubtful) > 0 {
@@ -65,6 +69,9 @@ func (p *Program) tileNotes() (notes []string) {
 	default:
 		notes = append(notes, fmt.Sprintf("the stencil on %s runs in tiles of %s; --tile gives another shape", linesOf(tiled), p.Tile))
 	}
+	if hindering != nil {
+		notes = append(notes, "because of "+linesOf(hindering)+", a trip takes one step there; for more, a counted loop must hold only nests that share their tiles")
+	}
 	if doubtful != nil {
 		notes = append(notes, "in the stencil on "+linesOf(doubtful)+", a worker pays for both sides of each test of data")
 	}
@@ -78,5 +85,5 @@ func (p *Program) tileNotes() (notes []string) {
 	if rest != nil {
 		notes = append(notes, "more nests run on the master, on "+linesOf(rest)+"; --explain says why")
 	}
-	return notes
+	return slices.Compact(notes)
 }

@@ -252,10 +252,23 @@ func (e *examiner) requireIndependent() {
 		if own := len(axes) == len(e.Loops) && !a.strays(); a.writes {
 			e.require(own, noBox)
 		} else {
-			e.require(own || !e.assigned[a.Var], "%s may read what another point assigns", ir.AsWritten(a.Ref))
+			e.require(own || !slices.ContainsFunc(e.accesses, a.meets), "%s may read what another point assigns", ir.AsWritten(a.Ref))
 		}
 		e.require(!e.assigned[a.Var] || !slices.ContainsFunc(e.accesses, a.crosses), "it goes through %s in two ways", a.Var.Name)
 	}
+}
+
+// meets reports whether the other assigns the same array, and no subscript that stays put keeps the two apart.
+func (a access) meets(other access) bool {
+	if !other.writes || other.Var != a.Var {
+		return false
+	}
+	for dim, r := range a.dims {
+		if apart := a.Index[dim].Sub(other.Index[dim]); r.fixed && apart.Constant() && apart.Const != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // strays reports whether it is ever away from the point.

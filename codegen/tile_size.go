@@ -96,6 +96,22 @@ func (p *Program) WithTile(shape Tile) *Program {
 	return &twin
 }
 
+// Detachable reports whether nothing in the tilings steers what is outside them, so that the program may be bare.
+func (p *Program) Detachable() bool {
+	separable := true
+	eachNode(p.Body, func(n Node) {
+		switch n := n.(type) {
+		case *Compute:
+			separable = separable && !n.Assign.Taped
+		case *Branch:
+			separable = separable && !n.If.Taped
+		case *Tiling:
+			separable = separable && (n.Time == nil || !n.Time.Escapes) && !slices.ContainsFunc(n.arrays, func(v *ir.Var) bool { return v.Kept && v.Assigned })
+		}
+	})
+	return separable
+}
+
 // Dealing tells which worker, from 0, computes each element of an array in the first tiling that assigns it, or is nil.
 // An element outside the tiles counts with the nearest.
 func (p *Program) Dealing(array *ir.Var) *distribute.Mapping {

@@ -19,6 +19,8 @@ type Tiling struct {
 	Nests []Node
 	// Scalars go with each tile. Locals are assigned on the workers alone.
 	Scalars, Locals []*ir.Var
+	// Hindrance is the statement that keeps the loop around from being its Time, if there is one.
+	Hindrance diag.Pos
 
 	arrays []*ir.Var
 	// scratch arrays are computed anew in each step, so only the last trip brings them back.
@@ -235,6 +237,9 @@ func (t *tiler) leave(n Node) Node {
 		*block = t.block(*block)
 	}
 	loop, _ := n.(*Loop)
+	if loop != nil {
+		blame(loop)
+	}
 	if loop == nil || len(t.Tilings) > tilings || t.sweeps[loop] == nil && len(t.Untiled) > untiled || !worksOnArrays(loop.Do) {
 		return n
 	}
@@ -244,6 +249,17 @@ func (t *tiler) leave(n Node) Node {
 	}
 	t.Untiled = append(t.Untiled[:untiled], Explanation{At: loop.Pos(), Reference: "the nest", Pattern: "on the master", Reason: reason})
 	return n
+}
+
+// blame tells the tilings in a loop's body what else that has.
+func blame(loop *Loop) {
+	for i, n := range loop.Body {
+		if tiling, ok := n.(*Tiling); ok && tiling.Time == nil {
+			if tiling.Hindrance = loop.Pos(); len(loop.Body) > 1 {
+				tiling.Hindrance = loop.Body[(i+1)%len(loop.Body)].Pos()
+			}
+		}
+	}
 }
 
 func worksOnArrays(loop *ir.Do) (works bool) {
@@ -273,7 +289,7 @@ func (t *tiler) complete(tiling *Tiling) *Tiling {
 		}
 	})
 	for _, v := range slices.SortedFunc(maps.Keys(assigned), byID) {
-		if v.Rank() == 0 {
+		if v.Rank() == 0 || v.Hidden() && v.Like != nil && read[v] && tiling.scratch[v] {
 			tiling.Locals, t.Private[v] = append(tiling.Locals, v), true
 		}
 	}

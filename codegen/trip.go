@@ -203,7 +203,7 @@ func (f *Frame) Trip(tile Box, steps int64, last bool) Trip {
 	needs := map[*ir.Var]Box{}
 	for i, s := range f.Sweeps {
 		for k := range s.accesses {
-			if a := &s.accesses[k]; a.writes && (last || !f.scratch[a.Var]) {
+			if a := &s.accesses[k]; a.writes && (last || !f.scratch[a.Var]) && !slices.Contains(f.Locals, a.Var) {
 				needs[a.Var] = needs[a.Var].hull(f.image(a, tile.within(f.domains[i])))
 			}
 		}

@@ -20,6 +20,7 @@ type planner struct {
 	system  *machine.System
 	layout  *distribute.Layout
 	tile    codegen.Tile
+	bare    bool // see [codegen.Program]
 	profile *profile
 
 	buffer  *space.Buffer
@@ -36,7 +37,7 @@ type step func() *ir.Jump
 // processor and the place where the program ended. It raises its errors.
 func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, sites *profile, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
-		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout, tile: program.Tile,
+		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout, tile: program.Tile, bare: program.Bare,
 		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
 	}
 	p.Lenient, p.counted = true, &p.Steps

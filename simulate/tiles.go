@@ -53,7 +53,10 @@ func (p *planner) tiling(n *codegen.Tiling, around course.Sweeps) step {
 	if around.Repeat(n.Formulas()...); n.Time != nil {
 		around.Repeat(n.Time.Range.Bounds()...)
 	}
-	written := p.block(n.Nests, around)
+	written := p.block(nil, around)
+	if !p.bare {
+		written = p.block(n.Nests, around)
+	}
 	return func() *ir.Jump {
 		if t.Frame = n.At(&p.Env); t.Repeats > 0 {
 			earlier := (t.Repeats - 1) / p.tile.Steps
@@ -110,7 +113,7 @@ func (t *plannedTiling) trip(steps int64, last bool) *ir.Jump {
 // compute has the cores share each statement's instances in each box evenly, but no point among several.
 func (t *plannedTiling) compute(worker int, boxes []codegen.Box) {
 	for n, box := range boxes {
-		t.Env.Steps += effortOfBox
+		t.Steps += effortOfBox
 		sweep, cores := n%len(t.Sweeps), min(int64(max(t.system.Machine.Cores, 1)), box.Size())
 		for k := 0; box != nil && k < len(t.duties[sweep]); k++ {
 			d := &t.duties[sweep][k]

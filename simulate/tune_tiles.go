@@ -31,6 +31,17 @@ type tileTuner struct {
 }
 
 func (t *tuner) searchTiles(ctx context.Context) trial {
+	t.uncut = t.uncut.WithTile(t.Tile)
+	t.uncut.Bare = t.uncut.Detachable()
+	best := t.bestTiles(ctx)
+	if best.program.Bare {
+		best.program.Bare = false
+		return t.try(ctx, best.program, Limit{})
+	}
+	return best
+}
+
+func (t *tuner) bestTiles(ctx context.Context) trial {
 	s, steps := &tileTuner{tuner: t, seen: map[string]bool{}}, int64(1)
 	for _, tiling := range t.uncut.Tilings {
 		steps = max(steps, min(tiling.MostSteps(), mostTunedSteps))
@@ -41,7 +52,7 @@ func (t *tuner) searchTiles(ctx context.Context) trial {
 	}
 	s.requireRoom()
 	if s.shapes(ctx, max(t.Tile.Steps, 1)); t.Tile.Steps > 0 {
-		return s.best
+		return s.refined(ctx)
 	}
 	// Doubling, and then between the best and its neighbours. Equal trips waste the least.
 	for tried, misses := int64(1), 0; tried < steps && misses < 2; {
@@ -52,6 +63,23 @@ func (t *tuner) searchTiles(ctx context.Context) trial {
 	trips := (steps-1)/s.best.program.Tile.Steps + 1
 	for _, other := range []int64{trips, trips - 1, trips + 1, trips * 3 / 4, trips * 3 / 2} {
 		s.shapes(ctx, (steps-1)/max(other, 1)+1)
+	}
+	return s.refined(ctx)
+}
+
+// refined halves and doubles the best extents, since not every box is the largest.
+func (s *tileTuner) refined(ctx context.Context) trial {
+	for better := s.Tile.Extents == nil; better; {
+		best := s.best.program.Tile
+		var near []codegen.Tile
+		for _, grid := range slices.Concat(distribute.Shapes(2, max(len(best.Extents), 1)), distribute.Shapes(4, max(len(best.Extents), 1))) {
+			halved, turned := slices.Clone(best.Extents), slices.Clone(best.Extents)
+			for axis, extent := range best.Extents {
+				halved[axis], turned[axis] = (extent-1)/int64(grid[axis])+1, min((2*extent-1)/int64(grid[axis])+1, s.extents[axis])
+			}
+			near = append(near, codegen.Tile{Extents: halved, Steps: best.Steps}, codegen.Tile{Extents: turned, Steps: best.Steps})
+		}
+		better = s.attempt(ctx, near...)
 	}
 	return s.best
 }

@@ -104,6 +104,9 @@ func (w *words) Decode(ctx *kong.DecodeContext) error {
 
 // load reads the program and the last machine named, and makes a setup for each layout and grid.
 func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*distsim.Program, []distsim.Setup, error) {
+	if last := len(f.Machine) - 1; last > 0 {
+		fmt.Fprintf(c.stderr, "warning: only compare takes several machines, so this is on %s\n", f.Machine[last])
+	}
 	return f.loadOn(c, f.Machine[len(f.Machine)-1:], layouts, grids)
 }
 

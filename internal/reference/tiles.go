@@ -60,7 +60,7 @@ func (p *process) deal(t *codegen.Tiling) {
 		}
 	}
 	for _, v := range t.Locals {
-		p.fresh[v.ID][0] = false
+		clear(p.fresh[v.ID])
 	}
 	if t.Time != nil {
 		p.setIndex(t.Time, first+frame.Repeats*stride)

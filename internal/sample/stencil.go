@@ -93,6 +93,8 @@ func (w *stencilWriter) sweep(timed bool) {
 		w.line("%s = 0\ndo l = max(1,i-2), i\n%[1]s = %[1]s + 0.25 * %s\nend do", target, w.element(second, true, "l"))
 	case 5:
 		w.line("%s = 0.5 * (%s + %s)", target, w.element(written, true), operand())
+	case 7:
+		w.line("v(%d,%s) = 0.5 * (%s + %s)", w.Between(1, 2), strings.Join(point, ","), w.element("v", true), w.element("v", true))
 	case 6:
 		w.line("%s = %s\n%s", target, operand(), Pick(w.Dice, "s = 0.5 * s + x", w.element(second, false, point...)+" = "+target))
 	default:

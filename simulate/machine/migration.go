@@ -39,7 +39,7 @@ func (m *Machine) Migrating(texts ...string) (*Machine, error) {
 	return &twin, nil
 }
 
-// scheduleAbsences has each move take as long as one message over one link. It starts no sooner than the same processor's last has ended.
+// scheduleAbsences has each move take as long as one message over one link. It starts no sooner than the processor's start-up, and its last move, have ended.
 func (s *System) scheduleAbsences(load Load) error {
 	for _, m := range slices.SortedStableFunc(slices.Values(s.Machine.Migrations), func(a, b Migration) int { return cmp.Compare(a.Start, b.Start) }) {
 		if m.Processor > s.Processors-s.First {
@@ -49,7 +49,7 @@ func (s *System) scheduleAbsences(load Load) error {
 			s.Absences = make([][]Absence, s.Processors)
 		}
 		p := m.Processor - 1 + s.First
-		a := Absence{From: s.Back(p, m.Start), Bytes: load.Each[p]}
+		a := Absence{From: s.Back(p, max(m.Start, s.Machine.Startup.end(p, s.Processors))), Bytes: load.Each[p]}
 		head, body := s.Transfer(a.Bytes)
 		costs := s.Machine.Network.At(a.Bytes)
 		a.Until = space.Add(space.Add(a.From, space.Add(head, body)), space.Add(costs.Send, costs.Receive))

@@ -1,6 +1,10 @@
 package machine
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"distsim/internal/space"
+)
 
 // Startup is what it takes to create a run's processes. The first exists from the start.
 type Startup struct {
@@ -17,6 +21,17 @@ func (s Startup) Birth(process int) (round, creator int) {
 	}
 	round = bits.Len(uint(process))
 	return round, process - 1<<(round-1)
+}
+
+// end is when a process, of so many, has created its last.
+func (s Startup) end(process, processes int) int64 {
+	rounds := process
+	if s.Tree {
+		rounds = max(bits.Len(uint(process)), bits.Len(uint(processes-1-process)))
+	} else if process == 0 {
+		rounds = processes - 1
+	}
+	return space.Multiply(int64(rounds), s.Spawn)
 }
 
 func (r *reader) startup() setters {

@@ -93,7 +93,7 @@ function mapPlot(map, panel, pointer) {
 
 function mapsSection(scene, pointer) {
   const tiles = scene.maps.flatMap(map => map.panels.map(panel =>
-    h('div', h('h3', map.arrays.map(name => name + panel.section).join(', ')), hint(map.mappings.slice(0, 2).join('; '), map.mappings.length > 2 && '; …'), mapPlot(map, panel, pointer))));
+    h('div', h('h3', map.arrays.map(name => name + panel.section).join(', ')), hint([...new Set(map.mappings)].slice(0, 2).join('; '), new Set(map.mappings).size > 2 && '; …'), mapPlot(map, panel, pointer))));
   const undrawn = scene.maps.filter(map => map.panels.length === 0).flatMap(map => map.shapes.map((shape, i) => `${shape}: ${map.mappings[i]}`));
   return section('Who owns what',
     h('div.tiles', tiles),
