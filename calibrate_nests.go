@@ -35,7 +35,7 @@ type copies struct {
 // TimeNests runs a program sequentially, alone and as a copy on each of so many ranks
 // at once. The machine then keeps how its nests differ from the general costs.
 func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain, ranks int, duration time.Duration) error {
-	if err := interp.RequireRoom(p.course.Program.Arrays(), 1); err != nil {
+	if err := interp.RequireRoom(ctx, p.course.Program.Arrays(), 1); err != nil {
 		return err
 	}
 	return tools.work(ctx, true, duration, func(ctx context.Context, shop *toolchain.Workshop) error {

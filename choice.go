@@ -14,6 +14,8 @@ import (
 // largestInput bounds a file that the simulated program reads.
 const largestInput = 1 << 28
 
+const inputRole = "input file"
+
 var (
 	routinePattern = regexp.MustCompile(`^[a-zA-Z][\w$]*$`)
 	linesPattern   = regexp.MustCompile(`^(?:(.+):)?(\d{1,9})(?:-(\d{1,9}))?$`)
@@ -37,7 +39,7 @@ func (s Source) options() (options ir.Options, err error) {
 			options.Trips = append(options.Trips, parseTrips(text))
 		}
 		if s.Input != "" {
-			options.Stdin = &must(s.read(s.Input, "input file")).Text
+			options.Stdin = &must(s.read(s.Input, inputRole)).Text
 		}
 		options.Region = parseRegion(s.Region)
 	})
@@ -81,7 +83,7 @@ func (s Source) openInput(name string) (text string, exists bool) {
 	if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestInput {
 		return "", false
 	}
-	file, err := readFrom(s.FS, name, "input file")
+	file, err := readFrom(s.FS, name, inputRole)
 	if err != nil {
 		return "", false
 	}

@@ -9,6 +9,7 @@ package distsim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"distsim/distribute"
 	"distsim/examples"
 	"distsim/internal/course"
+	"distsim/internal/cpp"
 	"distsim/internal/diag"
 	"distsim/internal/disk"
 	"distsim/ir"
@@ -118,6 +120,9 @@ func (p *Program) on(ctx context.Context, procs distribute.Grid) (*Program, erro
 	return build(ctx, p.syntax, options)
 }
 
+// mostFiles counts a file each time that it is included.
+const mostFiles = 50_000
+
 func (s Source) parse() (*parser.Program, error) {
 	var files []*diag.File
 	for _, path := range s.Files {
@@ -127,14 +132,30 @@ func (s Source) parse() (*parser.Program, error) {
 		}
 		files = append(files, file)
 	}
-	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: s.include}, files...)
+	bytes, inclusions := 0, 0
+	count := func(file *diag.File, at diag.Pos) *diag.File {
+		if bytes, inclusions = bytes+len(file.Text), inclusions+1; bytes > cpp.MostText || inclusions > mostFiles {
+			diag.Raise(diag.Errorf(at, "with all that it includes, the source has more than %d MiB or %d files", cpp.MostText>>20, mostFiles).
+				Hint("give only the files that the run needs, and check that no files include each other over and over"))
+		}
+		return file
+	}
+	if err := diag.Catch(func() {
+		for _, file := range files {
+			count(file, file.At(0))
+		}
+	}); err != nil {
+		return nil, err
+	}
+	open := func(name string, at diag.Pos) *diag.File { return count(s.include(name, at), at) }
+	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: open}, files...)
 }
 
 func (s Source) read(path, role string) (*diag.File, error) {
 	if path != "-" || s.Stdin == nil {
 		return readFrom(s.FS, path, role)
 	}
-	text, err := io.ReadAll(s.Stdin)
+	text, err := readAtMost(s.Stdin, role)
 	if err != nil {
 		return nil, diag.Errorf(diag.Pos{}, "cannot read standard input: %v", err).Hint("name a file instead")
 	}
@@ -160,12 +181,29 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 	return nil
 }
 
+func readAtMost(from io.Reader, role string) ([]byte, error) {
+	most := int64(cpp.MostText)
+	if role == inputRole {
+		most = largestInput
+	}
+	text, err := io.ReadAll(io.LimitReader(from, most+1))
+	if int64(len(text)) > most {
+		return nil, fmt.Errorf("it has more than %d MiB", most>>20)
+	}
+	return text, err
+}
+
 func readFile(path, role string) (*diag.File, error) {
 	return readFrom(&disk.Files{Spare: examples.Files}, path, role)
 }
 
 func readFrom(files fs.FS, path, role string) (*diag.File, error) {
-	text, err := fs.ReadFile(files, path)
+	var text []byte
+	file, err := files.Open(path)
+	if err == nil {
+		text, err = readAtMost(file, role)
+		_ = file.Close() // it was only read
+	}
 	if err != nil {
 		var cause *fs.PathError
 		if errors.As(err, &cause) {

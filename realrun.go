@@ -38,7 +38,7 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 	if err := result.requireMPI(); err != nil {
 		return nil, err
 	}
-	if err := interp.RequireRoom(result.Node.Source.Arrays(), 1); err != nil {
+	if err := interp.RequireRoom(ctx, result.Node.Source.Arrays(), 1); err != nil {
 		return nil, err
 	}
 	trial := &trial{Verdict: &Verdict{Result: result, Real: true, Tolerance: float64(reference.ToleranceOf(result.Node))}}

@@ -197,8 +197,8 @@ func TestSearchHandsOverWhatRuns(t *testing.T) {
 	if copied, _ := mustSearch(t, sum, distsim.Setup{Procs: distribute.Grid{4}}, optimal.Options{Replicate: true}); copied.Best().Messages > 0 {
 		t.Errorf("with copies, %+v", copied.Best())
 	}
-	if byDefault, err := sum.Optimal(t.Context(), distsim.Setup{}, optimal.Options{}); err != nil || byDefault.Best().Processors != distribute.DefaultProcessors {
-		t.Errorf("by default, %+v (%v)", byDefault, err)
+	if byDefault, result := mustSearch(t, sum, distsim.Setup{}, optimal.Options{}); len(result.Processors) != distribute.DefaultProcessors {
+		t.Errorf("by default, %+v", byDefault.Best())
 	}
 	guarded := mustLoad(t, strings.TrimSuffix(strings.Replace(sweeps, "4\n", "4; if (step > 0) then\n", 1), "end do")+"end if; end do")
 	setup := distsim.Setup{Procs: distribute.Grid{7}, Machine: mustMachine(t, "network.send = 400")}

@@ -46,6 +46,8 @@ type builder struct {
 	entry   *scope
 	errors  diag.List
 	missing lack
+	// expansions counts the calls of routines and statement functions, also those that were undone.
+	expansions int
 	choices
 	stores
 	surroundings

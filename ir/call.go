@@ -10,7 +10,10 @@ import (
 )
 
 // deepestRecursion bounds the calls of a routine within itself.
-const deepestRecursion = 64
+const (
+	deepestRecursion = 64
+	mostCalls        = 100_000
+)
 
 // procedure is what a name calls. With nothing but the name, it is an intrinsic or missing.
 type procedure struct {
@@ -102,6 +105,9 @@ func (b *builder) missingRoutine(e *parser.Apply) {
 }
 
 func (b *builder) call(p *procedure, e *parser.Apply, kind parser.UnitKind) *value {
+	if b.expansions++; b.expansions > mostCalls {
+		diag.Raise(fatal{diag.Errorf(e.At, "the program has more than %d calls to inline", mostCalls).Hint("start nearer to the kernel, with --entry")})
+	}
 	actuals := b.actuals(e)
 	if p.formula != nil {
 		return b.statementFunction(p, e, actuals)

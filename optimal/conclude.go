@@ -47,6 +47,9 @@ func (s *search) conclude() {
 	if s.best().places != nil {
 		s.Directives = s.directives(s.best().scheme)
 	}
+	if s.best().padded {
+		s.Directives = slices.Insert(s.Directives, 0, "!hpf$ "+s.padding())
+	}
 	if free >= 0 {
 		s.Free = &s.Candidates[slices.IndexFunc(s.Candidates, func(c Candidate) bool { return c.free() })]
 	} else {

@@ -13,7 +13,11 @@ import (
 
 // readGiven lays out the given layout and finds the kept arrays in it. It returns it as a scheme, or with no places if it is none.
 func (s *search) readGiven() (given scheme) {
-	job, err := s.Lay(s.ctx, s.Subject.Given, s.Procs, s.Comm)
+	procs := s.Procs
+	if procs == nil {
+		procs = distribute.Grid{s.count}
+	}
+	job, err := s.Lay(s.ctx, s.Subject.Given, procs, s.Comm)
 	if err != nil && (s.Subject.Given != "" || s.Keep != nil || s.ctx.Err() != nil) {
 		diag.Raise(err)
 	} else if err != nil {
@@ -90,7 +94,7 @@ func (s *search) timeGiven() {
 	// Its phases may be none that the search could write.
 	layout := s.givenJob.Layout
 	copies := slices.ContainsFunc(s.givenJob.Course.Program.Arrays(), func(v *ir.Var) bool { return layout.Of(v).Replicas() > 1 && !s.keeps(v) })
-	if given := (&entry{Candidate: *s.Result.Given, state: timed, listed: true}); given.Layout != "" && (s.Replicate || !copies) && (s.memory == 0 || given.Memory <= s.memory) &&
+	if given := (&entry{Candidate: *s.Result.Given, state: timed, listed: true}); given.Layout != "" && s.Procs != nil && (s.Replicate || !copies) && (s.memory == 0 || given.Memory <= s.memory) &&
 		s.Goal.Compare(&given.Candidate, &s.best().Candidate) < 0 {
 		s.ranking = slices.Insert(s.ranking, 0, given)
 	}

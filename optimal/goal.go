@@ -48,7 +48,7 @@ func (s *search) deadline(rival *entry) int64 {
 		return rival.Makespan
 	}
 	const slack = 1.001 // for rounding
-	if ticks := slack * rival.Energy / s.Machine.Power.Idle(s.Procs.Count()) / machine.Seconds.Seconds(1); ticks < space.TooMany/2 {
+	if ticks := slack * rival.Energy / s.Machine.Power.Idle(s.count) / machine.Seconds.Seconds(1); ticks < space.TooMany/2 {
 		return int64(ticks) + 1
 	}
 	return 0

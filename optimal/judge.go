@@ -39,6 +39,8 @@ type entry struct {
 	needed, listed bool
 	// quiet means that it should send nothing, so its time matters even if it is not the best.
 	quiet bool
+	// padded means that its text starts by declaring all the processors.
+	padded bool
 
 	state  state
 	effort int64   // of its last simulation
@@ -233,6 +235,10 @@ func (s *search) time(e *entry, limit simulate.Limit) {
 		e.effort += 20 * s.walk // the program is built and followed again
 	}
 	job, err := s.Lay(s.ctx, e.Layout, s.Procs, s.Comm)
+	if err == nil && job.Layout.Processors < s.count { // since no count was given
+		e.Layout, e.padded = s.padding()+"; "+e.Layout, true
+		job, err = s.Lay(s.ctx, e.Layout, s.Procs, s.Comm)
+	}
 	if e.err = err; err != nil {
 		return
 	}

@@ -174,9 +174,6 @@ func Search(ctx context.Context, subject Subject, options Options) (*Result, err
 		Subject: subject, Options: options, Result: &Result{Goal: cmp.Or(options.Minimize, Time), Ending: Settled}, ctx: progress.Quiet(ctx), meter: progress.From(ctx),
 		count: subject.Procs.CountOrDefault(), arrays: subject.Course.Program.Arrays(), numbers: map[*ir.Var]int{},
 	}
-	if s.Procs == nil {
-		s.Procs = distribute.Grid{s.count}
-	}
 	if len(s.arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")
 	}

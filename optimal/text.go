@@ -126,6 +126,13 @@ func (s *search) text(sc scheme) string {
 	return strings.Join(append(w.declarations, text), "; ")
 }
 
+// padding gives a layout all the processors, although it leaves some out.
+func (s *search) padding() string {
+	w := &writer{search: s, names: map[string]string{}}
+	w.named("all", "padding", func(name string) []string { return []string{fmt.Sprintf("processors %s(%d)", name, s.count)} })
+	return w.declarations[0]
+}
+
 // fewestAbridged is how many arrays with one shorthand are written as a star.
 const fewestAbridged = 4
 

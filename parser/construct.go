@@ -18,6 +18,8 @@ var (
 	associateForm = form{"associate statement", "associate (x => a(i))"}
 )
 
+const mostArms = 5000
+
 // construct is an open one. The keyword of a select case is "select".
 type construct struct {
 	statement
@@ -26,6 +28,7 @@ type construct struct {
 	lastArm *If // of an if or a where; nil once the else has been seen
 	choice  *Select
 	block   *Block
+	arms    int  // of an if
 	left    bool // an exit names it, and it is no loop
 }
 
@@ -158,6 +161,9 @@ func (b *builder) divideIf(s statement) {
 	if s.keyword == "else" {
 		c.requireName(b.trailingName(s))
 		return
+	}
+	if c.arms++; c.arms == mostArms {
+		diag.Raise(diag.Errorf(s.At, "this if has more than %d branches", mostArms).Hint("split it"))
 	}
 	syntax := parse[elseIfSyntax](b.reader, elseIfForm, s.rest)
 	c.requireName(nameOf(syntax.Name))

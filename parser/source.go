@@ -36,6 +36,8 @@ type line struct {
 	fixed     bool       // its blanks mean nothing
 }
 
+const longestStatement = 1 << 20
+
 // lineCutter gathers the characters of physical lines into statements.
 type lineCutter struct {
 	current line
@@ -45,6 +47,9 @@ type lineCutter struct {
 }
 
 func (c *lineCutter) append(b byte, at diag.Pos) {
+	if len(c.current.text) == longestStatement {
+		diag.Raise(diag.Errorf(c.current.origin[0], "this statement has more than %d characters", longestStatement).Hint("split it"))
+	}
 	if len(c.current.text) > 0 || !isBlank(b) {
 		c.current.text, c.current.origin = append(c.current.text, b), append(c.current.origin, at)
 	}

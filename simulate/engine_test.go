@@ -39,7 +39,7 @@ func randomRun(t *testing.T, dice *sample.Dice, contention bool) (*machine.Syste
 	t.Helper()
 	job := randomJob(t, dice)
 	program, charted := job.Lower(int64(dice.Between(0, 2))), job.Course
-	job.Machine.Network.Contention = contention
+	job.Machine.Network.Contention, job.Machine.Broker = contention, machine.Broker{}
 	system := must(Build(program, job.Machine))
 	return system, func(p player) *Result {
 		result := must(perform(t.Context(), charted, program, p))

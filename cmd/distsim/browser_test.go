@@ -91,7 +91,8 @@ func (p page) press(selector, keys string) {
 func (p page) agrees(command string) {
 	p.Helper()
 	var want struct{ Makespan, Messages, Bytes int64 }
-	if err := json.Unmarshal([]byte(output(p.T, command+" --format json")), &want); err != nil {
+	_, printed, _ := strings.Cut(output(p.T, command+" --format json"), `{"schema":1,`) // after any warning
+	if err := json.Unmarshal([]byte("{"+printed), &want); err != nil {
 		p.Fatal(command, err)
 	}
 	p.await(".figures", fmt.Sprintf("makespan%d utspeedup", want.Makespan))
@@ -207,7 +208,7 @@ func TestReportsInABrowser(t *testing.T) {
 		{"run --comm tiles --machine mppa256 --procs 3", "#scene", "master"},
 		{"optimal --machine mppa256 --procs 2,4 --minimize energy", "#summary", "energy"},
 		{"run --layout '*(*,block)' --machine spawn", ".listing", "start-up"},
-		{"compare --layout '*(*,block)' --machine broker --migrate 2@1us", ".listing", "migration"},
+		{"compare --layout '*(*,block)' --machine broker --migrate 1@0 --migrate 2@0", ".listing", "migration"},
 		{"compare --layout '*(*,block)' --machine broker,ethernet", "main", "machine broker"},
 	} {
 		file := filepath.Join(t.TempDir(), fmt.Sprint(i, ".html"))

@@ -6,8 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"distsim"
 	"distsim/examples"
 	"distsim/internal/disk"
 	"distsim/internal/progress"
@@ -29,14 +32,20 @@ const (
 const cleanUpTime = time.Second
 
 type commands struct {
-	Run       runCommand       `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
-	Compare   compareCommand   `cmd:"" help:"Simulate several layouts, one row each."`
-	Optimal   optimalCommand   `cmd:"" help:"Find the fastest layout, and one that is communication-free."`
-	Compile   compileCommand   `cmd:"" help:"Print the node program."`
-	Verify    verifyCommand    `cmd:"" help:"Run the node program with real values, against the sequential program."`
-	Explore   exploreCommand   `cmd:"" help:"Try layouts in a browser."`
-	Calibrate calibrateCommand `cmd:"" help:"Measure your machine, and write it as a machine file."`
-	Machines  machinesCommand  `cmd:"" help:"List the preset machines, or print one as a file to edit."`
+	Run        runCommand        `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
+	Compare    compareCommand    `cmd:"" help:"Simulate several layouts, one row each."`
+	Optimal    optimalCommand    `cmd:"" help:"Find the fastest layout, and one that is communication-free."`
+	Compile    compileCommand    `cmd:"" help:"Print the node program."`
+	Verify     verifyCommand     `cmd:"" help:"Run the node program with real values, against the sequential program."`
+	Explore    exploreCommand    `cmd:"" help:"Try layouts in a browser."`
+	Calibrate  calibrateCommand  `cmd:"" help:"Measure your machine, and write it as a machine file."`
+	Machines   machinesCommand   `cmd:"" help:"List the preset machines, or print one as a file to edit."`
+	Completion completionCommand `cmd:"" help:"Print the line that has a shell complete distsim's commands and flags."`
+	Complete   completeCommand   `cmd:"" hidden:""`
+
+	Version   kong.VersionFlag `help:"Print the version."`
+	MaxValues size             `placeholder:"1GiB" help:"The most memory for array elements whose values are needed."`
+	MaxSteps  uint64           `placeholder:"2000000" help:"The most iterations of a loop whose end is unknown."`
 }
 
 // console is what a command works with.
@@ -83,11 +92,20 @@ func main() {
 	os.Exit(execute(c, os.Args[1:]))
 }
 
+// version is what the Go command recorded: a tag, or else a commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 func execute(c *console, args []string) (status int) {
 	if c.args = args; len(args) == 0 {
 		args, status = []string{"--help"}, exitUsage
 	}
-	parser := kong.Must(&commands{}, kong.Name("distsim"), kong.Writers(c.stdout, c.stderr),
+	var given commands
+	parser := kong.Must(&given, kong.Name("distsim"), kong.Vars{"version": "distsim " + version()}, kong.Writers(c.stdout, c.stderr),
 		kong.Description("Tells what a data layout will cost a Fortran program, before you write the MPI."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Exit(func(int) { os.Exit(status) }))
@@ -96,6 +114,7 @@ func execute(c *console, args []string) (status int) {
 		fmt.Fprintf(c.stderr, "distsim: error: %v\n  see distsim --help, or distsim COMMAND --help\n", err)
 		return exitUsage
 	}
+	c.ctx = distsim.WithLimits(c.ctx, distsim.Limits{Values: int64(given.MaxValues), Steps: int64(min(given.MaxSteps, math.MaxInt64))})
 	err = command.Run(c)
 	switch c.endProgress(); {
 	case err == nil:

@@ -156,6 +156,7 @@ func (l *sampledLoop) run() *ir.Jump {
 }
 
 func (l *sampledLoop) runOpen() *ir.Jump {
+	open := l.Memory.Open(l.loop)
 	for {
 		if jump := l.body(); l.loop.EndedBy(jump) {
 			return l.loop.Beyond(jump)
@@ -163,7 +164,7 @@ func (l *sampledLoop) runOpen() *ir.Jump {
 		if !l.loop.Stateful {
 			diag.Raise(diag.Errorf(l.loop.At, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or fix its count with --trips %d=N", l.loop.At.Line()))
 		}
-		l.Memory.OpenStep(l.loop)
+		open.Step()
 	}
 }
 

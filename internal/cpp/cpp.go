@@ -14,15 +14,19 @@ import (
 // MaxIncludeDepth bounds the nesting of included files.
 const MaxIncludeDepth = 100
 
+// MostText bounds the bytes of a program's source, and those that the macros of one file produce.
+const MostText = 1 << 24
+
 // Opener finds a file that is included at some place. It raises its errors.
 type Opener func(name string, at diag.Pos) *diag.File
 
 // Preprocessor holds the macros of one source file. Its methods raise their errors.
 type Preprocessor struct {
-	open   Opener
-	macros map[string]*macro
-	depth  int
-	budget int // bytes that the current line's macros may still produce
+	open     Opener
+	macros   map[string]*macro
+	depth    int
+	budget   int // bytes that the current line's macros may still produce
+	produced int // by all lines
 }
 
 // New starts with the definitions of -D, each NAME or NAME=VALUE.

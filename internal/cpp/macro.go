@@ -91,6 +91,9 @@ func (e *expansion) replace(name, text string, at diag.Pos) {
 		diag.Raise(diag.Errorf(at, "the macro %s expands without end, or to more than %d bytes", append(e.active, name)[0], longestExpansion).
 			Hint("check whether it uses itself"))
 	}
+	if e.produced += len(text) + 1; e.produced > MostText {
+		diag.Raise(diag.Errorf(at, "the macros of this file expand to more than %d MiB", MostText>>20).Hint("use them less often, or make them shorter"))
+	}
 	var body lineBuilder
 	body.insert(text, at)
 	e.active = append(e.active, name)

@@ -10,15 +10,10 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/progress"
-	"distsim/internal/space"
 	"distsim/ir"
 )
 
 const (
-	// MaxValues bounds the array elements that one command holds in memory.
-	MaxValues = 1 << 28
-	// maxOpenSteps bounds the iterations of loops whose end is unknown.
-	maxOpenSteps = 100_000_000
 	// longRun is the iterations, a second or two's worth, after which a run says that it is long.
 	longRun = 1 << 24
 )
@@ -41,19 +36,9 @@ type Memory struct {
 	stack          []fortran.Value // the arguments of operations under way
 	culprit        ir.Expr
 	pulses, weight int64
-	openSteps      int64
-}
-
-// RequireRoom refuses to hold some arrays so many times over.
-func RequireRoom(arrays []*ir.Var, copies int) *diag.Error {
-	var total int64
-	for _, v := range arrays {
-		if total = space.Add(total, space.Multiply(v.Size(), int64(copies))); total > MaxValues {
-			return diag.Errorf(v.Pos, "the values of %s are needed, and would take the run past %d array elements in memory", v.Name, MaxValues).
-				Hint("make the arrays smaller, for instance with --set")
-		}
-	}
-	return nil
+	limits         Limits
+	// alone means that no tape and no other process has a say in the flow of control.
+	alone bool
 }
 
 // NewMemory holds every scalar and the wanted arrays. What the program leaves
@@ -62,10 +47,10 @@ func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bo
 	count := len(program.Vars)
 	m := &Memory{
 		Scalars: make([]int64, count), arrays: make([][]int64, count), imaginary: make([][]int64, count),
-		Meter: progress.From(ctx), program: program, ctx: ctx, unset: make([][]bool, count),
+		Meter: progress.From(ctx), program: program, ctx: ctx, limits: limitsOf(ctx), unset: make([][]bool, count),
 	}
 	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *ir.Var) bool { return v.Rank() > 0 && !wanted(v) })
-	if err := RequireRoom(held, 1); err != nil {
+	if err := RequireRoom(ctx, held, 1); err != nil {
 		diag.Raise(err)
 	}
 	for _, v := range held {
@@ -87,6 +72,7 @@ func (m *Memory) initialise(v *ir.Var) {
 		unset = make([]bool, size)
 	}
 	for offset := range size {
+		m.Pulse()
 		value, given := v.InitialValue(offset)
 		if !given {
 			if value = seed.At(offset); v.Steers {
@@ -134,14 +120,3 @@ func (m *Memory) Pulse() {
 
 // Weigh counts work that is worth so many iterations.
 func (m *Memory) Weigh(iterations int64) { m.weight += iterations }
-
-// OpenStep counts an iteration of a loop whose end is unknown.
-func (m *Memory) OpenStep(loop *ir.Do) {
-	if loop.Once {
-		return
-	}
-	if m.openSteps++; m.openSteps > maxOpenSteps {
-		diag.Raise(diag.Errorf(loop.At, "this loop has not ended after %d iterations", maxOpenSteps).Hint("check its exit test, or fix its count with --trips %d=N", loop.At.Line()))
-	}
-	m.Pulse()
-}

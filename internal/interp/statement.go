@@ -41,7 +41,7 @@ func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(
 		}
 		return nil, err
 	}
-	m.Advises = c.tape != nil
+	m.Advises, m.alone = c.tape != nil, true
 	if body := c.block(program.Body); body != nil {
 		err = m.Run(func() { body(m) })
 	}
@@ -208,8 +208,9 @@ func (c *compiler) loop(loop *ir.Do) step {
 func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
 	if loop.Index == nil {
 		return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+			open := m.Open(loop)
 			for {
-				if m.OpenStep(loop); body != nil {
+				if open.Step(); body != nil {
 					if jump := body(m); loop.EndedBy(jump) {
 						return loop.Beyond(jump)
 					}

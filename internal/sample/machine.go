@@ -66,7 +66,7 @@ func (d *Dice) equip(m *machine.Machine) {
 		m.Broker = machine.Broker{Count: d.Between(1, 3), Service: d.cost(50), Standby: d.OneIn(2)}
 	}
 	if d.OneIn(6) {
-		m.Startup = machine.Startup{Spawn: d.cost(200), Tree: d.OneIn(2)}
+		m.Startup = machine.Startup{Spawn: 1 + d.cost(200), Tree: d.OneIn(2)}
 	}
 	if d.OneIn(6) {
 		m.Unit, m.Power = machine.Seconds, &machine.Power{Base: float64(d.cost(9)), Static: float64(d.cost(9)), Active: float64(d.cost(9)), Byte: float64(d.cost(9)) / (1 << 40)}

@@ -90,12 +90,21 @@ func read(defaults *Machine, tables []*table) *reader {
 	}
 	for _, t := range tables {
 		if t.name == "" {
-			r.fill(t, nil)
+			r.fill(t, setters{"version": requireVersion})
 		} else if !slices.ContainsFunc(sections, func(s section) bool { return s.name == t.name }) {
 			r.errs = append(r.errs, unknownTable(t, sections))
 		}
 	}
 	return r
+}
+
+// version is that of the format. A file that gives none has the first.
+const version = 1
+
+func requireVersion(e entry) {
+	if given := e.count(1, math.MaxInt32); given > version {
+		diag.Raise(diag.Errorf(e.valueAt, "this file has version %d of the format, and this distsim reads up to %d", given, version).Hint("use a later distsim"))
+	}
 }
 
 func (r *reader) fill(t *table, keys setters) {
@@ -145,7 +154,7 @@ func unknownKey(e entry, keys setters) *diag.Error {
 		everywhere = append(everywhere, slices.Sorted(maps.Keys(others))...)
 	}
 	names, otherwise := slices.Sorted(maps.Keys(keys)), "distsim machines paper prints a file to start from"
-	if names != nil {
+	if names != nil && keys["version"] == nil {
 		otherwise = "the keys of this table are " + diag.Series(names)
 	}
 	return diag.Errorf(e.keyAt, "a machine file has no key %s", e.name()).Hint("%s", diag.Suggest(e.name(), append(names, everywhere...), otherwise))

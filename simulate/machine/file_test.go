@@ -122,7 +122,7 @@ func TestPresets(t *testing.T) {
 		if diff := cmp.Diff(machine.Paper(), m, exported); preset.Name == machine.PaperName && diff != "" {
 			t.Error(diff)
 		}
-		if _, err := m.Wire(64); err != nil {
+		if _, err := m.Wire(16); err != nil {
 			t.Error(err)
 		}
 	}

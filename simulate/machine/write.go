@@ -12,7 +12,7 @@ import (
 // TOML writes the machine as a file that [Parse] reads back.
 func (m *Machine) TOML() string {
 	w := &writer{Machine: m}
-	w.WriteString("[processor]\n")
+	w.line(true, "version = %d\n\n[processor]", version)
 	w.pace(m.Pace, nil)
 	if m.Speeds != nil {
 		w.line(true, "speeds = %s", strings.ReplaceAll(fmt.Sprint(m.Speeds), " ", ", "))
