@@ -21,12 +21,32 @@ func wordsOf(text string) map[string]bool {
 	return words
 }
 
+// commentStart is -1 if a line has none.
+func commentStart(line string) int {
+	var quote rune
+	for i, r := range line {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '\'' || r == '"'):
+			quote = r
+		case quote == 0 && r == '!':
+			return i
+		}
+	}
+	return -1
+}
+
 // wrapLines continues the lines that are longer than Fortran allows.
 func wrapLines(text string) string {
 	const longest, shortest = 130, 70
 	var wrapped strings.Builder
 	for line := range strings.Lines(text) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
+		if start := commentStart(line); len(line) > longest+1 && start > len(indent) {
+			wrapped.WriteString(indent + line[start:]) // since a comment cannot be continued
+			line = strings.TrimRight(line[:start], " ") + "\n"
+		}
 		lead := ""
 		for len(lead)+len(line) > longest+1 && (lead != "" || line[len(indent)] != '!') {
 			end := longest - 1 - len(lead)
