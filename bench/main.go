@@ -21,6 +21,7 @@ import (
 var suites = map[string]func(*bench){
 	"accuracy":   (*bench).accuracy,
 	"simulators": (*bench).simulators,
+	"growth":     (*bench).growth,
 	"pictures":   (*bench).pictures,
 	"screenshot": (*bench).screenshot,
 	"search":     (*bench).search,
