@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -45,12 +46,14 @@ func (*completeCommand) Run(c *console, parsed *kong.Context) error {
 	}
 	words := strings.Fields(line + "|") // the mark keeps an empty last word
 	word := strings.TrimSuffix(words[len(words)-1], "|")
+	var matches strings.Builder
 	for _, choice := range choices(parsed.Model.Node, words[:len(words)-1], word) {
 		if choice != "" && strings.HasPrefix(choice, word) {
-			fmt.Fprintln(c.stdout, choice)
+			matches.WriteString(choice + "\n")
 		}
 	}
-	return nil
+	_, err := io.WriteString(c.stdout, matches.String())
+	return writeFailure("the result", err)
 }
 
 func choices(root *kong.Node, before []string, word string) (all []string) {
