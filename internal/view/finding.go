@@ -49,7 +49,7 @@ func findingOf(r *distsim.Result, profile *distsim.Profile) string {
 		finding += ", " + against(r.Speedup(), "one processor")
 	}
 	if r.Machine.Power != nil {
-		finding += ", and uses " + machine.FormatEnergy(r.Energy)
+		finding += ", using " + machine.FormatEnergy(r.Energy)
 	}
 	var references []*simulate.Site
 	for _, line := range profile.Lines {
