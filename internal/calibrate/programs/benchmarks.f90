@@ -23,7 +23,8 @@ module benchmarks
 
 contains
 
-  ! Each kernel uses all three arrays in three nests, and keeps their values near 1.
+  ! Each kernel uses all three arrays in three nests. It takes ones to ones without rounding,
+  ! so the values cannot drift, however many sweeps a fast machine fits in a sample.
   subroutine sweep(kernel, n)
     integer, intent(in) :: kernel, n
     select case (kernel)
@@ -70,7 +71,7 @@ contains
     integer :: i, j
     do j = 1, n
       do i = 2, n
-        x(i,j) = (((y(i,j)*0.3d0 + 0.2d0)*0.7d0 + 0.1d0)*0.9d0 + 0.4d0)*0.6d0 + 0.5d0
+        x(i,j) = (((y(i,j)*0.75d0 + 0.25d0)*0.625d0 + 0.375d0)*0.875d0 + 0.125d0)*0.375d0 + 0.625d0
       end do
     end do
   end subroutine
@@ -103,7 +104,7 @@ contains
     integer :: i, j
     do j = 1, n
       do i = 2, n
-        x(i,j) = x(i-1,j)*0.3d0 + y(i,j)*0.7d0
+        x(i,j) = x(i-1,j)*0.375d0 + y(i,j)*0.625d0
       end do
     end do
   end subroutine
@@ -133,7 +134,7 @@ contains
       call MPI_Reduce(own, slowest, 1, MPI_DOUBLE_PRECISION, MPI_MAX, 0, MPI_COMM_WORLD, error)
       if (rank == 0) print '(a,i0,1x,i0,es14.6)', 'work ', kernel, 24_int64 * n * n, slowest
     end do
-    if (abs(a(n,n) + b(n,n) + c(n,n)) > 9) error stop 'the arithmetic went wrong'
+    if (.not. all(abs(a(:,n) - 1) + abs(b(:,n) - 1) + abs(c(:,n) - 1) <= 0)) error stop 'the arithmetic went wrong'
     deallocate(a, b, c)
   end subroutine
 
