@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 func (b *bench) file(name, text string) string {

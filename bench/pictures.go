@@ -12,8 +12,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"distsim"
 	"distsim/internal/browser"
+	"distsim/internal/driver"
 	"distsim/internal/web"
 	"distsim/internal/workbench"
 )
@@ -38,7 +38,7 @@ func (b *bench) pictures() {
 	b.report(r[0].time-r[1].time < time.Second, "it adds %v to a run of %v (target: under 1 s)", r[0].time-r[1].time, r[1].time)
 
 	tab, leave := visit(workbench.Start{
-		Source:  distsim.Source{Files: []string{"bench/programs/jacobi.f90"}},
+		Source:  driver.Source{Files: []string{"bench/programs/jacobi.f90"}},
 		Choices: web.Choices{Layout: blocks, Procs: "1024", Machine: "examples/machines/loggp.toml"},
 	}, "")
 	defer leave()

@@ -16,14 +16,14 @@ import (
 	"strings"
 	"time"
 
-	"distsim"
+	"distsim/internal/driver"
 
 	"gonum.org/v1/gonum/stat"
 
-	"distsim/distribute"
 	"distsim/internal/calibrate"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // uniformLayouts treat the arrays of every rank alike.
@@ -66,16 +66,16 @@ func adviceOf(c command) (a advice) {
 
 // bestUniform is the least makespan of the uniform layouts on 64 processors. They take turns with growing
 // effort, and each is given up once it is slower than another, since some would send billions of messages.
-func bestUniform(source distsim.Source, machineName string) float64 {
+func bestUniform(source driver.Source, machineName string) float64 {
 	ctx := context.Background()
-	m, err := distsim.LoadMachine(machineName)
+	m, err := driver.LoadMachine(machineName)
 	must(err)
-	program, err := distsim.Load(ctx, source)
+	program, err := driver.Load(ctx, source)
 	must(err)
 	least, pending := int64(0), slices.Clone(uniformLayouts)
 	for effort := int64(1 << 22); len(pending) > 0; effort *= 4 {
 		pending = slices.DeleteFunc(pending, func(layout string) bool {
-			result, err := program.RunWithin(ctx, distsim.Setup{Layout: layout, Procs: distribute.Grid{64}, Machine: m}, simulate.Limit{Time: least, Effort: effort})
+			result, err := program.RunWithin(ctx, driver.Setup{Layout: layout, Procs: dist.Grid{64}, Machine: m}, simulate.Limit{Time: least, Effort: effort})
 			if abandoned, ok := errors.AsType[*simulate.AbandonedError](err); ok {
 				return abandoned.Slow
 			}
@@ -101,7 +101,7 @@ func (b *bench) search() {
 	jacobi := optimal("bench/programs/jacobi.f90", "--procs", "1024", "--machine", loggp)
 	r := b.race(jacobi, optimal(many...), b.skeleton())
 	b.faster(fmt.Sprintf("the search for the Jacobi (%d layouts), against one SMPI run", adviceOf(jacobi).Simulations), r[0], r[2], 5)
-	found, uniform := adviceOf(optimal(many...)), bestUniform(distsim.Source{Files: many[:1]}, loggp)
+	found, uniform := adviceOf(optimal(many...)), bestUniform(driver.Source{Files: many[:1]}, loggp)
 	b.faster(fmt.Sprintf("the search for 30 arrays in 50 nests (%d layouts), against that run", found.Simulations), r[1], r[2], 1)
 	b.report(found.Makespan <= uniform, "its layout is %.2f times as fast as the best uniform one (target: at least 1)", uniform/found.Makespan)
 }
@@ -118,7 +118,7 @@ func (b *bench) polybench() {
 		if err != nil || !isKernel {
 			return err
 		}
-		source := distsim.Source{Files: []string{path}, IncludeDirs: []string{filepath.Join(b.polybenchDir, "utilities")}, Region: kernelOf(path)}
+		source := driver.Source{Files: []string{path}, IncludeDirs: []string{filepath.Join(b.polybenchDir, "utilities")}, Region: kernelOf(path)}
 		flags := []string{path, "-I", source.IncludeDirs[0], "--procs", "64", "--machine", "cluster", "--region", source.Region}
 		start := time.Now()
 		found := adviceOf(append(command{b.path("distsim"), "optimal", "--format", "json"}, flags...))

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 const blocks = "*(block,block)"

@@ -1,44 +1,42 @@
+// Package codegen lowers a program and a layout to the node program, by the
+// owner-computes rule, and prints that as pseudo-code.
+//
+// [Compiler.Lower] gives each statement its executors and each remote operand its
+// exchange point. It does not look at the machine, so a strip or a tile comes as a number.
 package codegen
 
 import (
 	"slices"
 	"sync"
 
-	"distsim/distribute"
 	"distsim/internal/depend"
+	"distsim/internal/dist"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/ir"
 )
 
 // Compiler lowers one program under any layouts. Goroutines may share it.
 type Compiler struct {
-	source   *ir.Program
+	source   *tree.Program
 	analysis func() *depend.Analysis
 }
 
 // NewCompiler analyses the program when that is first needed.
-func NewCompiler(source *ir.Program) *Compiler {
+func NewCompiler(source *tree.Program) *Compiler {
 	return &Compiler{source, sync.OnceValue(func() *depend.Analysis { return depend.Analyse(source) })}
 }
 
-// Choices are what the user, or a tuner, decides about a node program.
-type Choices struct {
-	Strategy Strategy
-	// Strip is the number of iterations in a strip of a pipeline. With 0, no loop is cut.
-	Strip int64
-	// KeepOrder leaves floating-point sums and products in their order.
-	KeepOrder bool
-}
-
 // Lower builds the node program.
-func (c *Compiler) Lower(layout *distribute.Layout, choices Choices) *Program {
+func (c *Compiler) Lower(layout *dist.Layout, choices spmd.Choices) *spmd.Program {
 	l := newLowerer(c.source, layout, choices)
-	if choices.Strategy == Vector || c.source.Remapped {
+	if choices.Strategy == spmd.Vector || c.source.Remapped {
 		l.Analysis = c.analysis()
 	}
-	if l.lower(); choices.Strategy == Tiles {
-		l.findTilings()
+	if l.lower(); choices.Strategy == spmd.Tiles {
+		findTilings(l.Program)
 	}
-	if choices.Strategy != Vector {
+	if choices.Strategy != spmd.Vector {
 		return l.Program
 	}
 	pipelines, splits := l.findPipelines(), l.findSplits()
@@ -56,8 +54,8 @@ func (c *Compiler) Lower(layout *distribute.Layout, choices Choices) *Program {
 
 const longestStrip = 1 << 20
 
-func (l *lowerer) revised(pipelines []pipeline, splits []split) *Program {
-	revision := l.Source.Revise()
+func (l *lowerer) revised(pipelines []pipeline, splits []split) *spmd.Program {
+	revision := ir.Revise(l.Source)
 	next := newLowerer(revision.Program, l.Layout, l.Choices)
 	next.Original, next.Widest = l.Source, l.Widest
 	for _, p := range pipelines {
@@ -66,19 +64,19 @@ func (l *lowerer) revised(pipelines []pipeline, splits []split) *Program {
 			next.Pipelines = append(next.Pipelines, loop.At)
 		}
 		for _, sum := range p.sums {
-			next.reassociate(sum.At, sum.Target.Var)
+			reassociate(next.Program, sum.At, sum.Target.Var)
 		}
 		splits = slices.DeleteFunc(splits, func(sp split) bool { return l.overlaps(sp.loop, p.across) })
 	}
-	places := map[*ir.Assign]int{} // of the anchor among the elements
+	places := map[*tree.Assign]int{} // of the anchor among the elements
 	for _, sp := range splits {
-		how := ir.AccumulationOf(sp.assign)
+		how := tree.AccumulationOf(sp.assign)
 		loop, a := revision.Split(sp.loop, sp.assign, how, sp.dims)
-		r := &Reduction{At: a.At, How: how, Vars: []*ir.Var{a.Target.Var}, Untimed: !a.Timed()}
-		var mapping *distribute.Mapping
+		r := &spmd.Reduction{At: a.At, How: how, Vars: []*tree.Var{a.Target.Var}, Untimed: !a.Timed()}
+		var mapping *dist.Mapping
 		mapping, r.Axes = l.partialMapping(sp, a.Target.Var)
 		next.Layout.Place(a.Target.Var, mapping)
-		next.reductions[loop], next.reducing[a], next.Partials[a.Target.Var] = append(next.reductions[loop], r), r, true
+		next.reductions[loop], next.reducing[a], next.Partials[a.Target.Var] = append(next.reductions[loop], &gathering{Reduction: r}), r, true
 		places[a] = slices.Index(operandsOf(sp.assign), sp.anchor)
 	}
 	next.Analysis = depend.Analyse(revision.Finish())
@@ -90,17 +88,17 @@ func (l *lowerer) revised(pipelines []pipeline, splits []split) *Program {
 }
 
 // operandsOf lists the elements on an assignment's right side, other than its target and those in the subscripts of that.
-func operandsOf(a *ir.Assign) (operands []*ir.Ref) {
-	var visit func(e ir.Expr)
-	visit = func(e ir.Expr) {
+func operandsOf(a *tree.Assign) (operands []*tree.Ref) {
+	var visit func(e tree.Expr)
+	visit = func(e tree.Expr) {
 		switch e := e.(type) {
-		case *ir.Op:
+		case *tree.Op:
 			for _, arg := range e.Args {
 				visit(arg)
 			}
-		case *ir.Ref:
+		case *tree.Ref:
 			if e.Var != a.Target.Var {
-				ir.EachRef(e, func(ref *ir.Ref, _ int) { operands = append(operands, ref) })
+				tree.EachRef(e, func(ref *tree.Ref, _ int) { operands = append(operands, ref) })
 			}
 		}
 	}
@@ -113,6 +111,6 @@ func operandsOf(a *ir.Assign) (operands []*ir.Ref) {
 	return operands
 }
 
-func (l *lowerer) overlaps(a, b *ir.Do) bool {
+func (l *lowerer) overlaps(a, b *tree.Do) bool {
 	return l.Site(a).Start < l.Site(b).End && l.Site(b).Start < l.Site(a).End
 }

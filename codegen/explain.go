@@ -7,22 +7,14 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
-// Explanation tells how one reference, or one statement, is dealt with.
-type Explanation struct {
-	At        diag.Pos
-	Reference string
-	Pattern   string
-	Exchange  string // where it stands, or ""
-	Reason    string // why it stands no further out, or ""
-}
-
 // Notes says what was done that changes results or was tuned.
-func (p *Program) Notes() (notes []string) {
-	if p.Strategy == Tiles {
-		return p.tileNotes()
+func Notes(p *spmd.Program) (notes []string) {
+	if p.Strategy == spmd.Tiles {
+		return tileNotes(p)
 	}
 	if p.Pipelines != nil {
 		notes = append(notes, fmt.Sprintf("the recurrence on %s runs as a pipeline, in strips of %d; --strip gives another size", linesOf(p.Pipelines), p.Strip))
@@ -53,59 +45,59 @@ func linesOf(places []diag.Pos) string {
 }
 
 // Explain goes through the references to distributed arrays, and the statements that owner-computes does not place.
-func (p *Program) Explain() []Explanation {
-	x := &explainer{Program: p, trees: map[*Need]bool{}}
+func Explain(p *spmd.Program) []spmd.Explanation {
+	x := &explainer{Program: p, trees: map[*spmd.Need]bool{}}
 	x.block(p.Body)
 	return append(x.all, p.Untiled...)
 }
 
 type explainer struct {
-	*Program
-	all   []Explanation
-	trees map[*Need]bool
+	*spmd.Program
+	all   []spmd.Explanation
+	trees map[*spmd.Need]bool
 }
 
-func (x *explainer) add(e Explanation) {
+func (x *explainer) add(e spmd.Explanation) {
 	if !slices.Contains(x.all, e) {
 		x.all = append(x.all, e)
 	}
 }
 
-func (x *explainer) block(body []Node) {
+func (x *explainer) block(body []spmd.Node) {
 	for _, n := range body {
 		switch n := n.(type) {
-		case *Exchange:
+		case *spmd.Exchange:
 			for _, need := range n.Needs {
 				x.trees[need] = n.Audience != nil
 			}
-		case *Compute:
+		case *spmd.Compute:
 			if target := n.Assign.Target; n.Reduction == nil && x.Layout.Of(target.Var) == x.Layout.Everywhere && n.Executors().Mapping != x.Layout.Everywhere {
-				x.add(Explanation{At: target.At, Reference: ir.AsWritten(target), Pattern: "private to the holders of " + ir.Format(n.Executors().Ref)})
+				x.add(spmd.Explanation{At: target.At, Reference: tree.AsWritten(target), Pattern: "private to the holders of " + tree.Format(n.Executors().Ref)})
 			}
 			x.action(&n.Action, n.Assign.Moves)
-		case *Branch:
+		case *spmd.Branch:
 			if home := n.Executors().Ref; home != nil && n.Reduction == nil {
-				x.add(Explanation{At: n.If.At, Reference: "if (" + ir.Format(n.If.Condition) + ")", Pattern: "local to the holders of " + ir.Format(home)})
+				x.add(spmd.Explanation{At: n.If.At, Reference: "if (" + tree.Format(n.If.Condition) + ")", Pattern: "local to the holders of " + tree.Format(home)})
 			}
 			x.action(&n.Action, false)
 			x.block(slices.Concat(n.Then, n.Else))
-		case *Loop:
+		case *spmd.Loop:
 			x.action(&n.Action, false)
 			x.block(n.Body)
-		case *Combine:
-			x.add(Explanation{n.At, n.Vars[0].Name, fmt.Sprintf("reduction by %s among %d", n.How, n.Size()), "after the loop, in " + diag.Count(len(Rounds(n.Size())), "round"), ""})
-		case *Tiling:
-			x.add(Explanation{n.Pos(), namesOf(n.arrays), "tiles, with a halo of " + n.haloText(), "in each trip", ""})
-		case *Spread:
-			x.add(Explanation{n.At, n.Var.Name, "last value", "after the loop", "it is read later"})
+		case *spmd.Combine:
+			x.add(spmd.Explanation{At: n.At, Reference: n.Vars[0].Name, Pattern: fmt.Sprintf("reduction by %s among %d", n.How, n.Size()), Exchange: "after the loop, in " + diag.Count(len(spmd.Rounds(n.Size())), "round"), Reason: ""})
+		case *spmd.Tiling:
+			x.add(spmd.Explanation{At: n.Pos(), Reference: namesOf(n.Arrays), Pattern: "tiles, with a halo of " + haloText(n), Exchange: "in each trip", Reason: ""})
+		case *spmd.Spread:
+			x.add(spmd.Explanation{At: n.At, Reference: n.Var.Name, Pattern: "last value", Exchange: "after the loop", Reason: "it is read later"})
 		}
 	}
 }
 
-func (x *explainer) action(a *Action, moves bool) {
+func (x *explainer) action(a *spmd.Action, moves bool) {
 	for _, stage := range a.Stages {
 		for _, operand := range stage.Operands {
-			e, need := Explanation{At: operand.Ref.At, Reference: ir.AsWritten(operand.Ref), Pattern: "local"}, x.Needs[operand.Ref]
+			e, need := spmd.Explanation{At: operand.Ref.At, Reference: tree.AsWritten(operand.Ref), Pattern: "local"}, x.Needs[operand.Ref]
 			switch {
 			case operand.Mapping == x.Layout.Everywhere || a.Untimed && !moves:
 				continue
@@ -113,7 +105,7 @@ func (x *explainer) action(a *Action, moves bool) {
 				if moves {
 					e.Reference = need.Label()
 				}
-				e.Pattern, e.Exchange, e.Reason = x.pattern(need), fmt.Sprint("before line ", need.before.Line()), x.reason(need)
+				e.Pattern, e.Exchange, e.Reason = x.pattern(need), fmt.Sprint("before line ", need.Before.Line()), x.reason(need)
 			case operand.Fetched && !operand.Includes(stage.Readers, x.Layout):
 				e.Pattern, e.Exchange, e.Reason = "element by element", "at the statement", "run-time resolution"
 			}
@@ -122,16 +114,16 @@ func (x *explainer) action(a *Action, moves bool) {
 	}
 }
 
-func (x *explainer) pattern(need *Need) string {
+func (x *explainer) pattern(need *spmd.Need) string {
 	indirect := func(index formula.Expr) bool { return index.Contains(isOpaque) }
 	switch readers := need.Readers; {
-	case need.moves:
+	case need.Moves:
 		return "remapping"
 	case slices.ContainsFunc(need.Operand.Ref.Index, indirect):
 		return "indirect"
 	case x.trees[need]:
 		return "broadcast by tree"
-	case need.heldBy != nil && slices.Contains(x.Pipelines, need.heldBy.At):
+	case need.HeldBy != nil && slices.Contains(x.Pipelines, need.HeldBy.At):
 		return "pipeline"
 	case readers.Ref == nil || readers.Mapping.Replicas() > need.Operand.Mapping.Replicas() ||
 		slices.ContainsFunc(readers.Owner.Depths(), func(depth int) bool { return depth > need.Depth && !slices.Contains(depthsOf(need.Operand.Ref), depth) }):
@@ -144,7 +136,7 @@ func (x *explainer) pattern(need *Need) string {
 	return "general"
 }
 
-func cutSubscripts(h Holders) (subscripts []formula.Expr) {
+func cutSubscripts(h spmd.Holders) (subscripts []formula.Expr) {
 	for _, cut := range h.Mapping.Cuts {
 		for _, dim := range cut.Dims() {
 			subscripts = append(subscripts, h.Ref.Index[dim])
@@ -153,12 +145,12 @@ func cutSubscripts(h Holders) (subscripts []formula.Expr) {
 	return subscripts
 }
 
-func (x *explainer) reason(need *Need) string {
-	switch loop := cmp.Or(need.heldBy, need.unknownIn); {
+func (x *explainer) reason(need *spmd.Need) string {
+	switch loop := cmp.Or(need.HeldBy, need.UnknownIn); {
 	case loop == nil:
 		return ""
-	case need.heldBy != nil:
-		return fmt.Sprintf("the loop on line %d assigns it first, at %s on line %d", loop.At.Line(), ir.AsWritten(need.writer.Target), need.writer.At.Line())
+	case need.HeldBy != nil:
+		return fmt.Sprintf("the loop on line %d assigns it first, at %s on line %d", loop.At.Line(), tree.AsWritten(need.Writer.Target), need.Writer.At.Line())
 	default:
 		return fmt.Sprintf("which elements it means is not known before the loop on line %d", loop.At.Line())
 	}

@@ -4,20 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // executorsOf gives those who carry out a statement itself.
-func (l *lowerer) executorsOf(s ir.Stmt) Holders {
+func (l *lowerer) executorsOf(s tree.Stmt) spmd.Holders {
 	if anchor, accumulates := l.anchors[s]; accumulates {
 		return anchor
 	}
 	if team := l.crews[s]; len(team) > 0 {
 		return l.homeOf(team)
 	}
-	if a, ok := s.(*ir.Assign); ok {
+	if a, ok := s.(*tree.Assign); ok {
 		return l.holders(a.Target)
 	}
 	return l.everyone
@@ -25,7 +26,7 @@ func (l *lowerer) executorsOf(s ir.Stmt) Holders {
 
 // homeOf names a crew as the holders of an element: of the array that its
 // tests come from, or of a template that is replicated along that array's other axes.
-func (l *lowerer) homeOf(team crew) Holders {
+func (l *lowerer) homeOf(team crew) spmd.Holders {
 	if len(team) == 0 {
 		return l.everyone
 	}
@@ -43,16 +44,16 @@ func (l *lowerer) homeOf(team crew) Holders {
 	if len(kept) < len(mapping.Cuts) {
 		key := fmt.Sprint(v.ID, kept)
 		if l.homes[key] == nil {
-			l.homes[key] = &ir.Var{ID: len(l.Source.Vars) + len(l.homes), Name: v.Name + "_group", Pos: v.Pos, Type: v.Type, Dims: v.Dims}
+			l.homes[key] = &tree.Var{ID: len(l.Source.Vars) + len(l.homes), Name: v.Name + "_group", Pos: v.Pos, Type: v.Type, Dims: v.Dims}
 			l.Layout.Place(l.homes[key], mapping.Widened(func(cut int) (formula.Expr, bool) { return mapping.Cuts[cut].Coordinate, slices.Contains(kept, cut) }))
 		}
 		v = l.homes[key]
 	}
-	return l.holders(ir.Element(v, model, dims))
+	return l.holders(tree.Element(v, model, dims))
 }
 
 // noteTemplate lists a template that the node program does use.
-func (l *lowerer) noteTemplate(h Holders) Holders {
+func (l *lowerer) noteTemplate(h spmd.Holders) spmd.Holders {
 	if h.Ref != nil && h.Ref.Var.ID >= len(l.Source.Vars) && !slices.Contains(l.Templates, h.Ref.Var) {
 		l.Templates = append(l.Templates, h.Ref.Var)
 	}
@@ -62,19 +63,19 @@ func (l *lowerer) noteTemplate(h Holders) Holders {
 // lastValue is an assignment that every iteration of a nest makes, and whose
 // value from the last one may be needed afterwards.
 type lastValue struct {
-	assign *ir.Assign
+	assign *tree.Assign
 	needed bool
 }
 
 // findLastValues notes them at the outermost loop of a nest that is known to run to its end.
-func (l *lowerer) findLastValues(body []ir.Stmt, nest *ir.Do) {
+func (l *lowerer) findLastValues(body []tree.Stmt, nest *tree.Do) {
 	for _, s := range body {
 		switch s := s.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			if v := s.Target.Var; nest != nil && v.Rank() == 0 && v.Type.Numeric() && l.reducing[s] == nil && l.writesLast(s, nest) {
 				l.lastValues[nest] = append(l.lastValues[nest], &lastValue{assign: s})
 			}
-		case *ir.Do:
+		case *tree.Do:
 			switch _, known := finalIndex(s); {
 			case !known:
 				l.findLastValues(s.Body, nil)
@@ -83,18 +84,18 @@ func (l *lowerer) findLastValues(body []ir.Stmt, nest *ir.Do) {
 			default:
 				l.findLastValues(s.Body, nest)
 			}
-		case *ir.If:
+		case *tree.If:
 			l.findLastValues(slices.Concat(s.Then, s.Else), nil)
 		}
 	}
 }
 
 // writesLast reports whether an assignment is the last of a nest to its target, and the nest's own indices decide all its subscripts.
-func (l *lowerer) writesLast(a *ir.Assign, nest *ir.Do) bool {
+func (l *lowerer) writesLast(a *tree.Assign, nest *tree.Do) bool {
 	decided := !l.Assigned(a.Target.Var, l.Site(a).Start+1, l.Site(nest).End)
-	ir.Inspect(nest.Body, func(s ir.Stmt) {
+	tree.Inspect(nest.Body, func(s tree.Stmt) {
 		for _, e := range s.Exprs() {
-			ir.EachRef(e, func(ref *ir.Ref, level int) {
+			tree.EachRef(e, func(ref *tree.Ref, level int) {
 				decided = decided && (level == 0 || ref.Loop != nil && ref.Loop.Depth >= nest.Depth)
 			})
 		}
@@ -103,7 +104,7 @@ func (l *lowerer) writesLast(a *ir.Assign, nest *ir.Do) bool {
 }
 
 // finalIndex is that of a loop's last iteration, if it certainly has one that is known.
-func finalIndex(loop *ir.Do) (index int64, known bool) {
+func finalIndex(loop *tree.Do) (index int64, known bool) {
 	r := loop.Range
 	if loop.Index == nil || loop.Left || !r.First.Constant() || !r.Last.Constant() || !r.Step.Constant() || r.Step.Const == 0 {
 		return 0, false
@@ -113,7 +114,7 @@ func finalIndex(loop *ir.Do) (index int64, known bool) {
 }
 
 // lastOf has those who computed a private value in the last iteration pass it to all.
-func (l *lowerer) lastOf(last *lastValue) Node {
+func (l *lowerer) lastOf(last *lastValue) spmd.Node {
 	team := l.crews[last.assign]
 	if !last.needed || len(team) == 0 {
 		return nil
@@ -127,15 +128,15 @@ func (l *lowerer) lastOf(last *lastValue) Node {
 		}
 		index = append(index, subscript.Const)
 	}
-	return &Spread{last.assign.At, last.assign.Target.Var, l.holders(ir.Pinned(home.Ref.Var, home.Ref, index)), !last.assign.Timed()}
+	return &spmd.Spread{At: last.assign.At, Var: last.assign.Target.Var, From: l.holders(tree.Pinned(home.Ref.Var, home.Ref, index)), Untimed: !last.assign.Timed()}
 }
 
-func axesOf(cuts []distribute.Cut) (axes []distribute.Axis) {
+func axesOf(cuts []dist.Cut) (axes []dist.Axis) {
 	for _, cut := range cuts {
 		if cut.Extent > 1 {
 			axes = append(axes, cut.Axis)
 		}
 	}
-	slices.SortFunc(axes, func(a, b distribute.Axis) int { return a.Stride - b.Stride })
+	slices.SortFunc(axes, func(a, b dist.Axis) int { return a.Stride - b.Stride })
 	return axes
 }

@@ -3,9 +3,12 @@ package codegen
 import (
 	"slices"
 
-	"distsim/distribute"
+	"distsim/internal/depend"
+	"distsim/internal/dist"
+	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // mostRemembered bounds the earlier needs of one array that an exchange checks,
@@ -14,24 +17,24 @@ const mostRemembered = 64
 
 // delivery is a need that an exchange has served.
 type delivery struct {
-	*Need
+	*spmd.Need
 	since int // the number of the statement that its exchange stands before
 }
 
 // inserter puts the exchanges into the node program, in the order of the text.
 type inserter struct {
 	*placer
-	layout *distribute.Layout
+	layout *dist.Layout
 	// deliveries are those that every path to here has passed, by array.
-	deliveries map[*ir.Var][]delivery
-	served     map[*ir.Ref]*Need
+	deliveries map[*tree.Var][]delivery
+	served     map[*tree.Ref]*spmd.Need
 }
 
-func (in *inserter) block(body []Node) []Node {
-	var result []Node
-	var served []*Need
+func (in *inserter) block(body []spmd.Node) []spmd.Node {
+	var result []spmd.Node
+	var served []*spmd.Need
 	for _, n := range body {
-		s := StatementOf(n)
+		s := spmd.StatementOf(n)
 		for _, needs := range in.rounds[s] {
 			for _, group := range in.grouped(s, needs) {
 				if x := in.exchange(s, group); x != nil {
@@ -42,9 +45,9 @@ func (in *inserter) block(body []Node) []Node {
 			}
 		}
 		switch n := n.(type) {
-		case *Loop:
+		case *spmd.Loop:
 			n.Body = in.block(n.Body)
-		case *Branch:
+		case *spmd.Branch:
 			n.Then, n.Else = in.block(n.Then), in.block(n.Else)
 		}
 		result = append(result, n)
@@ -56,33 +59,18 @@ func (in *inserter) block(body []Node) []Node {
 	return result
 }
 
-// StatementOf is the statement whose action a node has, or nil.
-func StatementOf(n Node) ir.Stmt {
-	switch n := n.(type) {
-	case *Compute:
-		return n.Assign
-	case *Loop:
-		return n.Do
-	case *Branch:
-		return n.If
-	case *Put:
-		return n.Put
-	}
-	return nil
-}
-
 // grouped sorts the needs of one point into exchanges: broadcasts by their audience, then the rest, then the untimed.
-func (in *inserter) grouped(s ir.Stmt, needs []*Need) []*Exchange {
-	direct, untimed := &Exchange{}, &Exchange{Untimed: true}
-	var broadcasts []*Exchange
+func (in *inserter) grouped(s tree.Stmt, needs []*spmd.Need) []*spmd.Exchange {
+	direct, untimed := &spmd.Exchange{}, &spmd.Exchange{Untimed: true}
+	var broadcasts []*spmd.Exchange
 	for _, need := range needs {
 		x := direct
-		if need.untimed {
+		if need.Untimed {
 			x = untimed
-		} else if a := audienceOf(need, in.layout); a != nil && (need.moves || in.stillValid(need.Array(), s) == nil) {
-			place := slices.IndexFunc(broadcasts, func(other *Exchange) bool { return other.Audience.identity == a.identity })
+		} else if a := audienceOf(need, in.layout); a != nil && (need.Moves || in.stillValid(need.Array(), s) == nil) {
+			place := slices.IndexFunc(broadcasts, func(other *spmd.Exchange) bool { return other.Audience.Identity == a.Identity })
 			if place < 0 {
-				place, broadcasts = len(broadcasts), append(broadcasts, &Exchange{Audience: a})
+				place, broadcasts = len(broadcasts), append(broadcasts, &spmd.Exchange{Audience: a})
 			}
 			x = broadcasts[place]
 		}
@@ -92,24 +80,24 @@ func (in *inserter) grouped(s ir.Stmt, needs []*Need) []*Exchange {
 }
 
 // exchange completes one that has only its needs. It returns nil if all repeat earlier ones.
-func (in *inserter) exchange(s ir.Stmt, x *Exchange) *Exchange {
+func (in *inserter) exchange(s tree.Stmt, x *spmd.Exchange) *spmd.Exchange {
 	needs := x.Needs
 	x.At, x.Needs = s.Pos(), nil
-	valid := map[*ir.Var][]*Need{}
+	valid := map[*tree.Var][]*spmd.Need{}
 	for _, need := range needs {
 		array := need.Array()
 		earlier, checked := valid[array]
-		if !checked && !need.moves && x.Audience == nil {
+		if !checked && !need.Moves && x.Audience == nil {
 			earlier = in.stillValid(array, s)
 			valid[array] = earlier
 		}
 		known := slices.Concat(earlier, x.Needs, in.renewed(need, s))
-		if twin := slices.IndexFunc(known, need.same); twin >= 0 {
+		if twin := slices.IndexFunc(known, need.Same); twin >= 0 {
 			in.served[need.Operand.Ref] = known[twin]
 			continue
 		}
 		in.served[need.Operand.Ref] = need
-		if !slices.ContainsFunc(x.Needs, func(other *Need) bool { return other.Array() == array }) {
+		if !slices.ContainsFunc(x.Needs, func(other *spmd.Need) bool { return other.Array() == array }) {
 			x.Delivered = append(x.Delivered, earlier...)
 		}
 		x.Needs = append(x.Needs, need)
@@ -126,13 +114,13 @@ func (in *inserter) exchange(s ir.Stmt, x *Exchange) *Exchange {
 	return x
 }
 
-func (in *inserter) findInputs(x *Exchange, around *ir.Do) {
+func (in *inserter) findInputs(x *spmd.Exchange, around *tree.Do) {
 	for around != nil && around.Outer != nil {
 		around = around.Outer
 	}
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
-		for _, e := range need.exprs() {
-			ir.EachRef(e, func(ref *ir.Ref, _ int) {
+		for _, e := range need.Exprs() {
+			tree.EachRef(e, func(ref *tree.Ref, _ int) {
 				switch v := ref.Var; {
 				case ref.Loop != nil && ref.Loop.Depth > need.Depth, around == nil || !in.AssignedIn(v, around):
 				case v.Rank() > 0 || v.Type != fortran.DefaultInteger:
@@ -148,7 +136,7 @@ func (in *inserter) findInputs(x *Exchange, around *ir.Do) {
 // renewed lists what is valid at s although the loop around it assigns the
 // array: it was valid when the loop began, and each iteration delivers it again
 // after its last assignment, as a solver does that checks its residual.
-func (in *inserter) renewed(need *Need, s ir.Stmt) []*Need {
+func (in *inserter) renewed(need *spmd.Need, s tree.Stmt) []*spmd.Need {
 	site := in.Site(s)
 	if site.Loop == nil || site.Loop.Left || need.Identity() == "" {
 		return nil
@@ -161,8 +149,8 @@ func (in *inserter) renewed(need *Need, s ir.Stmt) []*Need {
 		if start := in.Site(later).Start; start <= site.Start || in.Assigned(array, start, loop.End) {
 			break
 		}
-		if slices.ContainsFunc(slices.Concat(in.rounds[later]...), func(other *Need) bool { return !other.untimed && need.same(other) }) {
-			return slices.DeleteFunc(in.stillValid(array, site.Loop), func(d *Need) bool { return d.Depth >= site.Loop.Depth })
+		if slices.ContainsFunc(slices.Concat(in.rounds[later]...), func(other *spmd.Need) bool { return !other.Untimed && need.Same(other) }) {
+			return slices.DeleteFunc(in.stillValid(array, site.Loop), func(d *spmd.Need) bool { return d.Depth >= site.Loop.Depth })
 		}
 	}
 	return nil
@@ -170,7 +158,7 @@ func (in *inserter) renewed(need *Need, s ir.Stmt) []*Need {
 
 // stillValid lists the deliveries of an array after which nothing can assign
 // it, or change which elements they meant, before s.
-func (in *inserter) stillValid(array *ir.Var, s ir.Stmt) (valid []*Need) {
+func (in *inserter) stillValid(array *tree.Var, s tree.Stmt) (valid []*spmd.Need) {
 	stack, site := in.deliveries[array], in.Site(s)
 	for _, d := range stack[max(0, len(stack)-mostRemembered):] {
 		// A loop that lies between comes round again, with all its body.
@@ -178,10 +166,39 @@ func (in *inserter) stillValid(array *ir.Var, s ir.Stmt) (valid []*Need) {
 		for loop := site.Loop; loop != nil && loop.Depth > d.Depth; loop = loop.Outer {
 			end = in.Site(loop).End
 		}
-		changed := func(ref *ir.Ref) bool { return in.Assigned(ref.Var, d.since, end) }
-		if d.since <= end && !changed(d.Operand.Ref) && !slices.ContainsFunc(d.inputs(), changed) {
+		changed := func(ref *tree.Ref) bool { return in.Assigned(ref.Var, d.since, end) }
+		if d.since <= end && !changed(d.Operand.Ref) && !slices.ContainsFunc(d.Inputs(), changed) {
 			valid = append(valid, d.Need)
 		}
 	}
 	return valid
+}
+
+// cover makes the need that stands before a statement: the reader itself, or one around it.
+func cover(operand, readers spmd.Holders, site, before *depend.Site) *spmd.Need {
+	n := &spmd.Need{Operand: operand, Readers: readers}
+	if before.Loop != nil {
+		n.Depth = before.Loop.Depth
+	}
+	for _, scope := range site.Since(before) {
+		switch {
+		case scope.Loop != nil && scope.Loop.Index != nil:
+			n.Scopes, n.Nest.Loops = append(n.Scopes, scope), append(n.Nest.Loops, scope.Loop.Range)
+			n.Doubtful = n.Doubtful || scope.Loop.Left
+		case scope.Branch != nil && scope.Branch.Static:
+			test := scope.Branch.Test
+			if !scope.Holds {
+				test = formula.Not(test)
+			}
+			n.Scopes, n.Nest.Conditions = append(n.Scopes, scope), append(n.Nest.Conditions, test)
+		default:
+			n.Doubtful = true
+		}
+	}
+	for _, ref := range n.Refs() {
+		if n.Doubtful {
+			n.Nest.Conditions = append(n.Nest.Conditions, ref.InBounds()...)
+		}
+	}
+	return n
 }

@@ -3,61 +3,62 @@ package codegen
 import (
 	"slices"
 
-	"distsim/distribute"
 	"distsim/internal/depend"
-	"distsim/ir"
+	"distsim/internal/dist"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 type lowerer struct {
-	*Program
+	*spmd.Program
 	*depend.Analysis // nil if no exchange can be needed
-	everyone, first  Holders
+	everyone, first  spmd.Holders
 	inTransfer       bool
-	local            *ir.If // the outermost branch around here that not everyone decides
-	innermost        *ir.Do
+	local            *tree.If // the outermost branch around here that not everyone decides
+	innermost        *tree.Do
 	placer           *placer
 
 	// These are empty under run-time resolution.
-	mentions   map[*ir.Var][]ir.Stmt
-	reductions map[*ir.Do][]*Reduction
-	reducing   map[ir.Stmt]*Reduction
-	anchors    map[ir.Stmt]Holders // the executors of each accumulation
-	lastValues map[*ir.Do][]*lastValue
-	crews      map[ir.Stmt]crew
-	homes      map[string]*ir.Var
+	mentions   map[*tree.Var][]tree.Stmt
+	reductions map[*tree.Do][]*gathering
+	reducing   map[tree.Stmt]*spmd.Reduction
+	anchors    map[tree.Stmt]spmd.Holders // the executors of each accumulation
+	lastValues map[*tree.Do][]*lastValue
+	crews      map[tree.Stmt]crew
+	homes      map[string]*tree.Var
 }
 
-func newLowerer(source *ir.Program, layout *distribute.Layout, choices Choices) *lowerer {
+func newLowerer(source *tree.Program, layout *dist.Layout, choices spmd.Choices) *lowerer {
 	return &lowerer{
-		Program: &Program{
+		Program: &spmd.Program{
 			Source: source, Original: source, Layout: layout.Copy(), Choices: choices,
-			Needs: map[*ir.Ref]*Need{}, Private: map[*ir.Var]bool{}, Partials: map[*ir.Var]bool{},
+			Needs: map[*tree.Ref]*spmd.Need{}, Private: map[*tree.Var]bool{}, Partials: map[*tree.Var]bool{},
 		},
-		everyone: Holders{Mapping: layout.Everywhere}, first: Holders{Mapping: &distribute.Mapping{Span: 1}},
-		mentions: map[*ir.Var][]ir.Stmt{}, reductions: map[*ir.Do][]*Reduction{}, reducing: map[ir.Stmt]*Reduction{},
-		anchors: map[ir.Stmt]Holders{}, lastValues: map[*ir.Do][]*lastValue{}, crews: map[ir.Stmt]crew{}, homes: map[string]*ir.Var{},
+		everyone: spmd.Holders{Mapping: layout.Everywhere}, first: spmd.Holders{Mapping: &dist.Mapping{Span: 1}},
+		mentions: map[*tree.Var][]tree.Stmt{}, reductions: map[*tree.Do][]*gathering{}, reducing: map[tree.Stmt]*spmd.Reduction{},
+		anchors: map[tree.Stmt]spmd.Holders{}, lastValues: map[*tree.Do][]*lastValue{}, crews: map[tree.Stmt]crew{}, homes: map[string]*tree.Var{},
 	}
 }
 
 func (l *lowerer) lower() {
-	l.placer = &placer{Analysis: l.Analysis, points: map[*ir.Ref]point{}, rounds: map[ir.Stmt][][]*Need{}}
-	if l.Strategy == Vector && l.Layout.Maps() {
+	l.placer = &placer{Analysis: l.Analysis, points: map[*tree.Ref]point{}, rounds: map[tree.Stmt][][]*spmd.Need{}}
+	if l.Strategy == spmd.Vector && l.Layout.Maps() {
 		l.indexMentions()
 		l.findReductions(l.Source.Body)
 		l.findLastValues(l.Source.Body, nil)
-		(&sharer{l, map[*ir.Do]demands{}, map[*ir.Do]demands{}, map[scratchKey]bool{}}).block(l.Source.Body, demands{})
+		(&sharer{l, map[*tree.Do]demands{}, map[*tree.Do]demands{}, map[scratchKey]bool{}}).block(l.Source.Body, demands{})
 	}
 	if l.Body = l.block(l.Source.Body); l.Analysis != nil {
-		l.Body = (&inserter{l.placer, l.Layout, map[*ir.Var][]delivery{}, l.Needs}).block(l.Body)
+		l.Body = (&inserter{l.placer, l.Layout, map[*tree.Var][]delivery{}, l.Needs}).block(l.Body)
 	}
-	if l.Strategy == Vector {
+	if l.Strategy == spmd.Vector {
 		cutLoops(l.Body)
 	}
 }
 
-func (l *lowerer) block(body []ir.Stmt) (nodes []Node) {
+func (l *lowerer) block(body []tree.Stmt) (nodes []spmd.Node) {
 	for _, s := range body {
-		if loop, ok := s.(*ir.Do); ok {
+		if loop, ok := s.(*tree.Do); ok {
 			nodes = append(nodes, l.around(l.loop(loop))...)
 		} else {
 			nodes = append(nodes, l.statement(s))
@@ -66,16 +67,16 @@ func (l *lowerer) block(body []ir.Stmt) (nodes []Node) {
 	return nodes
 }
 
-func (l *lowerer) loop(loop *ir.Do) *Loop {
-	n := &Loop{Do: loop, Action: l.action(loop, l.everyone)}
-	defer func(outer *ir.Do) { l.innermost = outer }(l.innermost)
+func (l *lowerer) loop(loop *tree.Do) *spmd.Loop {
+	n := &spmd.Loop{Do: loop, Action: l.action(loop, l.everyone)}
+	defer func(outer *tree.Do) { l.innermost = outer }(l.innermost)
 	l.innermost = loop
 	n.Body = l.block(loop.Body)
 	return n
 }
 
-func (l *lowerer) assign(a *ir.Assign) Node {
-	n := &Compute{Assign: a, Action: l.action(a, l.noteTemplate(l.executorsOf(a))), Reduction: l.reducing[a]}
+func (l *lowerer) assign(a *tree.Assign) spmd.Node {
+	n := &spmd.Compute{Assign: a, Action: l.action(a, l.noteTemplate(l.executorsOf(a))), Reduction: l.reducing[a]}
 	if n.Flops, n.Extra = a.Flops, a.Extra; !a.Free {
 		n.Stores = 1
 	}
@@ -85,8 +86,8 @@ func (l *lowerer) assign(a *ir.Assign) Node {
 	return n
 }
 
-func (l *lowerer) branch(s *ir.If) Node {
-	n := &Branch{If: s, Action: l.action(s, l.noteTemplate(l.executorsOf(s))), Reduction: l.reducing[s]}
+func (l *lowerer) branch(s *tree.If) spmd.Node {
+	n := &spmd.Branch{If: s, Action: l.action(s, l.noteTemplate(l.executorsOf(s))), Reduction: l.reducing[s]}
 	if n.Flops = s.Flops; l.local == nil && n.Executors().Ref != nil {
 		l.local = s
 		defer func() { l.local = nil }()
@@ -94,78 +95,78 @@ func (l *lowerer) branch(s *ir.If) Node {
 	n.Then, n.Else = l.block(s.Then), l.block(s.Else)
 	for _, update := range n.Then {
 		// How often a processor finds a new extreme is not what the tape tells.
-		if compute, ok := update.(*Compute); ok && n.Reduction != nil {
+		if compute, ok := update.(*spmd.Compute); ok && n.Reduction != nil {
 			compute.Unpaid = true
 		}
 	}
 	return n
 }
 
-func (l *lowerer) statement(s ir.Stmt) Node {
+func (l *lowerer) statement(s tree.Stmt) spmd.Node {
 	switch s := s.(type) {
-	case *ir.Assign:
+	case *tree.Assign:
 		return l.assign(s)
-	case *ir.If:
+	case *tree.If:
 		return l.branch(s)
-	case *ir.Print:
-		return &Output{s, l.items(s.Items)}
-	case *ir.Read:
-		return &Input{s, l.items(s.Items)}
-	case *ir.Seek:
-		return &Seek{s}
-	case *ir.Refusal:
-		return &Refusal{s}
-	case *ir.Put:
-		return &Put{s, l.action(s, l.first)}
+	case *tree.Print:
+		return &spmd.Output{Print: s, Items: l.items(s.Items)}
+	case *tree.Read:
+		return &spmd.Input{Read: s, Items: l.items(s.Items)}
+	case *tree.Seek:
+		return &spmd.Seek{Seek: s}
+	case *tree.Refusal:
+		return &spmd.Refusal{Refusal: s}
+	case *tree.Put:
+		return &spmd.Put{Put: s, Action: l.action(s, l.first)}
 	}
-	jump, _ := s.(*ir.Jump)
-	return &Jump{jump}
+	jump, _ := s.(*tree.Jump)
+	return &spmd.Jump{Jump: jump}
 }
 
 // items fetches each element on its own, under either strategy.
-func (l *lowerer) items(body []ir.Stmt) []Node {
+func (l *lowerer) items(body []tree.Stmt) []spmd.Node {
 	defer func(outer bool) { l.inTransfer = outer }(l.inTransfer)
 	l.inTransfer = true
 	return l.block(body)
 }
 
-func (l *lowerer) holders(ref *ir.Ref) Holders {
+func (l *lowerer) holders(ref *tree.Ref) spmd.Holders {
 	mapping := l.Layout.Of(ref.Var)
-	return Holders{ref, mapping, mapping.Owner.Substitute(ref.Index)}
+	return spmd.Holders{Ref: ref, Mapping: mapping, Owner: mapping.Owner.Substitute(ref.Index)}
 }
 
-func (l *lowerer) action(s ir.Stmt, executors Holders) Action {
+func (l *lowerer) action(s tree.Stmt, executors spmd.Holders) spmd.Action {
 	lower := l.runtimeAction
-	if branch, _ := s.(*ir.If); l.Strategy == Vector && !l.inTransfer && (branch == nil || branch.Guards == nil) || moves(s) {
+	if branch, _ := s.(*tree.If); l.Strategy == spmd.Vector && !l.inTransfer && (branch == nil || branch.Guards == nil) || moves(s) {
 		lower = l.vectorAction
 	}
 	action := lower(s, executors)
 	action.Statement, action.Untimed = s, !s.Timed() || moves(s)
-	action.Locality, action.Written = ir.LocalityOf(s, l.innermost)
+	action.Locality, action.Written = tree.LocalityOf(s, l.innermost)
 	return action
 }
 
-func moves(s ir.Stmt) bool {
-	a, ok := s.(*ir.Assign)
+func moves(s tree.Stmt) bool {
+	a, ok := s.(*tree.Assign)
 	return ok && a.Moves
 }
 
 // runtimeAction has each distributed operand fetched by the instance that reads it.
-func (l *lowerer) runtimeAction(s ir.Stmt, executors Holders) Action {
-	action := Action{Stages: []Stage{{Readers: executors}}}
+func (l *lowerer) runtimeAction(s tree.Stmt, executors spmd.Holders) spmd.Action {
+	action := spmd.Action{Stages: []spmd.Stage{{Readers: executors}}}
 	if executors.Ref != nil && executors.Mapping != l.Layout.Everywhere {
 		action.Guards++
 	}
-	ir.EachRead(s, func(ref *ir.Ref, level int) {
+	tree.EachRead(s, func(ref *tree.Ref, level int) {
 		if ref.Var.Rank() == 0 {
 			return
 		}
-		operand := Operand{Holders: l.holders(ref)}
+		operand := spmd.Operand{Holders: l.holders(ref)}
 		if operand.Fetched = operand.Mapping != l.Layout.Everywhere; operand.Fetched {
 			action.Guards++
 		}
 		for level >= len(action.Stages) {
-			action.Stages = append(action.Stages, Stage{Readers: l.everyone})
+			action.Stages = append(action.Stages, spmd.Stage{Readers: l.everyone})
 		}
 		action.Stages[level].Operands = append(action.Stages[level].Operands, operand)
 	})

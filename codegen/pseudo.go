@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"distsim/internal/listing"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // Pseudo writes the node program as pseudo-code, in global indices.
-func (p *Program) Pseudo() string {
+func Pseudo(p *spmd.Program) string {
 	w := &pseudo{Program: p}
 	w.preamble()
 	for _, array := range p.Source.Arrays() {
@@ -25,61 +26,61 @@ func (p *Program) Pseudo() string {
 
 type pseudo struct {
 	listing.Listing
-	*Program
-	received map[*ir.Ref]string // the temporaries of the current statement
-	counts   map[*ir.Var]int
-	cuts     []Own // of the loops around
+	*spmd.Program
+	received map[*tree.Ref]string // the temporaries of the current statement
+	counts   map[*tree.Var]int
+	cuts     []spmd.Own // of the loops around
 }
 
-func (w *pseudo) style() ir.Style {
-	return ir.Style{Ref: func(ref *ir.Ref) string { return w.received[ref] }}
+func (w *pseudo) style() tree.Style {
+	return tree.Style{Ref: func(ref *tree.Ref) string { return w.received[ref] }}
 }
 
-func (w *pseudo) text(e ir.Expr) string { return w.style().Format(e) }
+func (w *pseudo) text(e tree.Expr) string { return w.style().Format(e) }
 
-func (w *pseudo) block(body []Node) {
+func (w *pseudo) block(body []spmd.Node) {
 	for _, n := range body {
-		w.received, w.counts = map[*ir.Ref]string{}, map[*ir.Var]int{}
+		w.received, w.counts = map[*tree.Ref]string{}, map[*tree.Var]int{}
 		w.node(n)
 	}
 }
 
-func (w *pseudo) nested(body []Node) { w.Indented(func() { w.block(body) }) }
+func (w *pseudo) nested(body []spmd.Node) { w.Indented(func() { w.block(body) }) }
 
-func (w *pseudo) node(n Node) {
+func (w *pseudo) node(n spmd.Node) {
 	switch n := n.(type) {
-	case *Compute:
+	case *spmd.Compute:
 		w.action(&n.Action, func() { w.Line("%s%s", w.style().Assignment(n.Assign), costRemark(n)) })
-	case *Loop:
+	case *spmd.Loop:
 		w.loop(n)
-	case *Branch:
+	case *spmd.Branch:
 		if n.If.Moot() {
 			w.action(&n.Action, func() { w.Line("if (%s) continue", w.text(n.If.Condition)) })
 		} else {
 			w.action(&n.Action, func() { w.branch(n) })
 		}
-	case *Combine:
+	case *spmd.Combine:
 		w.combine(n.Reduction)
-	case *Begin:
+	case *spmd.Begin:
 		w.begin(n.Reduction)
-	case *Spread:
+	case *spmd.Spread:
 		w.Line("broadcast %s from owner(%s)", n.Var.Name, w.text(n.From.Ref))
-	case *Exchange:
+	case *spmd.Exchange:
 		w.exchange(n)
-	case *Tiling:
+	case *spmd.Tiling:
 		w.tiling(n)
-	case *Jump:
+	case *spmd.Jump:
 		w.Line("%s", w.style().Jump(n.Jump))
-	case *Output:
-		w.Line("on %s, untimed: %s", map[bool]string{false: "processor 1", true: "the master"}[w.Layout.Master], ir.Style{}.Output(n.Print, ir.Style{}.Items(n.Print.Items, unnamed)))
-	case *Input:
-		w.Line("on every processor, untimed: read %s", strings.Join(append([]string{ir.Style{}.OrStar(n.Read.Format)}, ir.Style{}.Items(n.Read.Items, unnamed)...), ", "))
-	case *Refusal:
+	case *spmd.Output:
+		w.Line("on %s, untimed: %s", map[bool]string{false: "processor 1", true: "the master"}[w.Layout.Master], tree.Style{}.Output(n.Print, tree.Style{}.Items(n.Print.Items, unnamed)))
+	case *spmd.Input:
+		w.Line("on every processor, untimed: read %s", strings.Join(append([]string{tree.Style{}.OrStar(n.Read.Format)}, tree.Style{}.Items(n.Read.Items, unnamed)...), ", "))
+	case *spmd.Refusal:
 		w.Line("! never reached: line %d", n.At.Line())
 	}
 }
 
-func (w *pseudo) branch(n *Branch) {
+func (w *pseudo) branch(n *spmd.Branch) {
 	defer func(known int) { w.cuts = w.cuts[:known] }(len(w.cuts))
 	w.Line("if (%s) then", w.text(n.If.Condition))
 	w.cuts = append(w.cuts, n.Executors().Tests()...)
@@ -92,7 +93,7 @@ func (w *pseudo) branch(n *Branch) {
 
 func unnamed(int) string { return "_" }
 
-func costRemark(n *Compute) string {
+func costRemark(n *spmd.Compute) string {
 	switch {
 	case n.Assign.Moves:
 		return "  ! remapped"
@@ -104,7 +105,7 @@ func costRemark(n *Compute) string {
 	return ""
 }
 
-func (w *pseudo) loop(n *Loop) {
+func (w *pseudo) loop(n *spmd.Loop) {
 	body := n.Body
 	switch test := n.PlainWhile(); {
 	case n.Do.Index != nil:
@@ -123,7 +124,7 @@ func (w *pseudo) loop(n *Loop) {
 
 // action writes the sends and receives of an action, and has finish write the
 // statement where the executors stand.
-func (w *pseudo) action(a *Action, finish func()) {
+func (w *pseudo) action(a *spmd.Action, finish func()) {
 	for i, stage := range a.Stages {
 		for _, operand := range stage.Operands {
 			if operand.Fetched {
@@ -150,7 +151,7 @@ func (w *pseudo) action(a *Action, finish func()) {
 	}
 }
 
-func (w *pseudo) send(operand Operand, readers Holders) {
+func (w *pseudo) send(operand spmd.Operand, readers spmd.Holders) {
 	element := w.text(operand.Ref)
 	switch {
 	case readers.Mapping == w.Layout.Everywhere:
@@ -166,7 +167,7 @@ func (w *pseudo) send(operand Operand, readers Holders) {
 	w.Line("end if")
 }
 
-func (w *pseudo) receive(operand Operand) {
+func (w *pseudo) receive(operand spmd.Operand) {
 	array, element := operand.Ref.Var, w.text(operand.Ref)
 	w.counts[array]++
 	temporary := fmt.Sprintf("%s_%d", array.Name, w.counts[array])

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
-func namesOf(vars []*ir.Var) string {
+func namesOf(vars []*tree.Var) string {
 	var names []string
 	for _, v := range vars {
 		names = append(names, v.Name)
@@ -17,7 +18,7 @@ func namesOf(vars []*ir.Var) string {
 	return strings.Join(names, ", ")
 }
 
-func (t *Tiling) haloText() string {
+func haloText(t *spmd.Tiling) string {
 	var sides []string
 	for _, side := range t.Halo() {
 		sides = append(sides, fmt.Sprint(side.Low, ":", side.High))
@@ -25,17 +26,17 @@ func (t *Tiling) haloText() string {
 	return "(" + strings.Join(sides, ",") + ")"
 }
 
-func (w *pseudo) tiling(t *Tiling) {
+func (w *pseudo) tiling(t *spmd.Tiling) {
 	if t.Time != nil {
 		w.Line("for each trip of %s of %s", diag.Count(min(w.Tile.Steps, t.MostSteps()), "step"), w.style().Header(t.Time))
 	} else {
 		w.Line("in one trip")
 	}
 	w.Indented(func() {
-		w.Line("deal tiles of %s, with a halo of %s for each step, from %s", w.Tile, t.haloText(), namesOf(append(t.arrays[:len(t.arrays):len(t.arrays)], t.Scalars...)))
+		w.Line("deal tiles of %s, with a halo of %s for each step, from %s", w.Tile, haloText(t), namesOf(append(t.Arrays[:len(t.Arrays):len(t.Arrays)], t.Scalars...)))
 		w.Line("on each worker, for each step, where the tile's results need it")
 		for _, s := range t.Sweeps {
-			w.nested([]Node{s.Nest})
+			w.nested([]spmd.Node{s.Nest})
 		}
 		w.Line("collect the tiles")
 	})
@@ -45,7 +46,7 @@ func (w *pseudo) tiling(t *Tiling) {
 // mostUntiled bounds the notes on nests that stay on the master.
 const mostUntiled = 6
 
-func (p *Program) tileNotes() (notes []string) {
+func tileNotes(p *spmd.Program) (notes []string) {
 	var tiled, doubtful, rest, hindering []diag.Pos
 	steps := int64(0)
 	for _, t := range p.Tilings {

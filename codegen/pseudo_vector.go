@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
-func (w *pseudo) exchange(x *Exchange) {
+func (w *pseudo) exchange(x *spmd.Exchange) {
 	if x.Audience != nil {
-		w.Line("exchange, by binomial tree to %d or more", FewestForTree)
+		w.Line("exchange, by binomial tree to %d or more", spmd.FewestForTree)
 	} else {
 		w.Line("exchange")
 	}
@@ -26,7 +27,7 @@ func (w *pseudo) exchange(x *Exchange) {
 	w.Line("end exchange")
 }
 
-func (w *pseudo) begin(r *Reduction) {
+func (w *pseudo) begin(r *spmd.Reduction) {
 	v := r.Vars[0]
 	switch neutral := v.Type.Literal(r.How.Neutral(v.Type)); {
 	case v.Rank() > 0:
@@ -36,7 +37,7 @@ func (w *pseudo) begin(r *Reduction) {
 	}
 }
 
-func (w *pseudo) combine(r *Reduction) {
+func (w *pseudo) combine(r *spmd.Reduction) {
 	var names []string
 	for _, v := range r.Vars {
 		names = append(names, v.Name)
@@ -45,12 +46,12 @@ func (w *pseudo) combine(r *Reduction) {
 	if r.Group.Ref != nil {
 		text += " where own(" + w.text(r.Group.Ref) + ")"
 	}
-	w.Line("%s  ! %s", text, diag.Count(len(Rounds(r.Size())), "round"))
+	w.Line("%s  ! %s", text, diag.Count(len(spmd.Rounds(r.Size())), "round"))
 }
 
-func (w *pseudo) need(need *Need) string {
+func (w *pseudo) need(need *spmd.Need) string {
 	// The exchange may stand before the temporaries in it are computed.
-	style := ir.Style{Expand: true}
+	style := tree.Style{Expand: true}
 	text := style.Format(need.Operand.Ref) + " to every processor"
 	if need.Readers.Mapping != w.Layout.Everywhere {
 		text = style.Format(need.Operand.Ref) + " to owner(" + style.Format(need.Readers.Ref) + ")"
@@ -69,7 +70,7 @@ func (w *pseudo) need(need *Need) string {
 }
 
 // only writes a loop's cut, with a star for each subscript that it leaves open.
-func (w *pseudo) only(tests []Own) string {
+func (w *pseudo) only(tests []spmd.Own) string {
 	if tests == nil {
 		return ""
 	}
@@ -77,14 +78,14 @@ func (w *pseudo) only(tests []Own) string {
 	subscripts := slices.Repeat([]string{"*"}, len(target.Subscripts))
 	for _, test := range tests {
 		for _, dim := range test.Cut.Coordinate.Slots() {
-			subscripts[dim] = ir.Style{}.Subscript(target.Subscripts[dim])
+			subscripts[dim] = tree.Style{}.Subscript(target.Subscripts[dim])
 		}
 	}
 	return " where own(" + target.Var.Name + "(" + strings.Join(subscripts, ",") + "))"
 }
 
 // settled reports whether the cuts of the loops around leave only h.
-func (w *pseudo) settled(h Holders) bool {
+func (w *pseudo) settled(h spmd.Holders) bool {
 	if h.Mapping == w.Layout.Everywhere {
 		return true
 	}
@@ -92,13 +93,13 @@ func (w *pseudo) settled(h Holders) bool {
 }
 
 func (w *pseudo) preamble() {
-	if w.Strategy == Tiles {
+	if w.Strategy == spmd.Tiles {
 		w.Line("! The master's program, with %s. It deals tiles to them in turn, and", diag.Count(w.Layout.Processors-1, "worker"))
 		w.Line("! collects one round of results before it deals the next.")
 		return
 	}
 	processors := diag.Count(w.Layout.Processors, "processor")
-	if w.Strategy == Runtime {
+	if w.Strategy == spmd.Runtime {
 		w.Line("! Node program for %s, by run-time resolution.", processors)
 	} else {
 		w.Line("! Node program for %s, with vectorised messages. An exchange is one", processors)

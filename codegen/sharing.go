@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // Owner-computes says who assigns a mapped array. Under the vector strategy,
@@ -19,7 +20,7 @@ import (
 
 // claim is a test that some users pass.
 type claim struct {
-	Own
+	spmd.Own
 	// sure means that its element is in bounds even where the user does not run.
 	sure bool
 }
@@ -34,7 +35,7 @@ func (c crew) without(lost func(claim) bool) crew {
 	return slices.DeleteFunc(slices.Clone(c), lost)
 }
 
-func (c crew) has(test Own) bool {
+func (c crew) has(test spmd.Own) bool {
 	return slices.ContainsFunc(c, func(own claim) bool { return own.Equal(test) })
 }
 
@@ -44,9 +45,9 @@ func (c crew) union(other crew) crew {
 }
 
 // demands holds the users of each live variable.
-type demands map[*ir.Var]crew
+type demands map[*tree.Var]crew
 
-func (d demands) add(v *ir.Var, users crew) {
+func (d demands) add(v *tree.Var, users crew) {
 	if earlier, live := d[v]; live {
 		users = users.union(earlier)
 	}
@@ -88,17 +89,17 @@ func (w work) with(other work) work {
 
 type sharer struct {
 	*lowerer
-	heads, exits map[*ir.Do]demands
+	heads, exits map[*tree.Do]demands
 	scratch      map[scratchKey]bool
 }
 
 type scratchKey struct {
-	array *ir.Var
-	loop  *ir.Do
+	array *tree.Var
+	loop  *tree.Do
 }
 
 // claimsOf gives the tests of h that can be made elsewhere than at its statement.
-func (l *lowerer) claimsOf(h Holders) (claims crew) {
+func (l *lowerer) claimsOf(h spmd.Holders) (claims crew) {
 	if h.Mapping.Partial() && !l.Layout.Open {
 		return nil
 	}
@@ -117,34 +118,34 @@ func (l *lowerer) claimsOf(h Holders) (claims crew) {
 }
 
 // dependsOn reports whether a subscript behind the test has such a reference.
-func (c claim) dependsOn(matches func(*ir.Ref) bool) (found bool) {
+func (c claim) dependsOn(matches func(*tree.Ref) bool) (found bool) {
 	for _, dim := range c.Cut.Coordinate.Slots() {
-		ir.EachRef(c.Target.Subscripts[dim], func(ref *ir.Ref, _ int) { found = found || matches(ref) })
+		tree.EachRef(c.Target.Subscripts[dim], func(ref *tree.Ref, _ int) { found = found || matches(ref) })
 	}
 	return found
 }
 
-func (s *sharer) replicated(v *ir.Var) bool { return s.Layout.Of(v) == s.Layout.Everywhere }
+func (s *sharer) replicated(v *tree.Var) bool { return s.Layout.Of(v) == s.Layout.Everywhere }
 
 // block changes the demands after body to those before it.
-func (s *sharer) block(body []ir.Stmt, d demands) (all work) {
+func (s *sharer) block(body []tree.Stmt, d demands) (all work) {
 	var next work
 	for _, stmt := range slices.Backward(body) {
 		own := everyoneWorks
 		switch stmt := stmt.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			own = s.assign(stmt, d, next)
-		case *ir.If:
+		case *tree.If:
 			own = s.branch(stmt, d, next)
-		case *ir.Do:
+		case *tree.Do:
 			own = s.loop(stmt, d)
-		case *ir.Jump:
+		case *tree.Jump:
 			clear(d)
-			d.merge(map[ir.JumpKind]demands{ir.Exit: s.exits[stmt.Loop], ir.Cycle: s.heads[stmt.Loop]}[stmt.Kind])
-		case *ir.Refusal:
+			d.merge(map[tree.JumpKind]demands{tree.Exit: s.exits[stmt.Loop], tree.Cycle: s.heads[stmt.Loop]}[stmt.Kind])
+		case *tree.Refusal:
 			own = work{}
 		default:
-			ir.Inspect([]ir.Stmt{stmt}, func(part ir.Stmt) {
+			tree.Inspect([]tree.Stmt{stmt}, func(part tree.Stmt) {
 				if s.use(part, nil, d); part != stmt {
 					s.forget(assignedBy(part), d)
 				}
@@ -157,26 +158,26 @@ func (s *sharer) block(body []ir.Stmt, d demands) (all work) {
 	return all
 }
 
-func assignedBy(stmt ir.Stmt) *ir.Var {
+func assignedBy(stmt tree.Stmt) *tree.Var {
 	switch stmt := stmt.(type) {
-	case *ir.Assign:
+	case *tree.Assign:
 		return stmt.Target.Var
-	case *ir.Do:
+	case *tree.Do:
 		return stmt.Index
 	}
 	return nil
 }
 
-func (s *sharer) forget(v *ir.Var, d demands) {
+func (s *sharer) forget(v *tree.Var, d demands) {
 	if v != nil && v.Rank() == 0 {
-		d.lose(func(c claim) bool { return c.dependsOn(func(ref *ir.Ref) bool { return ref.Var == v }) })
+		d.lose(func(c claim) bool { return c.dependsOn(func(ref *tree.Ref) bool { return ref.Var == v }) })
 	}
 }
 
 // use notes what a statement reads. Everyone needs what its subscripts and bounds do.
-func (s *sharer) use(stmt ir.Stmt, users crew, d demands) {
-	_, bounds := stmt.(*ir.Do)
-	ir.EachRead(stmt, func(ref *ir.Ref, level int) {
+func (s *sharer) use(stmt tree.Stmt, users crew, d demands) {
+	_, bounds := stmt.(*tree.Do)
+	tree.EachRead(stmt, func(ref *tree.Ref, level int) {
 		switch {
 		case ref.Loop != nil || !s.replicated(ref.Var) || ref.Var.Parameter || !ref.Var.Assigned:
 		case s.reducing[stmt] != nil && slices.Contains(s.reducing[stmt].Vars, ref.Var):
@@ -187,11 +188,11 @@ func (s *sharer) use(stmt ir.Stmt, users crew, d demands) {
 		}
 	})
 	for _, e := range stmt.Exprs() {
-		ir.EachName(e, func(v *ir.Var) { d.add(v, users) })
+		tree.EachName(e, func(v *tree.Var) { d.add(v, users) })
 	}
 }
 
-func (s *sharer) assign(a *ir.Assign, d demands, next work) work {
+func (s *sharer) assign(a *tree.Assign, d demands, next work) work {
 	v := a.Target.Var
 	var team crew
 	switch users, live := d[v]; {
@@ -208,7 +209,7 @@ func (s *sharer) assign(a *ir.Assign, d demands, next work) work {
 		}
 	}
 	if s.reducing[a] == nil && s.replicated(v) {
-		team = team.without(func(c claim) bool { return c.dependsOn(func(ref *ir.Ref) bool { return ref.Var == v }) })
+		team = team.without(func(c claim) bool { return c.dependsOn(func(ref *tree.Ref) bool { return ref.Var == v }) })
 		if s.crews[a] = team; v.Rank() == 0 {
 			delete(d, v)
 		}
@@ -221,15 +222,15 @@ func (s *sharer) assign(a *ir.Assign, d demands, next work) work {
 	return work{team, true}
 }
 
-func readsElements(e ir.Expr) (found bool) {
-	ir.EachRef(e, func(ref *ir.Ref, _ int) { found = found || ref.Var.Rank() > 0 })
+func readsElements(e tree.Expr) (found bool) {
+	tree.EachRef(e, func(ref *tree.Ref, _ int) { found = found || ref.Var.Rank() > 0 })
 	return found
 }
 
-func (s *sharer) branch(branch *ir.If, d demands, next work) work {
+func (s *sharer) branch(branch *tree.If, d demands, next work) work {
 	if s.reducing[branch] != nil {
 		team := s.claimsOf(s.anchors[branch])
-		ir.Inspect([]ir.Stmt{branch}, func(part ir.Stmt) {
+		tree.Inspect([]tree.Stmt{branch}, func(part tree.Stmt) {
 			s.forget(assignedBy(part), d)
 			s.use(part, team, d)
 		})
@@ -244,7 +245,7 @@ func (s *sharer) branch(branch *ir.If, d demands, next work) work {
 	}
 	site := s.Site(branch)
 	team := inside.without(func(c claim) bool {
-		return !c.sure || c.dependsOn(func(ref *ir.Ref) bool { return ref.Loop == nil && s.Assigned(ref.Var, site.Start, site.End) })
+		return !c.sure || c.dependsOn(func(ref *tree.Ref) bool { return ref.Loop == nil && s.Assigned(ref.Var, site.Start, site.End) })
 	})
 	if branch.Static && branch.Flops == 0 || branch.Guards != nil {
 		s.use(branch, nil, d)
@@ -259,28 +260,28 @@ func (s *sharer) branch(branch *ir.If, d demands, next work) work {
 }
 
 // sealed reports whether all that is read inside a branch can be delivered before it.
-func (l *lowerer) sealed(branch *ir.If) (sealed bool) {
+func (l *lowerer) sealed(branch *tree.If) (sealed bool) {
 	site := l.Site(branch)
-	changes := func(ref *ir.Ref) bool { return ref.Loop == nil && l.Assigned(ref.Var, site.Start, site.End) }
+	changes := func(ref *tree.Ref) bool { return ref.Loop == nil && l.Assigned(ref.Var, site.Start, site.End) }
 	sealed = true
-	ir.Inspect(slices.Concat(branch.Then, branch.Else), func(inner ir.Stmt) {
+	tree.Inspect(slices.Concat(branch.Then, branch.Else), func(inner tree.Stmt) {
 		executors, until := l.executorsOf(inner), site.End
 		if l.Site(inner).Loop == site.Loop {
 			until = l.Site(inner).Start // what is assigned later cannot come round again
 		}
-		ir.EachRead(inner, func(ref *ir.Ref, _ int) {
+		tree.EachRead(inner, func(ref *tree.Ref, _ int) {
 			if ref.Var.Rank() > 0 && !l.holders(ref).Includes(executors, l.Layout) {
 				need := cover(l.holders(ref), executors, l.Site(inner), site)
-				sealed = sealed && !l.Assigned(ref.Var, site.Start, until) && !need.MayFault() && !slices.ContainsFunc(need.inputs(), changes)
+				sealed = sealed && !l.Assigned(ref.Var, site.Start, until) && !need.MayFault() && !slices.ContainsFunc(need.Inputs(), changes)
 			}
 		})
 	})
 	return sealed
 }
 
-func (s *sharer) loop(loop *ir.Do, d demands) work {
+func (s *sharer) loop(loop *tree.Do, d demands) work {
 	leaving := func(c claim) bool {
-		return !c.sure || c.dependsOn(func(ref *ir.Ref) bool { return ref.Var == loop.Index })
+		return !c.sure || c.dependsOn(func(ref *tree.Ref) bool { return ref.Var == loop.Index })
 	}
 	reductions := s.reductionsOf(loop, d)
 	for _, last := range s.lastValues[loop] {
@@ -322,7 +323,7 @@ func (s *sharer) loop(loop *ir.Do, d demands) work {
 	return inside
 }
 
-func (s *sharer) isScratch(v *ir.Var, loop *ir.Do) bool {
+func (s *sharer) isScratch(v *tree.Var, loop *tree.Do) bool {
 	is, known := s.scratch[scratchKey{v, loop}]
 	if !known {
 		is = s.Scratch(v, loop)

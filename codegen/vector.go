@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"distsim/internal/depend"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // Under the vector strategy each remote reference gets one exchange point:
@@ -14,24 +15,24 @@ import (
 // point is where a reference's exchange stands. An element that only says
 // where another is must arrive first, in an earlier round at the same place.
 type point struct {
-	before ir.Stmt
+	before tree.Stmt
 	round  int
 }
 
 type placer struct {
 	*depend.Analysis
-	points map[*ir.Ref]point
-	rounds map[ir.Stmt][][]*Need
-	placed []*Need
+	points map[*tree.Ref]point
+	rounds map[tree.Stmt][][]*spmd.Need
+	placed []*spmd.Need
 }
 
 // vectorAction has the operands delivered by exchanges. An element in the
 // target's subscripts is read by everyone, and any other by the executors.
-func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
-	action := Action{Stages: []Stage{{Readers: l.everyone}, {Readers: executors}}}
-	var visit func(e ir.Expr, stage *Stage, needers Holders)
-	visit = func(e ir.Expr, stage *Stage, needers Holders) {
-		ir.EachRef(e, func(ref *ir.Ref, level int) {
+func (l *lowerer) vectorAction(s tree.Stmt, executors spmd.Holders) spmd.Action {
+	action := spmd.Action{Stages: []spmd.Stage{{Readers: l.everyone}, {Readers: executors}}}
+	var visit func(e tree.Expr, stage *spmd.Stage, needers spmd.Holders)
+	visit = func(e tree.Expr, stage *spmd.Stage, needers spmd.Holders) {
+		tree.EachRef(e, func(ref *tree.Ref, level int) {
 			if level > 0 || ref.Var.Rank() == 0 {
 				return
 			}
@@ -42,13 +43,13 @@ func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
 			for _, subscript := range ref.Subscripts {
 				visit(subscript, stage, inner)
 			}
-			if stage.Operands = append(stage.Operands, Operand{Holders: operand}); !operand.Includes(needers, l.Layout) && !l.accumulates(s, ref) {
+			if stage.Operands = append(stage.Operands, spmd.Operand{Holders: operand}); !operand.Includes(needers, l.Layout) && !l.accumulates(s, ref) {
 				l.placer.place(s, operand, needers, l.local)
 			}
 		})
 	}
 	exprs := s.Exprs()
-	if a, ok := s.(*ir.Assign); ok {
+	if a, ok := s.(*tree.Assign); ok {
 		for _, subscript := range a.Target.Subscripts {
 			if l.reducing[s] != nil {
 				visit(subscript, &action.Stages[1], executors)
@@ -68,12 +69,12 @@ func (l *lowerer) vectorAction(s ir.Stmt, executors Holders) Action {
 }
 
 // accumulates reports whether ref is the partial result that a statement adds to, which is always at hand.
-func (l *lowerer) accumulates(s ir.Stmt, ref *ir.Ref) bool {
+func (l *lowerer) accumulates(s tree.Stmt, ref *tree.Ref) bool {
 	return l.reducing[s] != nil && l.reducing[s].Vars[0] == ref.Var
 }
 
 // place finds a reference's point. It is outside the given branch, if that is not nil.
-func (p *placer) place(s ir.Stmt, operand, readers Holders, outside *ir.If) {
+func (p *placer) place(s tree.Stmt, operand, readers spmd.Holders, outside *tree.If) {
 	site, at := p.Site(s), point{before: s}
 	if outside != nil {
 		at.before = outside
@@ -82,22 +83,22 @@ func (p *placer) place(s ir.Stmt, operand, readers Holders, outside *ir.If) {
 	for loop := p.Site(at.before).Loop; loop != nil && (!moves(s) || len(need.Scopes) < operand.Ref.Var.Rank()); loop = loop.Outer {
 		wider := cover(operand, readers, site, p.Site(loop))
 		if !p.foreseeable(wider, loop) {
-			need.unknownIn = loop
+			need.UnknownIn = loop
 			break
 		}
 		if writer := p.Holder(loop, site, operand.Ref); writer != nil {
-			need.heldBy, need.writer = loop, writer
+			need.HeldBy, need.Writer = loop, writer
 			break
 		}
 		need, at.before = wider, loop
 	}
-	need.before, need.moves, p.placed = at.before.Pos(), moves(s), append(p.placed, need)
-	for _, input := range need.inputs() {
+	need.Before, need.Moves, p.placed = at.before.Pos(), moves(s), append(p.placed, need)
+	for _, input := range need.Inputs() {
 		if earlier, sent := p.points[input]; sent && earlier.before == at.before {
 			at.round = max(at.round, earlier.round+1)
 		}
 	}
-	p.points[operand.Ref], need.untimed = at, !s.Timed()
+	p.points[operand.Ref], need.Untimed = at, !s.Timed()
 	rounds := p.rounds[at.before]
 	for len(rounds) <= at.round {
 		rounds = append(rounds, nil)
@@ -108,12 +109,12 @@ func (p *placer) place(s ir.Stmt, operand, readers Holders, outside *ir.If) {
 
 // foreseeable reports whether every processor can tell, before the loop, which
 // elements the need will read.
-func (p *placer) foreseeable(need *Need, loop *ir.Do) bool {
+func (p *placer) foreseeable(need *spmd.Need, loop *tree.Do) bool {
 	if need.Doubtful && need.MayFault() {
 		return false
 	}
 	start := p.Site(loop).Start
-	return !slices.ContainsFunc(need.inputs(), func(input *ir.Ref) bool {
+	return !slices.ContainsFunc(need.Inputs(), func(input *tree.Ref) bool {
 		earlier, sent := p.points[input]
 		return p.AssignedIn(input.Var, loop) || sent && p.Site(earlier.before).Start > start
 	})

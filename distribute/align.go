@@ -6,22 +6,23 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/space"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
 
 // aligner reads one align directive.
 type aligner struct {
 	*binder
-	*parser.Align
-	alignee, target *ir.Var
+	*syntax.Align
+	alignee, target *tree.Var
 	dummies         ir.Bindings
 	colons          []int // dimensions of the alignee that still await a triplet
 	used            map[int]bool
 }
 
 // align gives the alignee's position in each dimension of the target.
-func (b *binder) align(alignee, target *ir.Var, d *parser.Align) []position {
+func (b *binder) align(alignee, target *tree.Var, d *syntax.Align) []position {
 	a := &aligner{binder: b, Align: d, alignee: alignee, target: target, dummies: b.bindings(), used: map[int]bool{}}
 	a.readSources(orColons(d.Sources, alignee, d.Alignee))
 	var positions []position
@@ -37,33 +38,33 @@ func (b *binder) align(alignee, target *ir.Var, d *parser.Align) []position {
 }
 
 // orColons checks a list's length. An omitted list is a colon for each dimension.
-func orColons(list []parser.Expr, shape *ir.Var, name *parser.Name) []parser.Expr {
+func orColons(list []syntax.Expr, shape *tree.Var, name *syntax.Name) []syntax.Expr {
 	if list == nil {
-		return slices.Repeat([]parser.Expr{&parser.Range{Node: name.Node}}, shape.Rank())
+		return slices.Repeat([]syntax.Expr{&syntax.Range{Node: name.Node}}, shape.Rank())
 	}
 	requireOneEach(shape, len(list), "subscript", name.At)
 	return list
 }
 
-func requireOneEach(shape *ir.Var, count int, what string, at diag.Pos) {
+func requireOneEach(shape *tree.Var, count int, what string, at diag.Pos) {
 	if count != shape.Rank() {
 		diag.Raise(diag.Errorf(at, "%s has %s, but %s here", shape.Name, diag.Count(shape.Rank(), "dimension"), diag.Count(count, what)).
 			Hint("give one for each dimension"))
 	}
 }
 
-func (a *aligner) readSources(sources []parser.Expr) {
+func (a *aligner) readSources(sources []syntax.Expr) {
 	_, indices := space.Box(a.alignee.Dims)
 	for dim, source := range sources {
 		switch source := source.(type) {
-		case *parser.Star:
+		case *syntax.Star:
 			continue
-		case *parser.Name:
+		case *syntax.Name:
 			if _, twice := a.dummies.Names[source.Text]; !twice {
 				a.dummies.Names[source.Text] = indices[dim]
 				continue
 			}
-		case *parser.Range:
+		case *syntax.Range:
 			if source.Low == nil && source.High == nil && source.Step == nil {
 				a.colons = append(a.colons, dim)
 				continue
@@ -78,14 +79,14 @@ func (a *aligner) unmatchedColons(at diag.Pos) {
 		Hint("write * for a dimension to collapse, or to replicate along"))
 }
 
-func (a *aligner) position(dim int, subscript parser.Expr) position {
+func (a *aligner) position(dim int, subscript syntax.Expr) position {
 	switch subscript := subscript.(type) {
-	case *parser.Star:
+	case *syntax.Star:
 		return position{anywhere, a.target.Dims[dim].Low, 1, a.target.Extent(dim)}
-	case *parser.Range:
+	case *syntax.Range:
 		return a.triplet(dim, subscript)
 	}
-	value := a.program.Formula(subscript, a.dummies)
+	value := ir.DirectiveFormula(a.Program, subscript, a.dummies)
 	if value.Constant() {
 		return position{anywhere, value.Const, 0, 1}
 	}
@@ -97,17 +98,17 @@ func (a *aligner) position(dim int, subscript parser.Expr) position {
 	return position{dim: value.Terms[0].Slot, first: value.Const, step: value.Terms[0].Coef}
 }
 
-func (a *aligner) triplet(dim int, triplet *parser.Range) position {
+func (a *aligner) triplet(dim int, triplet *syntax.Range) position {
 	if len(a.colons) == 0 {
 		a.unmatchedColons(triplet.At)
 	}
 	source := a.colons[0]
 	a.colons = a.colons[1:]
-	part := func(written parser.Expr, otherwise int64) int64 {
+	part := func(written syntax.Expr, otherwise int64) int64 {
 		if written == nil {
 			return otherwise
 		}
-		return a.program.Integer(written, a.bindings())
+		return ir.DirectiveInteger(a.Program, written, a.bindings())
 	}
 	first, last, step := part(triplet.Low, a.target.Dims[dim].Low), part(triplet.High, a.target.Dims[dim].High), part(triplet.Step, 1)
 	if step == 0 {

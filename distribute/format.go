@@ -6,17 +6,19 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/space"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
 
 var formatNames = []string{"block", "cyclic", "balanced", "gen_block"}
 
 // format is how one dimension is cut.
 type format struct {
-	written parser.Expr
+	written syntax.Expr
 	name    string  // "" for *
 	width   int64   // of block(k) or cyclic(k), else 0
 	sizes   []int64 // of gen_block
@@ -35,28 +37,28 @@ func (f format) String() string {
 // distribution is a distribute directive, on its grid.
 type distribution struct {
 	formats []format
-	grid    Grid // an extent for each format but *
+	grid    dist.Grid // an extent for each format but *
 }
 
-func (b *binder) format(written parser.Expr) format {
+func (b *binder) format(written syntax.Expr) format {
 	f := format{written: written}
-	var args []parser.Expr
+	var args []syntax.Expr
 	switch e := written.(type) {
-	case *parser.Star:
+	case *syntax.Star:
 		return f
-	case *parser.Name:
+	case *syntax.Name:
 		f.name = e.Text
-	case *parser.Apply:
+	case *syntax.Apply:
 		f.name, args = e.Name, e.Args
 	}
 	switch sized := f.name == "block" || f.name == "cyclic"; {
 	case (sized || f.name == "balanced") && args == nil:
 	case sized && len(args) == 1:
-		if f.width = b.program.Integer(args[0], b.bindings()); f.width < 1 {
+		if f.width = ir.DirectiveInteger(b.Program, args[0], b.bindings()); f.width < 1 {
 			diag.Raise(diag.Errorf(args[0].Pos(), "a block cannot have %d indices", f.width).Hint("give a size of 1 or more"))
 		}
 	case f.name == "gen_block" && len(args) == 1:
-		if f.sizes = b.program.Integers(args[0], b.bindings()); len(f.sizes) == 0 || slices.Min(f.sizes) < 0 {
+		if f.sizes = ir.DirectiveIntegers(b.Program, args[0], b.bindings()); len(f.sizes) == 0 || slices.Min(f.sizes) < 0 {
 			diag.Raise(diag.Errorf(args[0].Pos(), "gen_block needs sizes that are not negative").Hint("give one for each processor"))
 		}
 	default:
@@ -64,12 +66,12 @@ func (b *binder) format(written parser.Expr) format {
 		if !slices.Contains(formatNames, f.name) {
 			hint = diag.Suggest(f.name, formatNames, hint)
 		}
-		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format that distsim knows", parser.Format(written, nil)).Hint("%s", hint))
+		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format that distsim knows", syntax.Format(written, nil)).Hint("%s", hint))
 	}
 	return f
 }
 
-func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
+func (b *binder) distribute(shape *tree.Var, d *syntax.Distribute) *distribution {
 	written := d.Formats
 	if written == nil {
 		// HPF leaves the format to the compiler.
@@ -77,9 +79,9 @@ func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
 		if d.Onto != nil {
 			axes = len(b.arrangements[d.Onto.Text])
 		}
-		written = slices.Repeat([]parser.Expr{&parser.Star{Node: d.Node}}, shape.Rank())
+		written = slices.Repeat([]syntax.Expr{&syntax.Star{Node: d.Node}}, shape.Rank())
 		for dim := max(0, shape.Rank()-axes); dim < shape.Rank(); dim++ {
-			written[dim] = &parser.Name{Node: d.Node, Text: "block"}
+			written[dim] = &syntax.Name{Node: d.Node, Text: "block"}
 		}
 		b.note("%s has no distribution format, so its last dimensions are cut into blocks", shape.Name)
 	}
@@ -103,7 +105,7 @@ func (b *binder) distribute(shape *ir.Var, d *parser.Distribute) *distribution {
 	return result
 }
 
-func (b *binder) gridFor(cut []format, d *parser.Distribute) Grid {
+func (b *binder) gridFor(cut []format, d *syntax.Distribute) dist.Grid {
 	if d.Onto == nil {
 		grid := b.implicitGrid(cut, d.At)
 		b.need(grid.Count(), d.At)
@@ -121,7 +123,7 @@ func (b *binder) gridFor(cut []format, d *parser.Distribute) Grid {
 }
 
 // implicitGrid factors the processors over the axes. A gen_block fixes its own.
-func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
+func (b *binder) implicitGrid(cut []format, at diag.Pos) dist.Grid {
 	if b.Open {
 		return openGrid(len(cut))
 	}
@@ -132,7 +134,7 @@ func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
 		b.shapeUsed = true
 		return b.grid
 	}
-	var fixed Grid
+	var fixed dist.Grid
 	for _, f := range cut {
 		if f.sizes != nil {
 			fixed = append(fixed, len(f.sizes))
@@ -146,7 +148,7 @@ func (b *binder) implicitGrid(cut []format, at diag.Pos) Grid {
 		diag.Raise(diag.Errorf(at, "%d processors cannot form a grid with the %s that gen_block asks for", count, fixed).
 			Hint("give --procs a multiple of %d", fixed.Count()))
 	}
-	grid, free := Grid{}, Factor(count/fixed.Count(), len(cut)-len(fixed))
+	grid, free := dist.Grid{}, dist.Factor(count/fixed.Count(), len(cut)-len(fixed))
 	for _, f := range cut {
 		if f.sizes != nil {
 			grid = append(grid, len(f.sizes))
@@ -169,7 +171,7 @@ func (b *binder) checkGridShape() {
 	}
 }
 
-func (f format) requireRoom(shape *ir.Var, dim, processors int) {
+func (f format) requireRoom(shape *tree.Var, dim, processors int) {
 	var room int64
 	switch {
 	case f.name == "block" && f.width > 0:
@@ -216,9 +218,9 @@ func (f format) coordinate(place formula.Expr, indices int64, processors formula
 }
 
 // mapping folds the placement of an array onto the root's grid.
-func (b *binder) mapping(o *object, p *placement) *Mapping {
+func (b *binder) mapping(o *object, p *placement) *dist.Mapping {
 	root, d := p.root.shape, p.root.distribution
-	m := &Mapping{Span: d.grid.Count(), Text: p.describe(o, b.Open)}
+	m := &dist.Mapping{Span: d.grid.Count(), Text: p.describe(o, b.Open)}
 	if b.Open && len(d.grid) > 0 {
 		m.Span = b.Processors
 	}
@@ -233,11 +235,11 @@ func (b *binder) mapping(o *object, p *placement) *Mapping {
 		coordinate := func(n formula.Expr) formula.Expr {
 			return f.coordinate(at.at(n).Plus(-root.Dims[dim].Low), root.Extent(dim), extent)
 		}
-		m.HPF = append(m.HPF, Position{axis.Extent, f.String(), root.Dims[dim], at.dim, at.first, at.step, at.count})
+		m.HPF = append(m.HPF, dist.Position{Extent: axis.Extent, Format: f.String(), Template: root.Dims[dim], Dim: at.dim, First: at.first, Step: at.step, Count: at.count})
 		if place++; at.dim == anywhere {
-			m.replicate(axis, at.count, coordinate)
+			m.Replicate(axis, at.count, coordinate)
 		} else {
-			m.cut(axis, coordinate(indices[at.dim]))
+			m.Cut(axis, coordinate(indices[at.dim]))
 		}
 	}
 	return m
@@ -248,7 +250,7 @@ func (p *placement) describe(o *object, open bool) string {
 	list := func(name string, items []string) string { return name + "(" + strings.Join(items, ",") + ")" }
 	var formats []string
 	for _, f := range d.formats {
-		formats = append(formats, parser.Format(f.written, nil))
+		formats = append(formats, syntax.Format(f.written, nil))
 	}
 	text := fmt.Sprintf("%s on %s", list(p.root.shape.Name, formats), d.grid)
 	if len(d.grid) == 0 {
@@ -263,12 +265,12 @@ func (p *placement) describe(o *object, open bool) string {
 	for _, at := range p.positions {
 		switch {
 		case at.dim != anywhere:
-			positions = append(positions, diag.Linear([]int64{at.step}, Coordinates[at.dim:], at.first, "*", ""))
+			positions = append(positions, diag.Linear([]int64{at.step}, dist.Coordinates[at.dim:], at.first, "*", ""))
 		case at.count == 1:
 			positions = append(positions, fmt.Sprint(at.first))
 		default:
 			positions = append(positions, "*")
 		}
 	}
-	return fmt.Sprintf("%s with %s, %s", list(o.shape.Name, Coordinates[:o.shape.Rank()]), list(p.root.shape.Name, positions), text)
+	return fmt.Sprintf("%s with %s, %s", list(o.shape.Name, dist.Coordinates[:o.shape.Rank()]), list(p.root.shape.Name, positions), text)
 }

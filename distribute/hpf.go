@@ -4,46 +4,48 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
 
 // object is an array or a template, as HPF sees it.
 type object struct {
-	shape *ir.Var // a template has one of its own
+	shape *tree.Var // a template has one of its own
 	array bool
 
 	distribution *distribution
-	alignment    *parser.Align
+	alignment    *syntax.Align
 	visiting     bool // its alignment is being followed
 	placement    *placement
 }
 
-func (b *binder) bindHPF(directives []parser.Directive) {
+func (b *binder) bindHPF(directives []syntax.Directive) {
 	for _, d := range directives {
-		if d, ok := d.(*parser.Declare); ok {
+		if d, ok := d.(*syntax.Declare); ok {
 			b.declare(d)
 		}
 	}
-	var wildcards []*parser.Distribute
+	var wildcards []*syntax.Distribute
 	for _, d := range directives {
 		switch d := d.(type) {
-		case *parser.Distribute:
+		case *syntax.Distribute:
 			if d.Distributee == nil {
 				wildcards = append(wildcards, d)
 			} else if o := b.claimObject(d.Distributee); o != nil {
 				o.distribution = b.distribute(o.shape, d)
 			}
-		case *parser.Align:
+		case *syntax.Align:
 			if b.templates[d.Alignee.Text] != nil {
 				diag.Raise(diag.Errorf(d.At, "a template cannot be aligned").Hint("distribute %s, and align the arrays with it", d.Alignee.Text))
 			}
 			if o := b.claimObject(d.Alignee); o != nil {
 				o.alignment = d
 			}
-		case *parser.Advice:
+		case *syntax.Advice:
 			if d.Keyword != "dynamic" && d.Keyword != "inherit" {
 				b.note("the directive %s only advises, and is ignored", d.Keyword)
 			}
@@ -52,7 +54,7 @@ func (b *binder) bindHPF(directives []parser.Directive) {
 	b.applyWildcards(wildcards)
 	for _, o := range b.order {
 		if p := b.follow(o); o.array && p.root.distribution != nil {
-			b.mappings[o.shape] = b.mapping(o, p)
+			b.Mappings[o.shape] = b.mapping(o, p)
 		} else if o.array && o.alignment != nil {
 			b.note("%s is aligned with %s, which has no HPF distribution, so it is replicated", o.shape.Name, p.root.shape.Name)
 		}
@@ -61,15 +63,15 @@ func (b *binder) bindHPF(directives []parser.Directive) {
 }
 
 // applyWildcards distributes each array of a rank that has no other mapping.
-func (b *binder) applyWildcards(wildcards []*parser.Distribute) {
+func (b *binder) applyWildcards(wildcards []*syntax.Distribute) {
 	for i, d := range wildcards {
-		if slices.ContainsFunc(wildcards[:i], func(e *parser.Distribute) bool { return len(e.Formats) == len(d.Formats) }) {
+		if slices.ContainsFunc(wildcards[:i], func(e *syntax.Distribute) bool { return len(e.Formats) == len(d.Formats) }) {
 			diag.Raise(diag.Errorf(d.At, "the arrays of rank %d already have a mapping", len(d.Formats)).Hint("keep one of the two"))
 		}
 		for _, written := range d.Formats {
 			b.format(written) // it must be valid even if no array takes it
 		}
-		for _, array := range b.program.Arrays() {
+		for _, array := range b.Program.Arrays() {
 			if _, claimed := b.claims[array]; !claimed && array.Rank() == len(d.Formats) {
 				b.object(array).distribution = b.distribute(array, d)
 			}
@@ -77,36 +79,36 @@ func (b *binder) applyWildcards(wildcards []*parser.Distribute) {
 	}
 }
 
-func (b *binder) declare(d *parser.Declare) {
+func (b *binder) declare(d *syntax.Declare) {
 	name := d.Entity.Name
 	if b.templates[name.Text] != nil || b.arrangements[name.Text] != nil || b.isArray(name.Text) {
 		diag.Raise(diag.Errorf(name.At, "the name %s is already taken", name.Text).Hint("choose another"))
 	}
-	if b.Open && !d.Template && len(d.Entity.Shape) == 1 && parser.Format(d.Entity.Shape[0], nil) == "number_of_processors()" {
+	if b.Open && !d.Template && len(d.Entity.Shape) == 1 && syntax.Format(d.Entity.Shape[0], nil) == "number_of_processors()" {
 		b.arrangements[name.Text] = openGrid(1)
 		return
 	}
 	b.fixed = b.fixed || !d.Template
-	shape := &ir.Var{Name: name.Text, Pos: name.At}
+	shape := &tree.Var{Name: name.Text, Pos: name.At}
 	for _, dim := range d.Entity.Shape {
-		shape.Dims = append(shape.Dims, b.program.Dimension(dim, b.bindings()))
+		shape.Dims = append(shape.Dims, ir.DirectiveDimension(b.Program, dim, b.bindings()))
 	}
 	if shape.RequireCountable(); d.Template {
 		b.templates[name.Text] = shape
 		return
 	}
-	grid := Grid{}
+	grid := dist.Grid{}
 	for dim := range shape.Dims {
 		if shape.Extent(dim) == 0 {
 			diag.Raise(diag.Errorf(d.Entity.Shape[dim].Pos(), "%s has no processors along this axis", name.Text).Hint("give it at least one"))
 		}
-		grid = append(grid, int(min(shape.Extent(dim), MaxProcessors+1)))
+		grid = append(grid, int(min(shape.Extent(dim), dist.MaxProcessors+1)))
 	}
 	b.need(grid.Count(), name.At)
 	b.arrangements[name.Text], b.shapeUsed = grid, b.shapeUsed || slices.Equal(grid, b.grid)
 }
 
-func (b *binder) object(shape *ir.Var) *object {
+func (b *binder) object(shape *tree.Var) *object {
 	o := b.objects[shape]
 	if o == nil {
 		o = &object{shape: shape, array: b.templates[shape.Name] != shape}
@@ -115,7 +117,7 @@ func (b *binder) object(shape *ir.Var) *object {
 	return o
 }
 
-func (b *binder) findObject(name *parser.Name) *object {
+func (b *binder) findObject(name *syntax.Name) *object {
 	if shape := b.templates[name.Text]; shape != nil {
 		return b.object(shape)
 	}
@@ -123,8 +125,8 @@ func (b *binder) findObject(name *parser.Name) *object {
 }
 
 // claimObject finds what a directive maps, or nil for a scalar.
-func (b *binder) claimObject(name *parser.Name) *object {
-	if v := b.program.Lookup(name.Text); v != nil && v.Rank() == 0 && !v.Hidden() && b.templates[name.Text] == nil {
+func (b *binder) claimObject(name *syntax.Name) *object {
+	if v := b.Program.Lookup(name.Text); v != nil && v.Rank() == 0 && !v.Hidden() && b.templates[name.Text] == nil {
 		b.note("%s is a scalar, so it is replicated whatever its directive says", name.Text)
 		return nil
 	} else if v != nil && v.Type.Base == fortran.Character {
@@ -165,7 +167,7 @@ func (b *binder) follow(o *object) *placement {
 	default:
 		o.visiting = true
 		target := b.findObject(o.alignment.Target)
-		if b.mappings[target.shape] != nil && target.distribution == nil && target.alignment == nil {
+		if b.Mappings[target.shape] != nil && target.distribution == nil && target.alignment == nil {
 			diag.Raise(diag.Errorf(o.alignment.Target.At, "%s is laid out by a mask, so nothing can be aligned with it", target.shape.Name).
 				Hint("put %s under a mask too", o.shape.Name))
 		}

@@ -1,78 +1,32 @@
 // Package distribute turns layout directives into mappings of arrays onto
-// processors.
+// processors, for one processor count or for any, and follows them through remappings.
 //
-// Masks and HPF reduce to one form: a formula that gives an element's
-// coordinate on each axis of a processor grid, and the axes along which it is
-// replicated. Nothing here visits the elements or the cells of a mask one by
-// one, unless the formula has no pattern.
+// Masks and HPF reduce to the one form of package dist. Nothing here visits the
+// cells of a mask one by one, unless their formula has no pattern.
 package distribute
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
-
-const (
-	// MaxProcessors bounds the processor count.
-	MaxProcessors = 1 << 22
-	// DefaultProcessors is the count where nothing gives one.
-	DefaultProcessors = 4
-	// DefaultNote says that the default count was taken.
-	DefaultNote = "the number of processors is 4, by default; --procs gives another"
-)
-
-// Layout places every array of a program.
-type Layout struct {
-	Processors int
-	// Everywhere is the mapping of scalars and of arrays that have no other.
-	Everywhere *Mapping
-	// Open means that the processor count is left to the start of an emitted
-	// program. Such a layout cannot be simulated.
-	Open bool
-	// Master means that processor 0 is one, and that Everywhere is there alone.
-	Master bool
-	// Notes say what was assumed.
-	Notes []string
-
-	program                 *ir.Program
-	mappings, dummyMappings map[*ir.Var]*Mapping
-}
-
-// Of returns a variable's mapping.
-func (l *Layout) Of(v *ir.Var) *Mapping {
-	return cmp.Or(l.mappings[v], l.mappings[v.Like], l.Everywhere)
-}
-
-// Copy returns a layout that can be added to.
-func (l *Layout) Copy() *Layout {
-	twin := *l
-	twin.mappings = maps.Clone(l.mappings)
-	return &twin
-}
-
-// Place gives a variable a mapping.
-func (l *Layout) Place(v *ir.Var, m *Mapping) { l.mappings[v] = m }
-
-// Maps reports whether any array has a mapping of its own.
-func (l *Layout) Maps() bool { return len(l.mappings) > 0 }
 
 // binder gives directives their meaning.
 type binder struct {
-	*Layout
-	grid   Grid
-	claims map[*ir.Var]diag.Pos
+	*dist.Layout
+	grid   dist.Grid
+	claims map[*tree.Var]diag.Pos
 	masks  []*mask
 
-	templates    map[string]*ir.Var
-	arrangements map[string]Grid
-	objects      map[*ir.Var]*object
+	templates    map[string]*tree.Var
+	arrangements map[string]dist.Grid
+	objects      map[*tree.Var]*object
 	order        []*object
 	fixed        bool     // something depends on the processor count, or settles it
 	shapeUsed    bool     // a distribution took the shape of --procs
@@ -80,23 +34,23 @@ type binder struct {
 }
 
 // New lays a program out by the directives.
-func New(program *ir.Program, directives []parser.Directive, grid Grid) (*Layout, error) {
+func New(program *tree.Program, directives []syntax.Directive, grid dist.Grid) (*dist.Layout, error) {
 	if err := grid.Check(); err != nil {
 		return nil, err
 	}
-	b, err := bind(&Layout{Processors: grid.Count()}, program, directives, grid)
+	b, err := bind(&dist.Layout{Processors: grid.Count()}, program, directives, grid)
 	if err != nil {
 		return nil, err
 	}
 	return b.Layout, nil
 }
 
-func bind(layout *Layout, program *ir.Program, directives []parser.Directive, grid Grid) (*binder, error) {
-	layout.program, layout.mappings, layout.dummyMappings = program, map[*ir.Var]*Mapping{}, map[*ir.Var]*Mapping{}
+func bind(layout *dist.Layout, program *tree.Program, directives []syntax.Directive, grid dist.Grid) (*binder, error) {
+	layout.Program, layout.Mappings, layout.DummyMappings = program, map[*tree.Var]*dist.Mapping{}, map[*tree.Var]*dist.Mapping{}
 	b := &binder{
 		Layout: layout,
-		grid:   grid, claims: map[*ir.Var]diag.Pos{},
-		templates: map[string]*ir.Var{}, arrangements: map[string]Grid{}, objects: map[*ir.Var]*object{},
+		grid:   grid, claims: map[*tree.Var]diag.Pos{},
+		templates: map[string]*tree.Var{}, arrangements: map[string]dist.Grid{}, objects: map[*tree.Var]*object{},
 	}
 	err := diag.Catch(func() {
 		if program.CountsProcessors {
@@ -106,14 +60,14 @@ func bind(layout *Layout, program *ir.Program, directives []parser.Directive, gr
 		b.bindMasks(directives)
 		b.bindHPF(directives)
 		for _, dummy := range program.Dummies {
-			b.dummyMappings[dummy.Shape] = b.mappings[dummy.Shape]
-			delete(b.mappings, dummy.Shape)
+			b.DummyMappings[dummy.Shape] = b.Mappings[dummy.Shape]
+			delete(b.Mappings, dummy.Shape)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	b.Everywhere = &Mapping{Copies: []Copy{{Axis: Axis{Stride: 1, Extent: b.Processors}}}, Span: b.Processors, Text: "replicated"}
+	b.Everywhere = &dist.Mapping{Copies: []dist.Copy{{Axis: dist.Axis{Stride: 1, Extent: b.Processors}}}, Span: b.Processors, Text: "replicated"}
 	return b, nil
 }
 
@@ -134,27 +88,27 @@ func (b *binder) numberOfProcessors() int {
 
 func (b *binder) defaultCount() int {
 	if b.grid == nil {
-		b.note(DefaultNote)
+		b.note(dist.DefaultNote)
 	}
 	return b.grid.CountOrDefault()
 }
 
 func (b *binder) isArray(name string) bool {
-	v := b.program.Lookup(name)
+	v := b.Program.Lookup(name)
 	return v != nil && v.Rank() > 0 && !v.Hidden()
 }
 
-func (b *binder) findArray(name *parser.Name) *ir.Var {
-	if v := b.program.Lookup(name.Text); v != nil && v.Mappable() {
+func (b *binder) findArray(name *syntax.Name) *tree.Var {
+	if v := b.Program.Lookup(name.Text); v != nil && v.Mappable() {
 		return v
 	}
-	for _, dummy := range b.program.Dummies {
+	for _, dummy := range b.Program.Dummies {
 		if dummy.Shape.Name == name.Text {
 			return dummy.Shape
 		}
 	}
 	var names []string
-	for _, array := range b.program.Arrays() {
+	for _, array := range b.Program.Arrays() {
 		names = append(names, array.Name)
 	}
 	hint := "declare it with its bounds"
@@ -166,13 +120,13 @@ func (b *binder) findArray(name *parser.Name) *ir.Var {
 }
 
 // claim finds the array that a directive maps.
-func (b *binder) claim(name *parser.Name) *ir.Var {
+func (b *binder) claim(name *syntax.Name) *tree.Var {
 	array := b.findArray(name)
 	b.reserve(array, name.At)
 	return array
 }
 
-func (b *binder) reserve(v *ir.Var, at diag.Pos) {
+func (b *binder) reserve(v *tree.Var, at diag.Pos) {
 	if earlier, claimed := b.claims[v]; claimed {
 		diag.Raise(diag.Errorf(at, "%s already has a mapping, at %s", v.Name, earlier).Hint("keep one of the two"))
 	}
@@ -182,8 +136,8 @@ func (b *binder) reserve(v *ir.Var, at diag.Pos) {
 // need makes room for a grid of count processors.
 func (b *binder) need(count int, at diag.Pos) {
 	switch {
-	case count > MaxProcessors:
-		diag.Raise(diag.Errorf(at, "this needs more than %d processors", MaxProcessors).Hint("use fewer"))
+	case count > dist.MaxProcessors:
+		diag.Raise(diag.Errorf(at, "this needs more than %d processors", dist.MaxProcessors).Hint("use fewer"))
 	case b.grid != nil && count > b.Processors:
 		diag.Raise(diag.Errorf(at, "this needs %d processors, and --procs gives %d", count, b.Processors).
 			Hint("give --procs %d or more, or leave it out", count))

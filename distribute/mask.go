@@ -6,42 +6,41 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/space"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
-
-// Coordinates are the names of a cell's coordinates in the mask shorthand.
-var Coordinates = [...]string{"i", "j", "k", "l", "m", "n", "o"}
 
 // mask is a grid of cells, laid over some arrays.
 type mask struct {
-	name    *parser.Name
+	name    *syntax.Name
 	extents []int64
-	arrays  []*ir.Var
+	arrays  []*tree.Var
 	placed  diag.Pos // where it is distributed
 }
 
-func (b *binder) bindMasks(directives []parser.Directive) {
+func (b *binder) bindMasks(directives []syntax.Directive) {
 	for _, d := range directives {
 		switch d := d.(type) {
-		case *parser.Decompose:
+		case *syntax.Decompose:
 			b.decompose(d)
-		case *parser.MaskShorthand:
+		case *syntax.MaskShorthand:
 			b.maskShorthand(d)
 		}
 	}
 	for _, d := range directives {
-		if d, ok := d.(*parser.DistributeMask); ok {
+		if d, ok := d.(*syntax.DistributeMask); ok {
 			b.distributeMask(d)
 		}
 	}
 	for _, m := range b.masks {
 		if m.placed.File == nil {
 			diag.Raise(diag.Errorf(m.name.At, "the mask %s is never distributed", m.name.Text).
-				Hint("add a line such as: distribute %s(%s) = i", m.name.Text, strings.Join(Coordinates[:len(m.extents)], ",")))
+				Hint("add a line such as: distribute %s(%s) = i", m.name.Text, strings.Join(dist.Coordinates[:len(m.extents)], ",")))
 		}
 	}
 }
@@ -53,11 +52,11 @@ func (b *binder) findMask(name string) *mask {
 	return nil
 }
 
-func (b *binder) newMask(name *parser.Name, extents []parser.Expr) *mask {
+func (b *binder) newMask(name *syntax.Name, extents []syntax.Expr) *mask {
 	m := &mask{name: name}
 	for _, written := range extents {
-		extent := b.program.Integer(written, b.bindings())
-		if extent < 1 || extent > ir.MaxElements {
+		extent := ir.DirectiveInteger(b.Program, written, b.bindings())
+		if extent < 1 || extent > tree.MaxElements {
 			diag.Raise(diag.Errorf(written.Pos(), "a mask cannot have an extent of %d", extent).Hint("use 1 for a dimension that is not cut"))
 		}
 		m.extents = append(m.extents, extent)
@@ -65,7 +64,7 @@ func (b *binder) newMask(name *parser.Name, extents []parser.Expr) *mask {
 	return m
 }
 
-func (b *binder) decompose(d *parser.Decompose) {
+func (b *binder) decompose(d *syntax.Decompose) {
 	m := b.newMask(d.Mask.Name, d.Mask.Shape)
 	if earlier := b.findMask(m.name.Text); earlier == nil {
 		b.masks = append(b.masks, m)
@@ -82,13 +81,13 @@ func (b *binder) decompose(d *parser.Decompose) {
 }
 
 // requireShape checks the extents or bounds that a directive repeats.
-func (b *binder) requireShape(array *ir.Var, entity parser.Entity) {
+func (b *binder) requireShape(array *tree.Var, entity syntax.Entity) {
 	matches := len(entity.Shape) == array.Rank()
 	for dim := 0; matches && dim < array.Rank(); dim++ {
-		if r, ok := entity.Shape[dim].(*parser.Range); ok && r.Low != nil && r.High != nil {
-			matches = array.Dims[dim] == formula.Interval{Low: b.program.Integer(r.Low, b.bindings()), High: b.program.Integer(r.High, b.bindings())}
+		if r, ok := entity.Shape[dim].(*syntax.Range); ok && r.Low != nil && r.High != nil {
+			matches = array.Dims[dim] == formula.Interval{Low: ir.DirectiveInteger(b.Program, r.Low, b.bindings()), High: ir.DirectiveInteger(b.Program, r.High, b.bindings())}
 		} else {
-			matches = array.Extent(dim) == b.program.Integer(entity.Shape[dim], b.bindings())
+			matches = array.Extent(dim) == ir.DirectiveInteger(b.Program, entity.Shape[dim], b.bindings())
 		}
 	}
 	if entity.Shape != nil && !matches {
@@ -97,7 +96,7 @@ func (b *binder) requireShape(array *ir.Var, entity parser.Entity) {
 	}
 }
 
-func (m *mask) cover(array *ir.Var, at diag.Pos) {
+func (m *mask) cover(array *tree.Var, at diag.Pos) {
 	if len(m.extents) != array.Rank() {
 		diag.Raise(diag.Errorf(at, "%s has %s, and its mask has %d", array.Name, diag.Count(array.Rank(), "dimension"), len(m.extents)).
 			Hint("give the mask an extent for each dimension; 1 leaves a dimension whole"))
@@ -105,7 +104,7 @@ func (m *mask) cover(array *ir.Var, at diag.Pos) {
 	m.arrays = append(m.arrays, array)
 }
 
-func (b *binder) maskShorthand(d *parser.MaskShorthand) {
+func (b *binder) maskShorthand(d *syntax.MaskShorthand) {
 	name := *d.Array
 	if plain, virtual := strings.CutPrefix(name.Text, "v"); virtual && !b.isArray(name.Text) && b.isArray(plain) {
 		name.Text = plain
@@ -113,10 +112,10 @@ func (b *binder) maskShorthand(d *parser.MaskShorthand) {
 	array := b.claim(&name)
 	m := b.newMask(d.Array, d.Extents)
 	m.cover(array, d.At)
-	b.place(m, Coordinates[:array.Rank()], d.Processor)
+	b.place(m, dist.Coordinates[:array.Rank()], d.Processor)
 }
 
-func (b *binder) distributeMask(d *parser.DistributeMask) {
+func (b *binder) distributeMask(d *syntax.DistributeMask) {
 	m := b.findMask(d.Mask.Text)
 	switch {
 	case m == nil:
@@ -138,7 +137,7 @@ func (b *binder) distributeMask(d *parser.DistributeMask) {
 }
 
 // place maps the arrays of a mask, given each cell's processor or grid coordinates.
-func (b *binder) place(m *mask, names []string, processor parser.Expr) {
+func (b *binder) place(m *mask, names []string, processor syntax.Expr) {
 	m.placed, b.fixed = processor.Pos(), true
 	sides := make([]formula.Interval, len(m.extents))
 	for dim, extent := range m.extents {
@@ -147,41 +146,41 @@ func (b *binder) place(m *mask, names []string, processor parser.Expr) {
 	cells, coordinates := space.Box(sides)
 	bindings, renamed := b.bindings(), map[string]string{}
 	for dim, name := range names {
-		bindings.Names[name], renamed[name] = coordinates[dim], Coordinates[dim]
+		bindings.Names[name], renamed[name] = coordinates[dim], dist.Coordinates[dim]
 	}
-	axes := []parser.Expr{processor}
-	if tuple, ok := processor.(*parser.Group); ok {
+	axes := []syntax.Expr{processor}
+	if tuple, ok := processor.(*syntax.Group); ok {
 		axes = tuple.Items
 	}
-	var ofCells Mapping
-	var grid Grid
+	var ofCells dist.Mapping
+	var grid dist.Grid
 	for _, axis := range axes {
-		coordinate := b.program.Formula(axis, bindings)
+		coordinate := ir.DirectiveFormula(b.Program, axis, bindings)
 		extent := b.Processors
 		// A processor number that plainly fits --procs needs no search.
 		if values := coordinate.Bounds(); len(axes) > 1 || b.grid == nil || values.Low < 1 || values.High > int64(extent) ||
 			coordinate.Contains((*formula.Atom).MayFault) {
-			extent = int(min(m.largest(cells, coordinate, axis.Pos()), MaxProcessors+1))
+			extent = int(min(m.largest(cells, coordinate, axis.Pos()), dist.MaxProcessors+1))
 		}
-		ofCells.cut(Axis{Stride: grid.Count(), Extent: extent}, coordinate.Plus(-1))
+		ofCells.Cut(dist.Axis{Stride: grid.Count(), Extent: extent}, coordinate.Plus(-1))
 		grid = append(grid, extent)
 	}
-	if len(axes) > 1 && grid.Count() <= MaxProcessors {
+	if len(axes) > 1 && grid.Count() <= dist.MaxProcessors {
 		b.need(int(m.largest(cells, ofCells.Owner.Plus(1), m.placed)), m.placed)
 	} else {
 		b.need(grid.Count(), m.placed)
 	}
 	b.shapeUsed = b.shapeUsed || slices.Equal(grid, b.grid)
 	for _, array := range m.arrays {
-		mapping := &Mapping{
+		mapping := &dist.Mapping{
 			Span:   grid.Count(),
 			Masked: true,
-			Text:   fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), parser.Format(processor, renamed)),
+			Text:   fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), syntax.Format(processor, renamed)),
 		}
 		for _, c := range ofCells.Cuts {
-			mapping.cut(c.Axis, c.Coordinate.Substitute(m.cellOf(array)))
+			mapping.Cut(c.Axis, c.Coordinate.Substitute(m.cellOf(array)))
 		}
-		b.mappings[array] = mapping
+		b.Mappings[array] = mapping
 	}
 }
 
@@ -203,7 +202,7 @@ func (m *mask) largest(cells space.Nest, value formula.Expr, at diag.Pos) int64 
 }
 
 // cellOf gives the coordinates of an element's cell.
-func (m *mask) cellOf(array *ir.Var) []formula.Expr {
+func (m *mask) cellOf(array *tree.Var) []formula.Expr {
 	_, cell := space.Box(array.Dims)
 	for dim, index := range cell {
 		cell[dim] = formula.FloorDiv(index.Plus(-array.Dims[dim].Low), blockWidth(array.Extent(dim), m.extents[dim])).Plus(1)

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/parser"
 )
 
 // mostPhases bounds the states that a layout goes through.
@@ -15,23 +17,23 @@ const mostPhases = 4096
 
 // Phased is a layout whose mappings change. It implements [ir.Phases].
 type Phased struct {
-	*Layout // the first phase, and the variables that have been placed
+	*dist.Layout // the first phase, and the variables that have been placed
 
-	grid     Grid
+	grid     dist.Grid
 	phases   []*phase
-	versions map[*ir.Var][]*Mapping // nil stands for replication
+	versions map[*tree.Var][]*dist.Mapping // nil stands for replication
 }
 
 // phase is the directives in force, and the dummies whose mapping their actuals take.
 type phase struct {
-	directives []parser.Directive
-	dummies    []ir.Dummy
-	*Layout
+	directives []syntax.Directive
+	dummies    []tree.Dummy
+	*dist.Layout
 }
 
 // NewPhased lays out the start of a program. It raises its errors.
-func NewPhased(program *ir.Program, directives []parser.Directive, grid Grid) *Phased {
-	p := &Phased{Layout: &Layout{program: program}, grid: grid, versions: map[*ir.Var][]*Mapping{}}
+func NewPhased(program *tree.Program, directives []syntax.Directive, grid dist.Grid) *Phased {
+	p := &Phased{Layout: &dist.Layout{Program: program}, grid: grid, versions: map[*tree.Var][]*dist.Mapping{}}
 	p.add(&phase{directives: directives})
 	return p
 }
@@ -39,7 +41,7 @@ func NewPhased(program *ir.Program, directives []parser.Directive, grid Grid) *P
 func (p *Phased) add(next *phase) int {
 	known := slices.IndexFunc(p.phases, func(other *phase) bool {
 		return slices.Equal(other.dummies, next.dummies) && len(other.directives) == len(next.directives) &&
-			!slices.ContainsFunc(next.directives, func(d parser.Directive) bool { return !slices.Contains(other.directives, d) })
+			!slices.ContainsFunc(next.directives, func(d syntax.Directive) bool { return !slices.Contains(other.directives, d) })
 	})
 	if known >= 0 {
 		return known
@@ -48,7 +50,7 @@ func (p *Phased) add(next *phase) int {
 		diag.Raise(diag.Errorf(diag.Pos{}, "the layout goes through more than %d phases", mostPhases).Hint("remap in fewer places"))
 	}
 	var err error
-	if next.Layout, err = New(p.program, next.directives, p.grid); err != nil {
+	if next.Layout, err = New(p.Program, next.directives, p.grid); err != nil {
 		diag.Raise(err)
 	}
 	if p.phases = append(p.phases, next); len(p.phases) == 1 {
@@ -63,52 +65,52 @@ func (p *Phased) add(next *phase) int {
 func (p *Phased) Next(number int, r *ir.Remap) int {
 	next, changes := &phase{directives: slices.Clone(p.phases[number].directives), dummies: p.phases[number].dummies}, r.Directives
 	if r.Leaves {
-		next.dummies = slices.DeleteFunc(slices.Clone(next.dummies), func(d ir.Dummy) bool { return slices.Contains(r.Dummies, d) })
+		next.dummies = slices.DeleteFunc(slices.Clone(next.dummies), func(d tree.Dummy) bool { return slices.Contains(r.Dummies, d) })
 		// A dummy that came with its argument's mapping has a directive among these too.
 		changes = r.Own
 	} else {
 		next.dummies = slices.Concat(next.dummies, r.Dummies)
 	}
-	next.directives = slices.DeleteFunc(next.directives, func(old parser.Directive) bool {
-		return slices.ContainsFunc(changes, func(d parser.Directive) bool { return d == old || p.replaces(d, old) })
+	next.directives = slices.DeleteFunc(next.directives, func(old syntax.Directive) bool {
+		return slices.ContainsFunc(changes, func(d syntax.Directive) bool { return d == old || p.replaces(d, old) })
 	})
 	next.directives = append(next.directives, changes...)
 	return p.add(next)
 }
 
 // subject is what a directive maps: a name, or with a rank, all arrays of that.
-func subject(d parser.Directive) (name string, rank int) {
+func subject(d syntax.Directive) (name string, rank int) {
 	switch d := d.(type) {
-	case *parser.Distribute:
+	case *syntax.Distribute:
 		if d.Distributee == nil {
 			return "", len(d.Formats)
 		}
 		return d.Distributee.Text, 0
-	case *parser.Align:
+	case *syntax.Align:
 		return d.Alignee.Text, 0
-	case *parser.MaskShorthand:
+	case *syntax.MaskShorthand:
 		return d.Array.Text, 0
 	}
 	return "", 0
 }
 
-func (p *Phased) replaces(d, old parser.Directive) bool {
+func (p *Phased) replaces(d, old syntax.Directive) bool {
 	name, rank := subject(d)
 	oldName, oldRank := subject(old)
-	array := p.program.Lookup(oldName)
+	array := p.Program.Lookup(oldName)
 	if rank > 0 {
 		return rank == oldRank || array != nil && array.Rank() == rank
 	}
-	return name != "" && (name == oldName || array != nil && array == p.program.Lookup(name))
+	return name != "" && (name == oldName || array != nil && array == p.Program.Lookup(name))
 }
 
 // Version implements [ir.Phases].
-func (p *Phased) Version(number int, array *ir.Var) int {
+func (p *Phased) Version(number int, array *tree.Var) int {
 	if p.versions[array] == nil {
-		p.versions[array] = []*Mapping{p.phases[0].mappings[array]}
+		p.versions[array] = []*dist.Mapping{p.phases[0].Mappings[array]}
 	}
 	m := p.phases[number].mappingOf(array)
-	version := slices.IndexFunc(p.versions[array], func(other *Mapping) bool { return identity(other) == identity(m) })
+	version := slices.IndexFunc(p.versions[array], func(other *dist.Mapping) bool { return identity(other) == identity(m) })
 	if version < 0 {
 		version, p.versions[array] = len(p.versions[array]), append(p.versions[array], m)
 	}
@@ -116,24 +118,24 @@ func (p *Phased) Version(number int, array *ir.Var) int {
 }
 
 // Place implements [ir.Phases].
-func (p *Phased) Place(v, array *ir.Var, version int) {
+func (p *Phased) Place(v, array *tree.Var, version int) {
 	if m := p.versions[array][version]; m != nil {
-		p.mappings[v] = m
+		p.Mappings[v] = m
 	}
 }
 
 // mappingOf is that of the innermost dummy that has one of its own, or else the array's.
-func (ph *phase) mappingOf(array *ir.Var) *Mapping {
+func (ph *phase) mappingOf(array *tree.Var) *dist.Mapping {
 	for _, dummy := range slices.Backward(ph.dummies) {
 		if dummy.Actual == array && !slices.Contains(ph.directives, dummy.Inherits) {
-			return ph.dummyMappings[dummy.Shape].seenFrom(dummy)
+			return seenFrom(ph.DummyMappings[dummy.Shape], dummy)
 		}
 	}
-	return ph.mappings[array]
+	return ph.Mappings[array]
 }
 
 // seenFrom gives a dummy's mapping in its actual's indices.
-func (m *Mapping) seenFrom(dummy ir.Dummy) *Mapping {
+func seenFrom(m *dist.Mapping, dummy tree.Dummy) *dist.Mapping {
 	if m == nil {
 		return nil
 	}
@@ -149,7 +151,7 @@ func (m *Mapping) seenFrom(dummy ir.Dummy) *Mapping {
 	return &moved
 }
 
-func identity(m *Mapping) string {
+func identity(m *dist.Mapping) string {
 	if m == nil {
 		return ""
 	}

@@ -5,14 +5,15 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // allocatable is a name for one of several variables: one for each shape that it is given.
 type allocatable struct {
 	symbol *symbol
-	slot   *Var // its fact tells which
-	flag   *Var // answers allocated()
+	slot   *tree.Var // its fact tells which
+	flag   *tree.Var // answers allocated()
 }
 
 // The values of stat, as gfortran gives them.
@@ -31,7 +32,7 @@ func (b *builder) declareAllocatable(sym *symbol) {
 	sym.allocatable = b.allocatables[key]
 }
 
-func (b *builder) allocatableNamed(name *parser.Name) *allocatable {
+func (b *builder) allocatableNamed(name *syntax.Name) *allocatable {
 	a := b.use(name).allocatable
 	if a == nil {
 		diag.Raise(diag.Errorf(name.At, "%s is not allocatable", name.Text).Hint("declare it so"))
@@ -47,7 +48,7 @@ func (b *builder) allocated(a *allocatable, at diag.Pos) *value {
 		return f.storage
 	case f != nil:
 		b.unsettle(diag.Errorf(at, "the shape of %s here is not known before the run", name).Hint("allocate it with one shape"))
-	case b.entry.unit.Kind == parser.Main && b.shapeOf(a.symbol) == nil:
+	case b.entry.unit.Kind == syntax.Main && b.shapeOf(a.symbol) == nil:
 		refuse(diag.Errorf(at, "%s is not allocated here", name).Hint("allocate it first"))
 	}
 	// Whoever calls the entry would have allocated it.
@@ -56,7 +57,7 @@ func (b *builder) allocated(a *allocatable, at diag.Pos) *value {
 	return b.facts.get(a.slot).storage
 }
 
-func (b *builder) allocate(a *allocatable, t fortran.Type, lows, highs []Expr, at diag.Pos) {
+func (b *builder) allocate(a *allocatable, t fortran.Type, lows, highs []tree.Expr, at diag.Pos) {
 	sym := *a.symbol
 	if sym.typ = t; len(lows) != len(sym.Shape) {
 		diag.Raise(diag.Errorf(at, "%s has %s, but %d here", sym.name(), diag.Count(len(sym.Shape), "dimension"), len(lows)).Hint("see line %d", sym.Name.At.Line()))
@@ -68,7 +69,7 @@ func (b *builder) allocate(a *allocatable, t fortran.Type, lows, highs []Expr, a
 }
 
 func (b *builder) setFlag(a *allocatable, allocated bool, at diag.Pos) {
-	b.silently(func() { b.hold(reference(a.flag, at, nil), logicalLiteral(allocated, at)) })
+	b.silently(func() { b.hold(tree.Reference(a.flag, at, nil), logicalLiteral(allocated, at)) })
 }
 
 func (b *builder) release(a *allocatable, at diag.Pos) {
@@ -98,19 +99,19 @@ func (b *builder) reallocate(a *allocatable, source *value, at diag.Pos) {
 		return
 	}
 	if f := b.facts.get(a.slot); f != nil && f.storage != nil && f.storage.typ == b.typeFor(a, source, at) &&
-		slices.EqualFunc(f.storage.shape, source.shape, func(have, want Expr) bool {
-			_, known := ValueOf(want)
-			return !known || same(have, want)
+		slices.EqualFunc(f.storage.shape, source.shape, func(have, want tree.Expr) bool {
+			_, known := tree.ValueOf(want)
+			return !known || tree.Same(have, want)
 		}) {
 		return
 	}
 	b.allocateLike(a, source, at)
 }
 
-func (b *builder) allocation(s *parser.Allocate) {
-	options := map[string]parser.Expr{}
+func (b *builder) allocation(s *syntax.Allocate) {
+	options := map[string]syntax.Expr{}
 	for _, item := range s.Items {
-		if option, ok := item.(*parser.Keyword); ok {
+		if option, ok := item.(*syntax.Keyword); ok {
 			options[option.Name] = option.Value
 		}
 	}
@@ -118,15 +119,15 @@ func (b *builder) allocation(s *parser.Allocate) {
 	var failure int64
 	for _, item := range s.Items {
 		switch item := item.(type) {
-		case *parser.Keyword:
-		case *parser.Unread:
+		case *syntax.Keyword:
+		case *syntax.Unread:
 			refuseUnread(item)
 		default:
 			if baseName(item) == "" {
 				diag.Raise(diag.Errorf(item.Pos(), "an array must stand here").Hint("write it like this: allocate (a(n))"))
 			}
-			a := b.allocatableNamed(&parser.Name{Node: parser.Node{At: item.Pos()}, Text: baseName(item)})
-			if allocated, known := ValueOf(b.read(reference(a.flag, item.Pos(), nil))); known && allocated.Bool() != s.Release && options["stat"] != nil {
+			a := b.allocatableNamed(&syntax.Name{Node: syntax.Node{At: item.Pos()}, Text: baseName(item)})
+			if allocated, known := tree.ValueOf(b.read(tree.Reference(a.flag, item.Pos(), nil))); known && allocated.Bool() != s.Release && options["stat"] != nil {
 				failure = map[bool]int64{true: notAllocated, false: alreadyAllocated}[s.Release]
 			} else if s.Release {
 				b.release(a, item.Pos())
@@ -137,16 +138,16 @@ func (b *builder) allocation(s *parser.Allocate) {
 	}
 	if status := options["stat"]; status != nil {
 		place := b.target(status)
-		b.set(place.at(nil), integerLiteral(failure, status.Pos()))
+		b.set(place.at(nil), tree.IntegerLiteral(failure, status.Pos()))
 		if f := b.facts.get(place.base); f.is != nil {
 			b.know(place.base, &fact{is: f.is, status: true})
 		}
 	}
 }
 
-func (b *builder) allocateItem(a *allocatable, item parser.Expr, model *value) {
-	var lows, highs []Expr
-	if bounded, ok := item.(*parser.Apply); ok {
+func (b *builder) allocateItem(a *allocatable, item syntax.Expr, model *value) {
+	var lows, highs []tree.Expr
+	if bounded, ok := item.(*syntax.Apply); ok {
 		lows, highs = b.bounds(bounded.Args)
 	} else if model != nil {
 		b.allocateLike(a, model, item.Pos())
@@ -155,7 +156,7 @@ func (b *builder) allocateItem(a *allocatable, item parser.Expr, model *value) {
 	b.allocate(a, b.typeFor(a, model, item.Pos()), lows, highs, item.Pos())
 }
 
-func (b *builder) isStatus(name *parser.Name) bool {
+func (b *builder) isStatus(name *syntax.Name) bool {
 	if sym := b.find(name.Text); sym != nil && sym.value != nil && sym.value.base != nil {
 		f := b.facts.get(sym.value.base)
 		return f != nil && f.status
@@ -164,10 +165,10 @@ func (b *builder) isStatus(name *parser.Name) bool {
 }
 
 // moveAllocation copies, in no time, since each name keeps a layout of its own.
-func (b *builder) moveAllocation(e *parser.Apply) {
+func (b *builder) moveAllocation(e *syntax.Apply) {
 	args := arguments(e, 2, "from", "to")
-	from, to := b.allocatableNamed(namedArgument(&parser.Apply{Node: e.Node, Name: e.Name, Args: args[:1]})),
-		b.allocatableNamed(namedArgument(&parser.Apply{Node: e.Node, Name: e.Name, Args: args[1:]}))
+	from, to := b.allocatableNamed(namedArgument(&syntax.Apply{Node: e.Node, Name: e.Name, Args: args[:1]})),
+		b.allocatableNamed(namedArgument(&syntax.Apply{Node: e.Node, Name: e.Name, Args: args[1:]}))
 	moved := b.allocated(from, e.At).usedAt(e.At)
 	b.allocateLike(to, moved, e.At)
 	b.copy(b.allocated(to, e.At).usedAt(e.At), moved, e.At)

@@ -5,25 +5,26 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // actual is an argument of a call. It has one of a value, a procedure, an allocatable and a fault, unless it is absent.
 type actual struct {
-	written     parser.Expr
+	written     syntax.Expr
 	keyword     string
 	value       *value
 	procedure   *procedure
 	allocatable *allocatable
 	absent      bool
 	fault       error
-	formula     parser.Expr // the body of the function that it is substituted into, or nil
+	formula     syntax.Expr // the body of the function that it is substituted into, or nil
 }
 
-func (b *builder) actuals(e *parser.Apply) (actuals []*actual) {
+func (b *builder) actuals(e *syntax.Apply) (actuals []*actual) {
 	for _, arg := range e.Args {
 		a := &actual{written: arg}
-		if keyword, ok := arg.(*parser.Keyword); ok {
+		if keyword, ok := arg.(*syntax.Keyword); ok {
 			a.keyword, a.written = keyword.Name, keyword.Value
 		}
 		if a.fault = b.deferred(func() { b.evaluateActual(a) }); a.fault != nil && !isUnsupported(a.fault) {
@@ -35,7 +36,7 @@ func (b *builder) actuals(e *parser.Apply) (actuals []*actual) {
 }
 
 func (b *builder) evaluateActual(a *actual) {
-	if name, ok := a.written.(*parser.Name); ok {
+	if name, ok := a.written.(*syntax.Name); ok {
 		if a.procedure = b.procedureNamed(name.Text); a.procedure != nil {
 			return
 		}
@@ -65,7 +66,7 @@ func (b *builder) given(a *actual) *value {
 }
 
 // elementsOf picks one element of each array among the arguments of an elemental routine.
-func (b *builder) elementsOf(actuals []*actual, position []Expr) []*actual {
+func (b *builder) elementsOf(actuals []*actual, position []tree.Expr) []*actual {
 	picked := slices.Clone(actuals)
 	for i, a := range actuals {
 		if a.value != nil && a.value.rank() > 0 {
@@ -78,13 +79,13 @@ func (b *builder) elementsOf(actuals []*actual, position []Expr) []*actual {
 }
 
 // bindDummies pairs the arguments with the dummies, or says why it cannot.
-func (b *builder) bindDummies(s *scope, dummies []*parser.Name, e *parser.Apply, actuals []*actual) *diag.Error {
+func (b *builder) bindDummies(s *scope, dummies []*syntax.Name, e *syntax.Apply, actuals []*actual) *diag.Error {
 	for _, dummy := range dummies {
 		s.add(dummy).absent = true
 	}
 	for place, a := range actuals {
 		if a.keyword != "" {
-			place = slices.IndexFunc(dummies, func(dummy *parser.Name) bool { return dummy.Text == a.keyword })
+			place = slices.IndexFunc(dummies, func(dummy *syntax.Name) bool { return dummy.Text == a.keyword })
 		}
 		if place < 0 || place >= len(dummies) {
 			return diag.Errorf(a.written.Pos(), "%s has no place for this argument", e.Name).Hint("see its dummies, at %s", s.unit.At)
@@ -101,11 +102,11 @@ func (b *builder) bindDummies(s *scope, dummies []*parser.Name, e *parser.Apply,
 }
 
 // specific picks the routine of a generic name whose dummies have the arguments' types and ranks.
-func (b *builder) specific(generic *procedure, e *parser.Apply, actuals []*actual) *procedure {
+func (b *builder) specific(generic *procedure, e *syntax.Apply, actuals []*actual) *procedure {
 	var missing *procedure
 	for _, name := range generic.specifics {
 		p := b.external(name.Text)
-		if place := slices.IndexFunc(generic.host.unit.Contains, func(u *parser.Unit) bool { return u.Name == name.Text }); place >= 0 {
+		if place := slices.IndexFunc(generic.host.unit.Contains, func(u *syntax.Unit) bool { return u.Name == name.Text }); place >= 0 {
 			p = &procedure{name: name.Text, host: generic.host, unit: generic.host.unit.Contains[place]}
 		} else if sym := b.own(generic.host, name.Text); sym != nil && sym.procedure != nil && sym.procedure.unit != nil {
 			p = sym.procedure
@@ -122,10 +123,10 @@ func (b *builder) specific(generic *procedure, e *parser.Apply, actuals []*actua
 	return missing
 }
 
-func (b *builder) accepts(p *procedure, e *parser.Apply, actuals []*actual) (fits bool) {
+func (b *builder) accepts(p *procedure, e *syntax.Apply, actuals []*actual) (fits bool) {
 	b.trial(func() {
 		b.scope = b.newScope(p.unit, p.host)
-		fits = b.bindDummies(b.scope, p.unit.Dummies, e, actuals) == nil && !slices.ContainsFunc(p.unit.Dummies, func(dummy *parser.Name) bool {
+		fits = b.bindDummies(b.scope, p.unit.Dummies, e, actuals) == nil && !slices.ContainsFunc(p.unit.Dummies, func(dummy *syntax.Name) bool {
 			sym := b.scope.symbols[dummy.Text]
 			if sym.absent || sym.procedure != nil {
 				return false
@@ -145,7 +146,7 @@ func (b *builder) accepts(p *procedure, e *parser.Apply, actuals []*actual) (fit
 
 func sameKind(a, b fortran.Type) bool { return a.Base == b.Base && a.Kind == b.Kind }
 
-func (b *builder) prepareDummies(s *scope, dummies []*parser.Name, formula parser.Expr) {
+func (b *builder) prepareDummies(s *scope, dummies []*syntax.Name, formula syntax.Expr) {
 	for _, dummy := range dummies {
 		if sym := s.symbols[dummy.Text]; sym.actual != nil {
 			sym.actual.formula = formula
@@ -192,7 +193,7 @@ func (b *builder) associate(sym *symbol) {
 // fitted is the start of a string, as a dummy of another length sees it.
 func (b *builder) fitted(v *value, t fortran.Type, at diag.Pos) *value {
 	if v.base != nil && (v.typ.Len == fortran.AnyLength || v.typ.Len > t.Len) {
-		return narrowed(v, integerLiteral(1, at), integerLiteral(int64(t.Len), at))
+		return narrowed(v, tree.IntegerLiteral(1, at), tree.IntegerLiteral(int64(t.Len), at))
 	}
 	return scalar(exactly(b.load(v, v.lows), t))
 }
@@ -225,13 +226,13 @@ func (b *builder) arrayDummy(sym *symbol, v *value, at diag.Pos) *value {
 		diag.Raise(diag.Errorf(at, "%s is passed to a routine, so its bounds cannot come from the loops", v.base.Name).Hint("declare it with its bounds"))
 	}
 	lows, highs := b.bounds(sym.Shape)
-	shape := make([]Expr, len(lows))
+	shape := make([]tree.Expr, len(lows))
 	for dim, high := range highs {
 		if lows[dim] = b.frozen(lows[dim]); high != nil {
-			shape[dim] = tripsOf(lows[dim], b.frozen(high), integerLiteral(1, at))
+			shape[dim] = tripsOf(lows[dim], b.frozen(high), tree.IntegerLiteral(1, at))
 		}
 	}
-	if r, ok := sym.Shape[0].(*parser.Range); !ok || r.High != nil {
+	if r, ok := sym.Shape[0].(*syntax.Range); !ok || r.High != nil {
 		if slices.Contains(shape[:len(shape)-1], nil) {
 			diag.Raise(diag.Errorf(sym.Name.At, "only the last dimension of %s can be left open", sym.name()).Hint("give the others their extents"))
 		}

@@ -3,12 +3,13 @@ package ir
 import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // target lowers what a statement assigns.
-func (b *builder) target(e parser.Expr) *value {
-	if apply, ok := e.(*parser.Apply); ok && !apply.Square && !b.isData(apply) {
+func (b *builder) target(e syntax.Expr) *value {
+	if apply, ok := e.(*syntax.Apply); ok && !apply.Square && !b.isData(apply) {
 		diag.Raise(b.neither(apply))
 	}
 	v := b.value(e)
@@ -27,9 +28,9 @@ func (b *builder) target(e parser.Expr) *value {
 	return v
 }
 
-func (b *builder) assign(s *parser.Assign) {
+func (b *builder) assign(s *syntax.Assign) {
 	var source *value
-	if name, ok := s.Target.(*parser.Name); ok && b.use(name).allocatable != nil {
+	if name, ok := s.Target.(*syntax.Name); ok && b.use(name).allocatable != nil {
 		source = b.value(s.Value)
 		b.reallocate(b.use(name).allocatable, source, s.At)
 	}
@@ -42,16 +43,16 @@ func (b *builder) assign(s *parser.Assign) {
 		return
 	}
 	if set := b.wholeSetting(target.base); set != nil {
-		b.requireUnset(set, reference(target.base, s.At, nil))
+		b.requireUnset(set, tree.Reference(target.base, s.At, nil))
 	}
 	conform(source, target, "the target", startOf(s.Value))
 	b.copy(target, source, s.At)
 }
 
 // startOf is where an expression begins, which for an operation is not its operator.
-func startOf(e parser.Expr) diag.Pos {
+func startOf(e syntax.Expr) diag.Pos {
 	for {
-		operation, ok := e.(*parser.Binary)
+		operation, ok := e.(*syntax.Binary)
 		if !ok {
 			return e.Pos()
 		}
@@ -67,7 +68,9 @@ func (b *builder) copy(target, source *value, at diag.Pos) {
 			table = values
 		}
 	}
-	b.simultaneous(at, func() *Assign { return b.elements(target, source, at, func(_ []Expr, assign func()) { assign() }) })
+	b.simultaneous(at, func() *tree.Assign {
+		return b.elements(target, source, at, func(_ []tree.Expr, assign func()) { assign() })
+	})
 	if table != nil {
 		known := map[int64]int64{}
 		for offset := range target.whole.Size() {
@@ -78,24 +81,24 @@ func (b *builder) copy(target, source *value, at diag.Pos) {
 }
 
 // elements writes the loops of an array assignment, and returns the assignment in them, if any.
-func (b *builder) elements(target, source *value, at diag.Pos, guard func(position []Expr, assign func())) (made *Assign) {
+func (b *builder) elements(target, source *value, at diag.Pos, guard func(position []tree.Expr, assign func())) (made *tree.Assign) {
 	if source.rank() == 0 {
 		source = scalar(b.load(source, nil))
 	}
-	b.sweep(target, at, func(position []Expr) {
+	b.sweep(target, at, func(position []tree.Expr) {
 		guard(position, func() {
 			place := target.at(target.index(position))
-			b.within(func(c *context) { c.home, _ = place.(*Ref) }, func() { made = b.store(place, b.nth(source, position)) })
+			b.within(func(c *context) { c.home, _ = place.(*tree.Ref) }, func() { made = b.store(place, b.nth(source, position)) })
 		})
 	})
 	return made
 }
 
 // store writes an assignment that costs what it says.
-func (b *builder) store(place, e Expr) *Assign {
+func (b *builder) store(place, e tree.Expr) *tree.Assign {
 	a := b.assignment(place, e)
 	// A reduction accumulates straight into its target, so this copy is not the user's.
-	if total, ok := e.(*Ref); ok && total.Var == b.lastTotal {
+	if total, ok := e.(*tree.Ref); ok && total.Var == b.lastTotal {
 		a.Untimed = true
 	}
 	a.Value = b.overrule(a.Target, a.Value)
@@ -104,36 +107,36 @@ func (b *builder) store(place, e Expr) *Assign {
 }
 
 // hold writes an assignment whose store is free.
-func (b *builder) hold(place, e Expr) {
+func (b *builder) hold(place, e tree.Expr) {
 	a := b.assignment(place, e)
 	a.Free = true
 	b.put(a)
 }
 
 // set writes an assignment that takes no time.
-func (b *builder) set(place, e Expr) {
+func (b *builder) set(place, e tree.Expr) {
 	a := b.assignment(place, e)
 	a.Untimed = true
 	b.put(a)
 }
 
-func (b *builder) assignment(place, e Expr) *Assign {
-	a := &Assign{Common: placed(place.Pos()), Flops: flopsOf(e)}
-	if part, ok := place.(*Op); ok {
+func (b *builder) assignment(place, e tree.Expr) *tree.Assign {
+	a := &tree.Assign{Common: tree.Placed(place.Pos()), Flops: tree.FlopsOf(e)}
+	if part, ok := place.(*tree.Op); ok {
 		if e.Type().Base != fortran.Character {
-			convert(e, part.typ) // to report it
+			convert(e, part.Typ) // to report it
 		}
-		args := []Expr{b.read(part.Args[0]), part.Args[1], part.Args[2], e}
-		place, e = part.Args[0], newOp(Splice, "splice", part.At, fortran.Splice(typesOf(args)), args)
+		args := []tree.Expr{b.read(part.Args[0]), part.Args[1], part.Args[2], e}
+		place, e = part.Args[0], newOp(tree.Splice, "splice", part.At, fortran.Splice(typesOf(args)), args)
 	}
-	a.Target, _ = place.(*Ref)
-	a.Value = convert(e, a.Target.typ)
+	a.Target, _ = place.(*tree.Ref)
+	a.Value = convert(e, a.Target.Typ)
 	return a
 }
 
-func (b *builder) put(a *Assign) {
-	if op, ok := a.Value.(*Op); ok && op.folded && op.Form == Edit {
-		a.Value = constant(op.typ, op.value, op.At)
+func (b *builder) put(a *tree.Assign) {
+	if op, ok := a.Value.(*tree.Op); ok && op.Folded && op.Form == tree.Edit {
+		a.Value = tree.Constant(op.Typ, op.Value, op.At)
 	}
 	b.learn(a.Target, a.Value)
 	b.emit(a)

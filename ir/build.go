@@ -1,3 +1,12 @@
+// Package ir lowers syntax trees to one checked program, in a single address
+// space, that serves all layouts.
+//
+// [Build] is a partial evaluator. It starts at the entry, inlines each call,
+// follows the values that it can (facts.go), and turns array statements into
+// loops, so that only scalar assignments, loops, branches, jumps and transfers
+// remain. It then finds the slice of the program that steers control
+// (slice.go), and gives every subscript, loop bound and condition a formula,
+// which is all that timing looks at.
 package ir
 
 import (
@@ -7,7 +16,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // maxStatements bounds the program, with its calls inlined and its loops unrolled.
@@ -16,8 +26,8 @@ const maxStatements = 2_000_000
 // Options are the user's choices that shape the program.
 type Options struct {
 	Entry    string
-	Settings []*parser.Setting
-	Shapes   []parser.Entity
+	Settings []*syntax.Setting
+	Shapes   []syntax.Entity
 	Args     []string
 	Stdin    *string
 	// Open returns the text of a file that the program reads. It may be nil.
@@ -27,7 +37,7 @@ type Options struct {
 	SkipOutOfBounds bool
 	Processors      int // answers number_of_processors()
 	// Phases is set to have remappings made: at the marks, or with none, where the source says.
-	Phases func(*Program) Phases
+	Phases func(*tree.Program) Phases
 	Marks  []Mark
 	// Flat holds the places of arguments that have had an [Overrun].
 	Flat map[diag.Pos]bool
@@ -36,39 +46,39 @@ type Options struct {
 }
 
 type builder struct {
-	*Program
+	*tree.Program
 	Options
 	context
 	flow
 
-	source  *parser.Program
-	units   map[string]*parser.Unit
+	source  *syntax.Program
+	units   map[string]*syntax.Unit
 	entry   *scope
 	errors  diag.List
-	missing lack
+	missing tree.Lack
 	// expansions counts the calls of routines and statement functions, also those that were undone.
 	expansions int
 	choices
 	stores
 	surroundings
 	mappings
-	namer
+	tree.Namer
 
 	// A value that was needed and not known may come from an earlier loop, such
 	// as one that parses an argument. A second build then works such loops out.
 	gaveUp, eager bool
 	measuring     bool // the program ends at an array whose size only a run can tell
 
-	promise    *Promise // for the next loop
+	promise    *tree.Promise // for the next loop
 	statements int
 	calls      int
-	lastTotal  *Var                    // the accumulator of the latest reduction
-	running    map[*Do]bool            // the loops around the statement being lowered
-	heads      map[site]map[*Var]*fact // what each loop is known to change
-	dependents map[*Var][]*Var         // the variables that have been defined in terms of each
-	paths      map[site]int            // numbers the ways of getting to a call or an iteration
-	hopeless   map[diag.Pos]bool       // the values that unrolling did not settle
-	timedSteps map[Stmt]bool           // the statements of the region
+	lastTotal  *tree.Var                    // the accumulator of the latest reduction
+	running    map[*tree.Do]bool            // the loops around the statement being lowered
+	heads      map[site]map[*tree.Var]*fact // what each loop is known to change
+	dependents map[*tree.Var][]*tree.Var    // the variables that have been defined in terms of each
+	paths      map[site]int                 // numbers the ways of getting to a call or an iteration
+	hopeless   map[diag.Pos]bool            // the values that unrolling did not settle
+	timedSteps map[tree.Stmt]bool           // the statements of the region
 }
 
 // site is a place in the source, as one chain of calls and unrolled iterations reaches it.
@@ -81,8 +91,8 @@ type site struct {
 // context is where lowering stands.
 type context struct {
 	scope      *scope
-	out        *[]Stmt    // the block being written
-	open       *construct // the innermost that a jump can leave
+	out        *[]tree.Stmt // the block being written
+	open       *construct   // the innermost that a jump can leave
 	path       int
 	conditions int // the undecided branches and the loops around here
 	unrollable int // the loops around here that could be unrolled
@@ -91,31 +101,31 @@ type context struct {
 	// A function in an input or output list is timed, unless it is called inside the list's own loops.
 	timesCalls    bool
 	transferDepth int
-	layer         *layer // whose mask is being lowered
-	forall        int    // the foralls around here
-	home          *Ref   // the element of an array assignment that is being computed
+	layer         *layer    // whose mask is being lowered
+	forall        int       // the foralls around here
+	home          *tree.Ref // the element of an array assignment that is being computed
 
 	folding  bool      // the expression is a constant one
 	widen    bool      // real literals are in double precision
 	bindings *Bindings // of the directive that the expression is in
 }
 
-func newBuilder(program *Program, options Options) *builder {
+func newBuilder(program *tree.Program, options Options) *builder {
 	b := &builder{
 		Program: program, Options: options, stores: newStores(),
-		running: map[*Do]bool{}, heads: map[site]map[*Var]*fact{}, paths: map[site]int{},
-		dependents: map[*Var][]*Var{}, hopeless: map[diag.Pos]bool{}, timedSteps: map[Stmt]bool{},
+		running: map[*tree.Do]bool{}, heads: map[site]map[*tree.Var]*fact{}, paths: map[site]int{},
+		dependents: map[*tree.Var][]*tree.Var{}, hopeless: map[diag.Pos]bool{}, timedSteps: map[tree.Stmt]bool{},
 	}
-	b.files, b.newUnits = map[string]*File{}, map[diag.Pos]int64{}
+	b.files, b.newUnits = map[string]*tree.File{}, map[diag.Pos]int64{}
 	b.out, b.inRegion = &b.Body, options.Region == Region{}
 	return b
 }
 
 // Build checks a program and lowers it.
-func Build(source *parser.Program, options Options) (*Program, error) {
+func Build(source *syntax.Program, options Options) (*tree.Program, error) {
 	spans, eager := map[string][]commonMember{}, false
 	for {
-		b := newBuilder(&Program{}, options)
+		b := newBuilder(&tree.Program{}, options)
 		b.source, b.spans, b.eager = source, spans, eager
 		err := diag.Catch(func() {
 			if b.run(); len(b.errors) == 0 {
@@ -131,15 +141,15 @@ func Build(source *parser.Program, options Options) (*Program, error) {
 	}
 }
 
-func (b *builder) outcome() (*Program, error) {
+func (b *builder) outcome() (*tree.Program, error) {
 	// Stand-ins for missing values may have caused the later errors.
-	if at, lacks := b.missing.first(); lacks && (len(b.errors) == 0 || at.File != b.errors[0].Pos.File || at.Offset <= b.errors[0].Pos.Offset) {
-		return nil, b.missing.report()
+	if at, lacks := b.missing.First(); lacks && (len(b.errors) == 0 || at.File != b.errors[0].Pos.File || at.Offset <= b.errors[0].Pos.Offset) {
+		return nil, b.missing.Report()
 	}
 	if err := b.errors.Err(); err != nil {
 		return nil, err
 	}
-	b.addFormulas(b.SkipOutOfBounds)
+	addFormulas(b.Program, b.SkipOutOfBounds)
 	return b.Program, nil
 }
 
@@ -171,7 +181,7 @@ func (b *builder) run() {
 	b.applyShapes()
 	b.openScope(b.entry)
 	for _, data := range b.source.Units {
-		if data.Kind == parser.BlockData {
+		if data.Kind == syntax.BlockData {
 			b.module(data)
 		}
 	}
@@ -188,26 +198,26 @@ func (b *builder) finish() {
 	if b.link(); b.Phases != nil && !b.measuring {
 		b.makeVersions()
 	}
-	b.missing.values = append(b.missing.values, b.findSlice()...)
+	b.missing.Values = append(b.missing.Values, findSlice(b.Program)...)
 }
 
 // requireNoRefusal raises one that the run is certain to reach.
 func (b *builder) requireNoRefusal() {
 	for _, s := range b.Body {
-		if refusal, ok := s.(*Refusal); ok && refusal.Bounds == nil {
+		if refusal, ok := s.(*tree.Refusal); ok && refusal.Bounds == nil {
 			diag.Raise(refusal.Err)
 		}
 	}
 }
 
 // emit adds a statement to the current block.
-func (b *builder) emit(s Stmt) {
+func (b *builder) emit(s tree.Stmt) {
 	if b.statements++; b.statements > maxStatements {
 		diag.Raise(fatal{diag.Errorf(s.Pos(), "with its calls inlined, the program has more than %d statements", maxStatements).
 			Hint("start nearer to the kernel, with --entry")})
 	}
 	if b.silent || !b.inRegion {
-		s.common().Untimed = true
+		s.Base().Untimed = true
 	}
 	if b.inRegion && b.Region != (Region{}) {
 		b.timedSteps[s] = true
@@ -216,7 +226,7 @@ func (b *builder) emit(s Stmt) {
 }
 
 // nested returns the statements that lower writes.
-func (b *builder) nested(lower func()) (block []Stmt) {
+func (b *builder) nested(lower func()) (block []tree.Stmt) {
 	outer := b.out
 	defer func() { b.out = outer }()
 	b.out = &block
@@ -269,13 +279,13 @@ func (b *builder) note(format string, args ...any) {
 	}
 }
 
-func (b *builder) newVar(name string, at diag.Pos, t fortran.Type, s standing) *Var {
-	v := &Var{ID: len(b.Vars), Name: name, Pos: at, Type: t, standing: s}
+func (b *builder) newVar(name string, at diag.Pos, t fortran.Type, s tree.Standing) *tree.Var {
+	v := &tree.Var{ID: len(b.Vars), Name: name, Pos: at, Type: t, Standing: s}
 	b.Vars = append(b.Vars, v)
 	return v
 }
 
 // temporary makes a variable that is outside the user's scope.
-func (b *builder) temporary(stem string, t fortran.Type, at diag.Pos) *Var {
-	return b.newVar(stem, at, t, hidden)
+func (b *builder) temporary(stem string, t fortran.Type, at diag.Pos) *tree.Var {
+	return b.newVar(stem, at, t, tree.Hidden)
 }

@@ -6,7 +6,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // deepestRecursion bounds the calls of a routine within itself.
@@ -19,9 +20,9 @@ const (
 type procedure struct {
 	name      string
 	host      *scope
-	unit      *parser.Unit
-	specifics []*parser.Name // of a generic
-	formula   *parser.Assign // of a statement function
+	unit      *syntax.Unit
+	specifics []*syntax.Name // of a generic
+	formula   *syntax.Assign // of a statement function
 }
 
 // procedureNamed finds what the scope itself says that a name calls, or returns nil.
@@ -41,7 +42,7 @@ func (b *builder) procedureNamed(name string) *procedure {
 }
 
 func (b *builder) external(name string) *procedure {
-	if unit := b.units[name]; unit != nil && unit.Kind != parser.Module {
+	if unit := b.units[name]; unit != nil && unit.Kind != syntax.Module {
 		return &procedure{name: name, unit: unit}
 	}
 	return &procedure{name: name}
@@ -51,10 +52,10 @@ func (p *procedure) defined() bool {
 	return p != nil && (p.unit != nil || p.specifics != nil || p.formula != nil)
 }
 
-func (b *builder) function(e *parser.Apply) *value {
+func (b *builder) function(e *syntax.Apply) *value {
 	p := b.procedureNamed(e.Name)
 	if p != nil {
-		e = &parser.Apply{Node: e.Node, Name: p.name, Args: e.Args}
+		e = &syntax.Apply{Node: e.Node, Name: p.name, Args: e.Args}
 	}
 	if !p.defined() {
 		if result := b.intrinsic(e); result != nil {
@@ -65,13 +66,13 @@ func (b *builder) function(e *parser.Apply) *value {
 			refuse(b.neither(e))
 		}
 	}
-	return b.call(p, e, parser.Function)
+	return b.call(p, e, syntax.Function)
 }
 
-func (b *builder) subroutine(e *parser.Apply) {
+func (b *builder) subroutine(e *syntax.Apply) {
 	p := b.procedureNamed(e.Name)
 	if p != nil {
-		e = &parser.Apply{Node: e.Node, Name: p.name, Args: e.Args}
+		e = &syntax.Apply{Node: e.Node, Name: p.name, Args: e.Args}
 	}
 	if !p.defined() {
 		if p = b.external(e.Name); p.unit == nil {
@@ -79,14 +80,14 @@ func (b *builder) subroutine(e *parser.Apply) {
 			return
 		}
 	}
-	b.call(p, e, parser.Subroutine)
+	b.call(p, e, syntax.Subroutine)
 }
 
 // missingRoutine refuses a call, unless it can only check that an allocation succeeded.
-func (b *builder) missingRoutine(e *parser.Apply) {
+func (b *builder) missingRoutine(e *syntax.Apply) {
 	checks := len(e.Args) > 0
 	for _, arg := range e.Args {
-		name, plain := arg.(*parser.Name)
+		name, plain := arg.(*syntax.Name)
 		checks = checks && plain && b.isStatus(name)
 	}
 	if checks {
@@ -96,15 +97,15 @@ func (b *builder) missingRoutine(e *parser.Apply) {
 	b.requireModules(e.Name)
 	var names []string
 	remedy := "add its file, or leave the call out of the run with --entry or --region"
-	eachUnit(b.source.Units, func(unit *parser.Unit) {
-		if names = append(names, unit.Name); slices.ContainsFunc(unit.Entries, func(entry *parser.Name) bool { return entry.Text == e.Name }) {
+	eachUnit(b.source.Units, func(unit *syntax.Unit) {
+		if names = append(names, unit.Name); slices.ContainsFunc(unit.Entries, func(entry *syntax.Name) bool { return entry.Text == e.Name }) {
 			remedy = "make this entry of " + unit.Name + " a subroutine of its own"
 		}
 	})
 	refuse(diag.Errorf(e.At, "the run calls %s, which is in none of the files", e.Name).Hint("%s", diag.Suggest(e.Name, names, remedy)))
 }
 
-func (b *builder) call(p *procedure, e *parser.Apply, kind parser.UnitKind) *value {
+func (b *builder) call(p *procedure, e *syntax.Apply, kind syntax.UnitKind) *value {
 	if b.expansions++; b.expansions > mostCalls {
 		diag.Raise(fatal{diag.Errorf(e.At, "the program has more than %d calls to inline", mostCalls).Hint("start nearer to the kernel, with --entry")})
 	}
@@ -114,7 +115,7 @@ func (b *builder) call(p *procedure, e *parser.Apply, kind parser.UnitKind) *val
 	}
 	if p.specifics != nil {
 		if p = b.specific(p, e, actuals); p.unit == nil {
-			b.missingRoutine(&parser.Apply{Node: e.Node, Name: p.name})
+			b.missingRoutine(&syntax.Apply{Node: e.Node, Name: p.name})
 		}
 	}
 	if p.unit.Kind != kind {
@@ -125,21 +126,21 @@ func (b *builder) call(p *procedure, e *parser.Apply, kind parser.UnitKind) *val
 		return b.inline(p, e, actuals)
 	}
 	shape := actuals[model].value
-	each := func(position []Expr) *value { return b.inline(p, e, b.elementsOf(actuals, position)) }
-	if kind == parser.Subroutine {
-		b.sweep(shape, e.At, func(position []Expr) { each(position) })
+	each := func(position []tree.Expr) *value { return b.inline(p, e, b.elementsOf(actuals, position)) }
+	if kind == syntax.Subroutine {
+		b.sweep(shape, e.At, func(position []tree.Expr) { each(position) })
 		return nil
 	}
 	undo := b.checkpoint()
 	t := each(computed(shape.typ, shape.shape, e.At, nil).lows).typ
 	undo()
-	result := computed(t, shape.shape, e.At, func(position []Expr) Expr { return b.load(each(position), nil) })
+	result := computed(t, shape.shape, e.At, func(position []tree.Expr) tree.Expr { return b.load(each(position), nil) })
 	result.starts = shape.origins()
 	return result
 }
 
 // inline writes a routine's statements in place of its call, and returns a function's result.
-func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (result *value) {
+func (b *builder) inline(p *procedure, e *syntax.Apply, actuals []*actual) (result *value) {
 	s := b.newScope(p.unit, p.host)
 	if mismatch := b.bindDummies(s, p.unit.Dummies, e, actuals); mismatch != nil {
 		diag.Raise(mismatch)
@@ -153,7 +154,7 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 		b.timesCalls = false
 		b.prepareDummies(s, p.unit.Dummies, formula)
 		b.openScope(s)
-		returned := &parser.Name{Node: e.Node, Text: p.unit.Result}
+		returned := &syntax.Name{Node: e.Node, Text: p.unit.Result}
 		if formula != nil && b.own(s, returned.Text).Shape == nil && p.unit.Name != b.Region.Routine {
 			if t := b.declaredType(b.own(s, returned.Text)); t.Base != fortran.Character {
 				result = scalar(grouped(exactly(b.expr(formula), t)))
@@ -161,10 +162,10 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 			}
 		}
 		if b.sourceMaps() && p.unit.Directives != nil {
-			s.start = &Remap{Common: placed(e.At), Unit: p.unit.Name}
+			s.start = &Remap{Common: tree.Placed(e.At), Unit: p.unit.Name}
 			b.emit(s.start)
 		}
-		if b.body(s); p.unit.Kind == parser.Function {
+		if b.body(s); p.unit.Kind == syntax.Function {
 			if result = b.name(returned); result.rank() > 0 {
 				result = rebased(result, computed(result.typ, result.shape, e.At, nil).lows, result.shape)
 			}
@@ -175,15 +176,15 @@ func (b *builder) inline(p *procedure, e *parser.Apply, actuals []*actual) (resu
 }
 
 // singleFormula is the value of a function that does nothing but assign it, or nil.
-func singleFormula(unit *parser.Unit) parser.Expr {
+func singleFormula(unit *syntax.Unit) syntax.Expr {
 	body := unit.Body
 	if len(body) == 2 {
-		if jump, ok := body[1].(*parser.Jump); ok && jump.Keyword == "return" {
+		if jump, ok := body[1].(*syntax.Jump); ok && jump.Keyword == "return" {
 			body = body[:1]
 		}
 	}
-	if len(body) == 1 && unit.Kind == parser.Function {
-		if assign, ok := body[0].(*parser.Assign); ok && baseName(assign.Target) == unit.Result {
+	if len(body) == 1 && unit.Kind == syntax.Function {
+		if assign, ok := body[0].(*syntax.Assign); ok && baseName(assign.Target) == unit.Result {
 			return assign.Value
 		}
 	}
@@ -191,10 +192,10 @@ func singleFormula(unit *parser.Unit) parser.Expr {
 }
 
 // activate allows a recursive call only if known arguments set it apart from those under way.
-func (b *builder) activate(s *scope, e *parser.Apply, actuals []*actual) {
+func (b *builder) activate(s *scope, e *syntax.Apply, actuals []*actual) {
 	for i, a := range actuals {
 		if a.value != nil && a.value.rank() == 0 && a.value.typ.Base == fortran.Integer {
-			if n, known := ValueOf(b.load(a.value, nil)); known {
+			if n, known := tree.ValueOf(b.load(a.value, nil)); known {
 				s.signature += fmt.Sprint(i, "=", n.Int(), " ")
 			}
 		}
@@ -246,21 +247,21 @@ func (b *builder) closeScope(s *scope) {
 }
 
 // defineFunction reports whether a statement is a statement function, and enters it.
-func (b *builder) defineFunction(s parser.Stmt) bool {
-	assign, ok := s.(*parser.Assign)
+func (b *builder) defineFunction(s syntax.Stmt) bool {
+	assign, ok := s.(*syntax.Assign)
 	if !ok {
 		return false
 	}
-	head, ok := assign.Target.(*parser.Apply)
-	if !ok || head.Square || b.isData(head) || slices.ContainsFunc(head.Args, func(arg parser.Expr) bool { _, plain := arg.(*parser.Name); return !plain }) {
+	head, ok := assign.Target.(*syntax.Apply)
+	if !ok || head.Square || b.isData(head) || slices.ContainsFunc(head.Args, func(arg syntax.Expr) bool { _, plain := arg.(*syntax.Name); return !plain }) {
 		return false
 	}
-	b.scope.add(&parser.Name{Node: head.Node, Text: head.Name}).procedure = &procedure{name: head.Name, host: b.scope, formula: assign}
+	b.scope.add(&syntax.Name{Node: head.Node, Text: head.Name}).procedure = &procedure{name: head.Name, host: b.scope, formula: assign}
 	return true
 }
 
-func (b *builder) statementFunction(p *procedure, e *parser.Apply, actuals []*actual) (result *value) {
-	head, _ := p.formula.Target.(*parser.Apply)
+func (b *builder) statementFunction(p *procedure, e *syntax.Apply, actuals []*actual) (result *value) {
+	head, _ := p.formula.Target.(*syntax.Apply)
 	if len(actuals) != len(head.Args) || p.host.expanding[p] {
 		diag.Raise(diag.Errorf(e.At, "the statement function %s takes %s, and cannot use itself", e.Name, diag.Count(len(head.Args), "argument")).Hint("see %s", head.At))
 	}
@@ -272,7 +273,7 @@ func (b *builder) statementFunction(p *procedure, e *parser.Apply, actuals []*ac
 	b.within(func(c *context) { c.scope = p.host }, func() {
 		t, inner := b.declaredType(p.host.symbols[p.name]), b.innerScope(nil)
 		for i, arg := range head.Args {
-			name, _ := arg.(*parser.Name)
+			name, _ := arg.(*syntax.Name)
 			inner.bind(name, scalar(b.substituted(b.single(b.given(actuals[i]), actuals[i].written), name.Text, p.formula.Value)))
 		}
 		b.scope = inner
@@ -282,14 +283,14 @@ func (b *builder) statementFunction(p *procedure, e *parser.Apply, actuals []*ac
 }
 
 // substituted is what stands for a dummy in a formula: the argument itself, unless that would repeat its work.
-func (b *builder) substituted(arg Expr, dummy string, formula parser.Expr) Expr {
+func (b *builder) substituted(arg tree.Expr, dummy string, formula syntax.Expr) tree.Expr {
 	uses := 0
 	eachName(func(name string) {
 		if name == dummy {
 			uses++
 		}
 	}, formula)
-	if uses > 1 && flopsOf(arg) > 0 {
+	if uses > 1 && tree.FlopsOf(arg) > 0 {
 		return b.kept(arg)
 	}
 	return grouped(arg)

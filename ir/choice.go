@@ -8,7 +8,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // Lines are some lines of a file. With no name, it is any file.
@@ -40,7 +41,7 @@ type Trips struct {
 // choices tracks what became of the user's options.
 type choices struct {
 	settings []*setting
-	shaped   map[*parser.Name]bool
+	shaped   map[*syntax.Name]bool
 	marked   []diag.Pos // the statement that each of the marks met
 	tripped  []diag.Pos // the loop that each of the trips met
 }
@@ -50,10 +51,10 @@ func (b *builder) addChoices() {
 		b.settings = append(b.settings, &setting{Setting: given, name: baseName(given.Target), offset: wholeVariable})
 	}
 	b.marked = make([]diag.Pos, len(b.Marks))
-	b.shaped, b.tripped = map[*parser.Name]bool{}, make([]diag.Pos, len(b.Trips))
+	b.shaped, b.tripped = map[*syntax.Name]bool{}, make([]diag.Pos, len(b.Trips))
 }
 
-func (b *builder) shapeOf(sym *symbol) *parser.Entity {
+func (b *builder) shapeOf(sym *symbol) *syntax.Entity {
 	for i, shape := range slices.Backward(b.Shapes) {
 		if b.means(shape.Name.Text, sym) {
 			b.shaped[shape.Name] = true
@@ -71,7 +72,7 @@ func (b *builder) applyShapes() {
 			continue
 		}
 		for dim, bound := range d.Shape {
-			if name, plain := bound.(*parser.Name); plain {
+			if name, plain := bound.(*syntax.Name); plain {
 				if v := b.use(name).value.whole; v != nil && v.Init == nil && v.Type.Base == fortran.Integer {
 					v.Init = []fortran.Value{fortran.Int(b.dimension(shape.Shape[dim]).High)}
 				}
@@ -102,7 +103,7 @@ func (b *builder) checkChoices() {
 		}
 	}
 	for _, shape := range b.Shapes {
-		if !slices.ContainsFunc(b.Shapes, func(other parser.Entity) bool { return other.Name.Text == shape.Name.Text && b.shaped[other.Name] }) {
+		if !slices.ContainsFunc(b.Shapes, func(other syntax.Entity) bool { return other.Name.Text == shape.Name.Text && b.shaped[other.Name] }) {
 			diag.Raise(diag.Errorf(shape.Name.At, "the run has no array called %s whose shape is open", shape.Name.Text).
 				Hint("%s", diag.Suggest(shape.Name.Text, b.visibleNames(shape.Name.Text), "name a dummy argument of the entry, or write unit:name")))
 		}
@@ -126,7 +127,7 @@ func (b *builder) cutAfterRegion() {
 	}
 	b.requireNoRefusal()
 	var names []string
-	eachUnit(b.source.Units, func(unit *parser.Unit) { names = append(names, unit.Name) })
+	eachUnit(b.source.Units, func(unit *syntax.Unit) { names = append(names, unit.Name) })
 	switch name := b.Region.Routine; {
 	case name == "":
 		diag.Raise(diag.Errorf(diag.Pos{}, "the run has no statement in the lines of --region").Hint("check the file's name and the line numbers"))
@@ -137,20 +138,20 @@ func (b *builder) cutAfterRegion() {
 	}
 }
 
-func (b *builder) upToRegion(body []Stmt) (kept []Stmt, found bool) {
+func (b *builder) upToRegion(body []tree.Stmt) (kept []tree.Stmt, found bool) {
 	for last, s := range slices.Backward(body) {
-		Inspect([]Stmt{s}, func(inner Stmt) { found = found || b.timedSteps[inner] })
+		tree.Inspect([]tree.Stmt{s}, func(inner tree.Stmt) { found = found || b.timedSteps[inner] })
 		if !found {
 			continue
 		}
 		switch s := s.(type) {
-		case *If:
+		case *tree.If:
 			s.Then, _ = b.upToRegion(s.Then)
 			s.Else, _ = b.upToRegion(s.Else)
-		case *Do:
+		case *tree.Do:
 			if s.Once {
 				s.Body, _ = b.upToRegion(s.Body)
-				s.Body = append(s.Body, &Jump{Common: s.Common, Kind: Exit, Loop: s})
+				s.Body = append(s.Body, &tree.Jump{Common: s.Common, Kind: tree.Exit, Loop: s})
 			}
 		}
 		return body[:last+1], true

@@ -7,6 +7,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
+	"distsim/internal/tree"
 )
 
 // commonBlock is the variables of a common block, as the first unit to use
@@ -14,7 +15,7 @@ import (
 type commonBlock struct{ members []commonMember }
 
 type commonMember struct {
-	*Var
+	*tree.Var
 	start int64 // in bytes
 }
 
@@ -27,7 +28,7 @@ func (b *builder) declareCommon(sym *symbol) {
 			break
 		}
 		earlier := &symbol{declaration: d, scope: sym.scope}
-		shape := &Var{Type: b.declaredType(earlier), Dims: b.commonDims(d)}
+		shape := &tree.Var{Type: b.declaredType(earlier), Dims: b.commonDims(d)}
 		start += shape.Size() * shape.Type.Bytes()
 	}
 	block := b.commons[sym.common.block]
@@ -35,12 +36,12 @@ func (b *builder) declareCommon(sym *symbol) {
 		block = &commonBlock{}
 		b.commons[sym.common.block] = block
 		for _, span := range b.spans[sym.common.block] {
-			v := b.newVar(cmp.Or(sym.common.block, "common"), span.Pos, span.Type, global)
+			v := b.newVar(cmp.Or(sym.common.block, "common"), span.Pos, span.Type, tree.Global)
 			v.Label, v.Dims = v.Name, span.Dims
 			block.members = append(block.members, commonMember{v, span.start})
 		}
 	}
-	wanted := commonMember{&Var{Type: sym.typ, Dims: b.commonDims(sym.declaration)}, start}
+	wanted := commonMember{&tree.Var{Type: sym.typ, Dims: b.commonDims(sym.declaration)}, start}
 	for _, member := range block.members {
 		if member.start < wanted.end() && wanted.start < member.end() {
 			b.seeInto(sym, member, wanted)
@@ -68,9 +69,9 @@ func (b *builder) seeInto(sym *symbol, member, wanted commonMember) {
 	if wanted.start < member.start || wanted.end() > member.end() {
 		b.widenCommon(sym.common.block, member, wanted)
 	}
-	var origin []Expr
+	var origin []tree.Expr
 	for _, i := range member.IndexAt((wanted.start - member.start) / bytes) {
-		origin = append(origin, constant(fortran.DefaultInteger, fortran.Int(i), sym.Name.At))
+		origin = append(origin, tree.Constant(fortran.DefaultInteger, fortran.Int(i), sym.Name.At))
 	}
 	shape := whole(wanted.Var)
 	switch {
@@ -78,7 +79,7 @@ func (b *builder) seeInto(sym *symbol, member, wanted commonMember) {
 		shape.whole, shape.run, shape.at = nil, nil, whole(member.Var).at
 		sym.value = shape
 	case wanted.Rank() == 0 && member.Rank() > 0:
-		sym.value = designated(reference(member.Var, sym.Name.At, origin))
+		sym.value = designated(tree.Reference(member.Var, sym.Name.At, origin))
 	case wanted.Rank() == 0:
 		sym.value = whole(member.Var)
 	default:
@@ -106,7 +107,7 @@ func (b *builder) widenCommon(block string, member, wanted commonMember) {
 		}
 		return overlaps
 	})
-	vector := &Var{Pos: member.Pos, Type: member.Type, Dims: []formula.Interval{{Low: 1, High: (end - start) / member.Type.Bytes()}}}
+	vector := &tree.Var{Pos: member.Pos, Type: member.Type, Dims: []formula.Interval{{Low: 1, High: (end - start) / member.Type.Bytes()}}}
 	b.spans[block] = append(b.spans[block], commonMember{vector, start})
 	diag.Raise(errStartAgain)
 }

@@ -4,17 +4,18 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
-func (b *builder) constructor(e *parser.Constructor) *value {
+func (b *builder) constructor(e *syntax.Constructor) *value {
 	var pieces []*value
 	for _, item := range e.Items {
 		if generated := b.generated(item); generated != nil {
 			pieces = append(pieces, generated)
 			continue
 		}
-		b.eachListed([]parser.Expr{item}, false, func(item parser.Expr) {
+		b.eachListed([]syntax.Expr{item}, false, func(item syntax.Expr) {
 			piece := b.value(item)
 			if piece.rank() == 0 {
 				piece = scalar(b.load(piece, nil))
@@ -35,19 +36,19 @@ func (b *builder) constructor(e *parser.Constructor) *value {
 		}
 	}
 	if len(pieces) == 1 && pieces[0].rank() == 1 {
-		return b.elementwise(e.At, func(x []Expr) Expr { return exactly(x[0], t) }, pieces[0])
+		return b.elementwise(e.At, func(x []tree.Expr) tree.Expr { return exactly(x[0], t) }, pieces[0])
 	}
 	return b.joinedUp(t, pieces, e.At)
 }
 
 // generated is an implied loop of one scalar as a formula of its index, or else nil.
-func (b *builder) generated(item parser.Expr) *value {
-	loop, ok := item.(*parser.ImpliedDo)
+func (b *builder) generated(item syntax.Expr) *value {
+	loop, ok := item.(*syntax.ImpliedDo)
 	if !ok || len(loop.Items) != 1 {
 		return nil
 	}
 	where := b.context
-	element := func(index Expr) (v *value) {
+	element := func(index tree.Expr) (v *value) {
 		b.within(func(c *context) { c.scope, c.folding, c.widen = where.scope, where.folding, where.widen }, func() {
 			b.scope = b.innerScope(nil)
 			b.scope.bind(loop.Index, scalar(index))
@@ -56,22 +57,24 @@ func (b *builder) generated(item parser.Expr) *value {
 		return v
 	}
 	var sample *value
-	if !b.trial(func() { sample = element(reference(b.temporary("i", fortran.DefaultInteger, loop.At), loop.At, nil)) }) || sample.rank() > 0 {
+	if !b.trial(func() {
+		sample = element(tree.Reference(b.temporary("i", fortran.DefaultInteger, loop.At), loop.At, nil))
+	}) || sample.rank() > 0 {
 		return nil
 	}
 	first, last, step := b.limits(&loop.LoopControl)
 	first, last, step = b.steady(first), b.steady(last), b.steady(step)
 	if step == nil {
-		step = integerLiteral(1, loop.At)
-	} else if isConstant(step, 0) {
-		diag.Raise(ZeroStep(step.Pos()))
+		step = tree.IntegerLiteral(1, loop.At)
+	} else if tree.IsConstant(step, 0) {
+		diag.Raise(tree.ZeroStep(step.Pos()))
 	}
-	return computed(sample.typ, []Expr{tripsOf(first, last, step)}, loop.At, func(position []Expr) Expr {
+	return computed(sample.typ, []tree.Expr{tripsOf(first, last, step)}, loop.At, func(position []tree.Expr) tree.Expr {
 		return b.load(element(grouped(added(multiplied(shifted(position[0], -1), step), first))), nil)
 	})
 }
 
-func (b *builder) listOf(at diag.Pos, elements ...Expr) *value {
+func (b *builder) listOf(at diag.Pos, elements ...tree.Expr) *value {
 	pieces := make([]*value, len(elements))
 	for i, element := range elements {
 		pieces[i] = scalar(element)
@@ -99,27 +102,27 @@ func (b *builder) joinedUp(t fortran.Type, pieces []*value, at diag.Pos) *value 
 		list.Init = nil
 		b.fill(list, pieces, at)
 	}
-	return computed(t, whole(list).shape, at, func(position []Expr) Expr {
-		n, placed := ValueOf(position[0])
+	return computed(t, whole(list).shape, at, func(position []tree.Expr) tree.Expr {
+		n, placed := tree.ValueOf(position[0])
 		switch placed = placed && n.Int() >= 1 && n.Int() <= total; {
 		case placed && known && t.Finite(list.Init[n.Int()-1]):
-			return constant(t, list.Init[n.Int()-1], at)
-		case placed && int64(len(pieces)) == total && pieces[n.Int()-1].rank() == 0 && flopsOf(pieces[n.Int()-1].at(nil)) == 0:
+			return tree.Constant(t, list.Init[n.Int()-1], at)
+		case placed && int64(len(pieces)) == total && pieces[n.Int()-1].rank() == 0 && tree.FlopsOf(pieces[n.Int()-1].at(nil)) == 0:
 			return exactly(pieces[n.Int()-1].at(nil), t)
 		}
-		return reference(list, at, position)
+		return tree.Reference(list, at, position)
 	})
 }
 
-func (b *builder) fill(list *Var, pieces []*value, at diag.Pos) {
-	var before Expr = integerLiteral(0, at)
+func (b *builder) fill(list *tree.Var, pieces []*value, at diag.Pos) {
+	var before tree.Expr = tree.IntegerLiteral(0, at)
 	for _, piece := range pieces {
-		b.sweep(piece, at, func(position []Expr) {
+		b.sweep(piece, at, func(position []tree.Expr) {
 			place := shifted(before, 1)
 			if piece.rank() > 0 {
 				place = added(piece.offsetOf(piece.index(position)), place)
 			}
-			b.hold(reference(list, at, []Expr{place}), b.nth(piece, position))
+			b.hold(tree.Reference(list, at, []tree.Expr{place}), b.nth(piece, position))
 		})
 		before = added(before, sizeOf(piece, at))
 	}
@@ -133,18 +136,18 @@ func (b *builder) stored(v *value, at diag.Pos) *value {
 		keeper.Dims = append(keeper.Dims, formula.Interval{Low: 1, High: extent})
 	}
 	b.trial(func() {
-		EachRef(b.load(v, v.lows), func(ref *Ref, _ int) {
+		tree.EachRef(b.load(v, v.lows), func(ref *tree.Ref, _ int) {
 			if model := ref.Var; keeper.Like == nil && model.Mappable() && model.Rank() == v.rank() && sameExtents(model, keeper) {
 				keeper.Like, keeper.Dims = model, model.Dims
 			}
 		})
 	})
 	kept := whole(keeper)
-	b.sweep(kept, at, func(position []Expr) { b.hold(kept.at(kept.index(position)), b.nth(v, position)) })
+	b.sweep(kept, at, func(position []tree.Expr) { b.hold(kept.at(kept.index(position)), b.nth(v, position)) })
 	return kept
 }
 
-func sameExtents(a, b *Var) bool {
+func sameExtents(a, b *tree.Var) bool {
 	for dim := range a.Dims {
 		if a.Extent(dim) != b.Extent(dim) {
 			return false

@@ -5,12 +5,13 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // data gives variables their initial values. What --set has given stays.
-func (b *builder) data(s *parser.Data) {
-	var values []Expr
+func (b *builder) data(s *syntax.Data) {
+	var values []tree.Expr
 	var counts []int64
 	for _, datum := range s.Values {
 		count := int64(1)
@@ -31,7 +32,7 @@ func (b *builder) data(s *parser.Data) {
 		}
 		return taken
 	}
-	b.eachListed(s.Objects, false, func(object parser.Expr) {
+	b.eachListed(s.Objects, false, func(object syntax.Expr) {
 		target := b.target(object)
 		if v := target.whole; v != nil && len(counts) > 0 && counts[0] >= v.Size() && v.Size() > 0 {
 			if all := take(v.Type, v.Size()); v.Init == nil {
@@ -39,25 +40,25 @@ func (b *builder) data(s *parser.Data) {
 			}
 			return
 		}
-		b.eachIndex(target, object.Pos(), func(index []Expr) { b.initialiseElement(target.at(index), take(target.typ, 1)) })
+		b.eachIndex(target, object.Pos(), func(index []tree.Expr) { b.initialiseElement(target.at(index), take(target.typ, 1)) })
 	})
 }
 
-func (b *builder) initialiseElement(place Expr, given fortran.Value) {
-	ref, _ := place.(*Ref)
-	part, isPart := place.(*Op)
+func (b *builder) initialiseElement(place tree.Expr, given fortran.Value) {
+	ref, _ := place.(*tree.Ref)
+	part, isPart := place.(*tree.Op)
 	if isPart {
-		ref, _ = part.Args[0].(*Ref)
+		ref, _ = part.Args[0].(*tree.Ref)
 	}
 	v := ref.Var
 	offset, inside := b.constantOffset(ref)
 	if !inside {
-		diag.Raise(diag.Errorf(ref.At, "%s is outside %s", Format(ref), v.Declared()).Hint("correct the data statement"))
+		diag.Raise(diag.Errorf(ref.At, "%s is outside %s", tree.Format(ref), v.Declared()).Hint("correct the data statement"))
 	}
 	earlier, set := v.InitialValue(offset)
 	if isPart {
-		args := []Expr{exactly(constant(v.Type, earlier, ref.At), v.Type), part.Args[1], part.Args[2], constant(v.Type, given, ref.At)}
-		given = b.demand(newOp(Splice, "splice", ref.At, fortran.Splice(typesOf(args)), args), "a place in a string", "use constants")
+		args := []tree.Expr{exactly(tree.Constant(v.Type, earlier, ref.At), v.Type), part.Args[1], part.Args[2], tree.Constant(v.Type, given, ref.At)}
+		given = b.demand(newOp(tree.Splice, "splice", ref.At, fortran.Splice(typesOf(args)), args), "a place in a string", "use constants")
 		if int64(len(v.Init)) == v.Size() {
 			v.Init[offset] = given
 			return
@@ -79,9 +80,9 @@ func (b *builder) initialiseElement(place Expr, given fortran.Value) {
 
 // eachListed visits the items of a list, with its implied loops unrolled. Their
 // indices are the program's own variables if those are to be set.
-func (b *builder) eachListed(items []parser.Expr, setsIndices bool, visit func(parser.Expr)) {
+func (b *builder) eachListed(items []syntax.Expr, setsIndices bool, visit func(syntax.Expr)) {
 	for _, item := range items {
-		loop, ok := item.(*parser.ImpliedDo)
+		loop, ok := item.(*syntax.ImpliedDo)
 		if !ok {
 			visit(item)
 			continue
@@ -91,7 +92,7 @@ func (b *builder) eachListed(items []parser.Expr, setsIndices bool, visit func(p
 			diag.Raise(diag.Errorf(item.Pos(), "this list has more than %d values", maxListed).Hint("set the array in a loop"))
 		}
 		for trip := range trips + 1 {
-			index, inner := integerLiteral(first+trip*step, loop.Index.At), b.scope
+			index, inner := tree.IntegerLiteral(first+trip*step, loop.Index.At), b.scope
 			if setsIndices {
 				b.set(b.loopIndex(loop.Index), index)
 			} else {

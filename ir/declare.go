@@ -7,28 +7,27 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 const (
 	maxRank = 7
-	// MaxElements leaves room to count an array's bytes in an int64.
-	MaxElements = 1 << 56
 	// maxListed bounds the values that a constructor spells out.
 	maxListed = 1 << 22
 )
 
 // stores is what lasts from one call of a unit to the next.
 type stores struct {
-	twins        map[*parser.Unit]*parser.Unit // a later unit of the same name
+	twins        map[*syntax.Unit]*syntax.Unit // a later unit of the same name
 	outlines     map[diag.Pos]*outline
-	modules      map[*parser.Unit]*scope
+	modules      map[*syntax.Unit]*scope
 	moduleOrder  []*scope
-	statics      map[static]*Var
+	statics      map[static]*tree.Var
 	allocatables map[static]*allocatable
 	commons      map[string]*commonBlock
 	spans        map[string][]commonMember // the stretches of each block that are held as one vector
-	labels       map[string][]*Var         // by unit:name
+	labels       map[string][]*tree.Var    // by unit:name
 }
 
 // static identifies a variable. A local one has one place in all calls, unless its shape differs.
@@ -41,13 +40,13 @@ type static struct {
 
 func newStores() stores {
 	return stores{
-		twins: map[*parser.Unit]*parser.Unit{}, outlines: map[diag.Pos]*outline{}, modules: map[*parser.Unit]*scope{},
-		statics: map[static]*Var{}, allocatables: map[static]*allocatable{}, commons: map[string]*commonBlock{}, labels: map[string][]*Var{},
+		twins: map[*syntax.Unit]*syntax.Unit{}, outlines: map[diag.Pos]*outline{}, modules: map[*syntax.Unit]*scope{},
+		statics: map[static]*tree.Var{}, allocatables: map[static]*allocatable{}, commons: map[string]*commonBlock{}, labels: map[string][]*tree.Var{},
 	}
 }
 
 func (s *symbol) saved() bool {
-	return s.Init != nil || s.has("save") || slices.Contains(s.scope.defaults, "save") || s.common != nil || s.scope.unit.Kind == parser.Module
+	return s.Init != nil || s.has("save") || slices.Contains(s.scope.defaults, "save") || s.common != nil || s.scope.unit.Kind == syntax.Module
 }
 
 func (s *symbol) static(shape string) static {
@@ -104,12 +103,12 @@ func (b *builder) declare(sym *symbol) {
 		b.declareCommon(sym)
 	default:
 		if sym.typ.Len == fortran.AnyLength {
-			if _, assumed := sym.lengthWritten().(*parser.Star); !assumed && sym.Shape == nil {
+			if _, assumed := sym.lengthWritten().(*syntax.Star); !assumed && sym.Shape == nil {
 				b.declareVaryingString(sym)
 				return
 			}
 			sym.typ = fortran.String(b.lengthOfSetting(sym))
-			if sym.Shape != nil && b.standingOf(sym) != ofEntry {
+			if sym.Shape != nil && b.standingOf(sym) != tree.OfEntry {
 				sym.typ = fortran.String(int(b.integerConstant(sym.lengthWritten())))
 			}
 		}
@@ -124,19 +123,19 @@ func (b *builder) declareVaryingString(sym *symbol) {
 	at, stored := sym.Name.At, whole(b.variable(sym, nil))
 	length := b.frozen(nonNegative(b.size(sym.lengthWritten())))
 	b.set(stored.at(nil), intrinsicCall("repeat", at, stringLiteral(" ", at), length))
-	sym.value = narrowed(stored, integerLiteral(1, at), length)
+	sym.value = narrowed(stored, tree.IntegerLiteral(1, at), length)
 }
 
 // bounds lowers the dimensions of a declaration. What it leaves open is nil.
-func (b *builder) bounds(shape []parser.Expr) (lows, highs []Expr) {
+func (b *builder) bounds(shape []syntax.Expr) (lows, highs []tree.Expr) {
 	for _, dim := range shape {
-		var low, high Expr = integerLiteral(1, dim.Pos()), nil
-		if r, ok := dim.(*parser.Range); ok {
+		var low, high tree.Expr = tree.IntegerLiteral(1, dim.Pos()), nil
+		if r, ok := dim.(*syntax.Range); ok {
 			if dim = r.High; r.Low != nil {
 				low = b.size(r.Low)
 			}
 		}
-		if _, open := dim.(*parser.Star); dim != nil && !open {
+		if _, open := dim.(*syntax.Star); dim != nil && !open {
 			high = b.size(dim)
 		}
 		lows, highs = append(lows, low), append(highs, high)
@@ -144,33 +143,33 @@ func (b *builder) bounds(shape []parser.Expr) (lows, highs []Expr) {
 	return lows, highs
 }
 
-func (b *builder) size(e parser.Expr) (size Expr) {
+func (b *builder) size(e syntax.Expr) (size tree.Expr) {
 	b.within(func(c *context) { c.folding = true }, func() { size = b.integer(e, "a size or a kind") })
 	if n, known := b.evaluate(size); known {
-		return integerLiteral(n.Int(), e.Pos())
+		return tree.IntegerLiteral(n.Int(), e.Pos())
 	}
 	return size
 }
 
 func (b *builder) labelOf(sym *symbol) string {
-	if b.standingOf(sym) == local {
+	if b.standingOf(sym) == tree.Local {
 		return sym.qualified()
 	}
 	return sym.name()
 }
 
-func (b *builder) standingOf(sym *symbol) standing {
+func (b *builder) standingOf(sym *symbol) tree.Standing {
 	switch {
 	case sym.scope.routine() == b.entry:
-		return ofEntry
-	case sym.common != nil || sym.scope.unit.Kind == parser.Module:
-		return global
+		return tree.OfEntry
+	case sym.common != nil || sym.scope.unit.Kind == syntax.Module:
+		return tree.Global
 	}
-	return local
+	return tree.Local
 }
 
 // variable returns the symbol's variable of that shape, and makes it the first time.
-func (b *builder) variable(sym *symbol, dims []formula.Interval) *Var {
+func (b *builder) variable(sym *symbol, dims []formula.Interval) *tree.Var {
 	key := sym.static(fmt.Sprint(sym.typ, dims))
 	if b.statics[key] == nil {
 		v := b.newVar(sym.name(), sym.Name.At, sym.typ, b.standingOf(sym))
@@ -181,7 +180,7 @@ func (b *builder) variable(sym *symbol, dims []formula.Interval) *Var {
 	return b.statics[key]
 }
 
-func (b *builder) label(sym *symbol, v *Var) {
+func (b *builder) label(sym *symbol, v *tree.Var) {
 	if label := sym.qualified(); !slices.Contains(b.labels[label], v) {
 		b.labels[label] = append(b.labels[label], v)
 	}
@@ -215,7 +214,7 @@ func (b *builder) declareConstant(sym *symbol) {
 }
 
 // initialValues evaluates one value for all of v, or one for each element.
-func (b *builder) initialValues(v *Var, e parser.Expr) []fortran.Value {
+func (b *builder) initialValues(v *tree.Var, e syntax.Expr) []fortran.Value {
 	given := b.folded(e)
 	values := b.constants(given, v.Type, e.Pos())
 	if given.rank() > 0 && (given.rank() != v.Rank() || v.Size() != int64(len(values))) {
@@ -231,17 +230,8 @@ func requireRank(rank int, at diag.Pos) {
 	}
 }
 
-// RequireCountable raises an error for an array too large to count.
-func (v *Var) RequireCountable() {
-	if v.Size() > MaxElements || slices.ContainsFunc(v.Dims, func(d formula.Interval) bool {
-		return max(d.Low, -d.Low, d.High, -d.High) > MaxElements
-	}) {
-		diag.Raise(diag.Errorf(v.Pos, "%s is too large: sizes and bounds go up to 2**56", v.Name).Hint("make it smaller"))
-	}
-}
-
-func (b *builder) dimension(dim parser.Expr) formula.Interval {
-	bounds, ok := dim.(*parser.Range)
+func (b *builder) dimension(dim syntax.Expr) formula.Interval {
+	bounds, ok := dim.(*syntax.Range)
 	switch {
 	case !ok:
 		return formula.Interval{Low: 1, High: b.integerConstant(dim)}
@@ -253,8 +243,8 @@ func (b *builder) dimension(dim parser.Expr) formula.Interval {
 
 // inferArray enters an undeclared array. It has no elements until the loops
 // have been surveyed.
-func (b *builder) inferArray(e *parser.Apply) {
-	sym := b.enter(&parser.Name{Node: e.Node, Text: e.Name})
+func (b *builder) inferArray(e *syntax.Apply) {
+	sym := b.enter(&syntax.Name{Node: e.Node, Text: e.Name})
 	if sym.complete || sym.Shape != nil || sym.actual != nil || sym.procedure != nil {
 		return
 	}

@@ -4,7 +4,8 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // Bindings are the names that a directive's expression may use besides the
@@ -16,11 +17,11 @@ type Bindings struct {
 
 // bound is a name from Bindings that is not a constant, or any value that only has a type.
 type bound struct {
-	typed
+	tree.Typed
 	formula.Expr
 }
 
-func (outer *Bindings) lookup(name *parser.Name) Expr {
+func (outer *Bindings) lookup(name *syntax.Name) tree.Expr {
 	if outer == nil {
 		return nil
 	}
@@ -29,9 +30,9 @@ func (outer *Bindings) lookup(name *parser.Name) Expr {
 	case !ok:
 		return nil
 	case value.Constant():
-		return integerLiteral(value.Const, name.At)
+		return tree.IntegerLiteral(value.Const, name.At)
 	}
-	return &bound{typed{name.Node, fortran.LongInteger, false}, value}
+	return &bound{tree.Typed{Node: name.Node, Typ: fortran.LongInteger, Variable: false}, value}
 }
 
 // directiveSymbol finds a name of the finished program, which is shared and must not change.
@@ -40,11 +41,11 @@ func (b *builder) directiveSymbol(name string) *symbol {
 	if b.bindings == nil || v == nil {
 		return nil
 	}
-	written := &parser.Name{Node: parser.Node{At: v.Pos}, Text: name}
-	seen := b.newVar(v.Name, v.Pos, v.Type, v.standing)
+	written := &syntax.Name{Node: syntax.Node{At: v.Pos}, Text: name}
+	seen := b.newVar(v.Name, v.Pos, v.Type, v.Standing)
 	seen.Dims, seen.Inferred, seen.Parameter = v.Dims, v.Inferred, v.Parameter
-	if v.constant != nil {
-		seen.Init = []fortran.Value{*v.constant}
+	if v.Only != nil {
+		seen.Init = []fortran.Value{*v.Only}
 	} else if v.Rank() == 0 || !v.Assigned {
 		seen.Init, seen.Patches = v.Init, v.Patches
 	}
@@ -53,58 +54,58 @@ func (b *builder) directiveSymbol(name string) *symbol {
 	return root.symbols[name]
 }
 
-func unknownInDirective(name *parser.Name) *diag.Error {
+func unknownInDirective(name *syntax.Name) *diag.Error {
 	return diag.Errorf(name.At, "%s is not known here", name.Text).
 		Hint("use a coordinate, an align dummy or a named constant; if the source mentions it, add --set %s=VALUE", name.Text)
 }
 
 // inDirective lowers apart from the program, and raises plain errors.
-func (p *Program) inDirective(bindings Bindings, lower func(*builder)) {
-	b := newBuilder(&Program{names: p.names}, Options{})
-	b.scope = &scope{outline: &outline{}, unit: &parser.Unit{}, symbols: map[string]*symbol{}}
+func inDirective(p *tree.Program, bindings Bindings, lower func(*builder)) {
+	b := newBuilder(&tree.Program{Names: p.Names}, Options{})
+	b.scope = &scope{outline: &outline{}, unit: &syntax.Unit{}, symbols: map[string]*symbol{}}
 	b.entry, b.folding, b.bindings = b.scope, true, &bindings
 	if faults := located(diag.Catch(func() { lower(b) })); faults != nil {
 		diag.Raise(faults[0])
 	}
 }
 
-// Formula reads an integer expression of a directive. It raises its errors.
-func (p *Program) Formula(e parser.Expr, bindings Bindings) (value formula.Expr) {
-	p.inDirective(bindings, func(b *builder) {
-		f := &formulator{opaque: func(e Expr) formula.Expr {
+// DirectiveFormula reads an integer expression of a directive. It raises its errors.
+func DirectiveFormula(p *tree.Program, e syntax.Expr, bindings Bindings) (value formula.Expr) {
+	inDirective(p, bindings, func(b *builder) {
+		f := &formulator{opaque: func(e tree.Expr) formula.Expr {
 			diag.Raise(diag.Errorf(e.Pos(), "a directive cannot compute this").
 				Hint("use integers of moderate size, with + - * /, mod, modulo, min, max and abs"))
 			return formula.Expr{}
 		}}
 		var risky bool
-		value, risky = f.translate(mapped(b.integer(e, "this"), func(part Expr) Expr {
-			if ref, ok := part.(*Ref); ok {
-				return constant(ref.typ, b.demand(ref, "", ""), ref.At)
+		value, risky = f.translate(tree.Mapped(b.integer(e, "this"), func(part tree.Expr) tree.Expr {
+			if ref, ok := part.(*tree.Ref); ok {
+				return tree.Constant(ref.Typ, b.demand(ref, "", ""), ref.At)
 			}
 			return part
 		}))
 		if risky {
-			f.opaque(integerLiteral(0, e.Pos()))
+			f.opaque(tree.IntegerLiteral(0, e.Pos()))
 		}
 	})
 	return value
 }
 
-// Integer reads an integer constant of a directive. It raises its errors.
-func (p *Program) Integer(e parser.Expr, bindings Bindings) (n int64) {
-	p.inDirective(bindings, func(b *builder) { n = b.integerConstant(e) })
+// DirectiveInteger reads an integer constant of a directive. It raises its errors.
+func DirectiveInteger(p *tree.Program, e syntax.Expr, bindings Bindings) (n int64) {
+	inDirective(p, bindings, func(b *builder) { n = b.integerConstant(e) })
 	return n
 }
 
-// Dimension reads an extent, or bounds, of a directive. It raises its errors.
-func (p *Program) Dimension(e parser.Expr, bindings Bindings) (bounds formula.Interval) {
-	p.inDirective(bindings, func(b *builder) { bounds = b.dimension(e) })
+// DirectiveDimension reads an extent, or bounds, of a directive. It raises its errors.
+func DirectiveDimension(p *tree.Program, e syntax.Expr, bindings Bindings) (bounds formula.Interval) {
+	inDirective(p, bindings, func(b *builder) { bounds = b.dimension(e) })
 	return bounds
 }
 
-// Integers reads a constant vector. It raises its errors.
-func (p *Program) Integers(e parser.Expr, bindings Bindings) (numbers []int64) {
-	p.inDirective(bindings, func(b *builder) {
+// DirectiveIntegers reads a constant vector. It raises its errors.
+func DirectiveIntegers(p *tree.Program, e syntax.Expr, bindings Bindings) (numbers []int64) {
+	inDirective(p, bindings, func(b *builder) {
 		list := b.value(e)
 		if list.rank() != 1 || list.typ.Base != fortran.Integer {
 			diag.Raise(diag.Errorf(e.Pos(), "a vector of integers must stand here").Hint("write one such as [3,5,2], or name a parameter"))
@@ -116,13 +117,13 @@ func (p *Program) Integers(e parser.Expr, bindings Bindings) (numbers []int64) {
 	return numbers
 }
 
-func (b *builder) numberOfProcessors(e *parser.Apply) Expr {
+func (b *builder) numberOfProcessors(e *syntax.Apply) tree.Expr {
 	if dim := arguments(e, 0, "dim")[0]; dim != nil && b.integerConstant(dim) != 1 {
 		diag.Raise(diag.Errorf(dim.Pos(), "the machine has one dimension").Hint("leave the argument out"))
 	}
 	if d := b.bindings; d != nil && d.Processors != nil {
-		return integerLiteral(int64(d.Processors()), e.At)
+		return tree.IntegerLiteral(int64(d.Processors()), e.At)
 	}
 	b.CountsProcessors = true
-	return integerLiteral(int64(b.Processors), e.At)
+	return tree.IntegerLiteral(int64(b.Processors), e.At)
 }

@@ -4,18 +4,18 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
-	"distsim/parser"
+	"distsim/internal/syntax"
 )
 
 func (b *builder) indexUnits() {
-	b.units = map[string]*parser.Unit{}
+	b.units = map[string]*syntax.Unit{}
 	for _, unit := range b.source.Units {
 		name := unit.Name
-		if unit.Kind == parser.Main {
+		if unit.Kind == syntax.Main {
 			name = ""
 		}
 		switch earlier := b.units[name]; {
-		case unit.Kind == parser.BlockData:
+		case unit.Kind == syntax.BlockData:
 		case earlier == nil:
 			b.units[name] = unit
 		case name == "" && b.Entry == "":
@@ -26,24 +26,24 @@ func (b *builder) indexUnits() {
 	}
 }
 
-func (b *builder) chooseEntry() *parser.Unit {
+func (b *builder) chooseEntry() *syntax.Unit {
 	if main := b.units[""]; main != nil && b.Entry == "" {
 		return main
 	}
-	var subroutines, functions, named []*parser.Unit
+	var subroutines, functions, named []*syntax.Unit
 	var names []string
 	for _, outer := range b.source.Units {
-		candidates := []*parser.Unit{outer}
-		if outer.Kind == parser.Module {
+		candidates := []*syntax.Unit{outer}
+		if outer.Kind == syntax.Module {
 			candidates = outer.Contains
 		}
 		for _, unit := range candidates {
 			switch names = append(names, unit.Name); {
 			case unit.Name == b.Entry && b.Entry != "":
 				named = append(named, unit)
-			case unit.Kind == parser.Subroutine:
+			case unit.Kind == syntax.Subroutine:
 				subroutines = append(subroutines, unit)
-			case unit.Kind == parser.Function:
+			case unit.Kind == syntax.Function:
 				functions = append(functions, unit)
 			}
 		}
@@ -53,7 +53,7 @@ func (b *builder) chooseEntry() *parser.Unit {
 	case named != nil:
 		return named[0]
 	case b.Entry != "":
-		eachUnit(b.source.Units, func(unit *parser.Unit) {
+		eachUnit(b.source.Units, func(unit *syntax.Unit) {
 			if unit.Name == b.Entry {
 				diag.Raise(diag.Errorf(unit.At, "%s is inside %s, so a run cannot start at it", unit.Name, unit.Host.Name).Hint("time it alone with --region %s", unit.Name))
 			}
@@ -68,5 +68,5 @@ func (b *builder) chooseEntry() *parser.Unit {
 	case len(b.source.Units) > 0:
 		diag.Raise(diag.Errorf(b.source.Units[0].At, "there is no program or subroutine to run").Hint("add the file that has one"))
 	}
-	return &parser.Unit{Kind: parser.Main}
+	return &syntax.Unit{Kind: syntax.Main}
 }

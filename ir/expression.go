@@ -3,34 +3,35 @@ package ir
 import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // value lowers any expression. The calls in it are written out first.
-func (b *builder) value(e parser.Expr) *value { return b.lasting(e, false) }
+func (b *builder) value(e syntax.Expr) *value { return b.lasting(e, false) }
 
 // lasting is value, with the choice that subscripted offers.
-func (b *builder) lasting(e parser.Expr, lasting bool) *value {
+func (b *builder) lasting(e syntax.Expr, lasting bool) *value {
 	switch e := e.(type) {
-	case *parser.Literal:
+	case *syntax.Literal:
 		return scalar(b.literal(e))
-	case *parser.Name:
+	case *syntax.Name:
 		return b.name(e)
-	case *parser.Apply:
+	case *syntax.Apply:
 		return b.apply(e, lasting)
-	case *parser.Substring:
+	case *syntax.Substring:
 		return b.substringOf(b.lasting(e.Of, lasting), e.Range, lasting)
-	case *parser.Unary:
+	case *syntax.Unary:
 		return b.operation(e.Op, e.At, e.Op == ".not." || !leadsWithLiteral(e.X), b.value(e.X))
-	case *parser.Binary:
+	case *syntax.Binary:
 		return b.operation(e.Op, e.At, true, b.value(e.X), b.value(e.Y))
-	case *parser.Constructor:
+	case *syntax.Constructor:
 		return b.constructor(e)
-	case *parser.Unread:
+	case *syntax.Unread:
 		refuseUnread(e)
-	case *parser.Group:
+	case *syntax.Group:
 		if len(e.Items) == 1 {
-			return b.elementwise(e.At, func(x []Expr) Expr { return identity(Parentheses, e.At, x[0]) }, b.value(e.Items[0]))
+			return b.elementwise(e.At, func(x []tree.Expr) tree.Expr { return identity(tree.Parentheses, e.At, x[0]) }, b.value(e.Items[0]))
 		}
 		if len(e.Items) == 2 {
 			return scalar(b.complexLiteral(e))
@@ -40,60 +41,60 @@ func (b *builder) lasting(e parser.Expr, lasting bool) *value {
 	return nil
 }
 
-func refuseUnread(e *parser.Unread) {
+func refuseUnread(e *syntax.Unread) {
 	refuse(diag.Errorf(e.At, "the run needs %s, which distsim does not run", e.What).Hint("%s", e.Remedy))
 }
 
 func (b *builder) operation(symbol string, at diag.Pos, costs bool, args ...*value) *value {
-	return b.elementwise(at, func(operands []Expr) Expr {
+	return b.elementwise(at, func(operands []tree.Expr) tree.Expr {
 		op := operator(symbol, at, operands...)
 		if costs {
-			op.flops = 1
+			op.Flops = 1
 		}
 		return op
 	}, args...)
 }
 
 // expr lowers a scalar expression.
-func (b *builder) expr(e parser.Expr) Expr { return b.single(b.value(e), e) }
+func (b *builder) expr(e syntax.Expr) tree.Expr { return b.single(b.value(e), e) }
 
 // folded lowers a constant expression.
-func (b *builder) folded(e parser.Expr) (v *value) {
+func (b *builder) folded(e syntax.Expr) (v *value) {
 	b.within(func(c *context) { c.folding = true }, func() { v = b.value(e) })
 	return v
 }
 
 // leadsWithLiteral tells that the sign of -2*x is the literal's, although
 // Fortran applies it to the product.
-func leadsWithLiteral(e parser.Expr) bool {
+func leadsWithLiteral(e syntax.Expr) bool {
 	for {
-		product, ok := e.(*parser.Binary)
+		product, ok := e.(*syntax.Binary)
 		if !ok || product.Op != "*" && product.Op != "/" {
-			_, literal := e.(*parser.Literal)
+			_, literal := e.(*syntax.Literal)
 			return literal
 		}
 		e = product.X
 	}
 }
 
-func (b *builder) integer(e parser.Expr, role string) Expr {
+func (b *builder) integer(e syntax.Expr, role string) tree.Expr {
 	v := b.value(e)
 	requireInteger(v, e, role)
 	return b.single(v, e)
 }
 
-func requireInteger(v *value, written parser.Expr, role string) {
+func requireInteger(v *value, written syntax.Expr, role string) {
 	if v.typ.Base == fortran.Integer {
 		return
 	}
 	hint := "use integers alone"
-	if name, ok := written.(*parser.Name); ok {
+	if name, ok := written.(*syntax.Name); ok {
 		hint = "declare it: integer " + name.Text
 	}
-	diag.Raise(diag.Errorf(written.Pos(), "%s must be an integer, and %s is %s", role, parser.Format(written, nil), v.typ).Hint("%s", hint))
+	diag.Raise(diag.Errorf(written.Pos(), "%s must be an integer, and %s is %s", role, syntax.Format(written, nil), v.typ).Hint("%s", hint))
 }
 
-func (b *builder) name(e *parser.Name) *value {
+func (b *builder) name(e *syntax.Name) *value {
 	if bound := b.bindings.lookup(e); bound != nil && b.scope.symbols[e.Text] == nil {
 		return scalar(bound)
 	}
@@ -112,7 +113,7 @@ func (b *builder) valueOf(sym *symbol, at diag.Pos) *value {
 }
 
 // isData reports whether name(...) is a part of a variable, and no call.
-func (b *builder) isData(e *parser.Apply) bool {
+func (b *builder) isData(e *syntax.Apply) bool {
 	sym := b.find(e.Name)
 	switch {
 	case sym == nil || sym.procedure != nil:
@@ -122,30 +123,30 @@ func (b *builder) isData(e *parser.Apply) bool {
 	case len(e.Args) != 1:
 		return false
 	}
-	_, ranges := e.Args[0].(*parser.Range)
+	_, ranges := e.Args[0].(*syntax.Range)
 	return ranges
 }
 
-func (b *builder) apply(e *parser.Apply, lasting bool) *value {
+func (b *builder) apply(e *syntax.Apply, lasting bool) *value {
 	if e.Square && b.bindings == nil {
 		b.inferArray(e)
 	}
 	if !b.isData(e) {
 		return b.function(e)
 	}
-	name := &parser.Name{Node: e.Node, Text: e.Name}
+	name := &syntax.Name{Node: e.Node, Text: e.Name}
 	v := b.name(name)
 	if v.rank() > 0 {
 		return b.subscripted(v, e, b.use(name).Name.At, lasting)
 	}
-	r, _ := e.Args[0].(*parser.Range)
+	r, _ := e.Args[0].(*syntax.Range)
 	if r == nil || v.typ.Base != fortran.Character {
 		diag.Raise(b.neither(e))
 	}
 	return b.substringOf(v, r, lasting)
 }
 
-func (b *builder) neither(e *parser.Apply) *diag.Error {
+func (b *builder) neither(e *syntax.Apply) *diag.Error {
 	return diag.Errorf(e.At, "%s is neither a declared array nor a function that distsim knows", e.Name).
 		Hint("%s", diag.Suggest(e.Name, b.visibleNames(e.Name), "declare it with its bounds, or add the file that has the function"))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/fortran"
+	"distsim/internal/tree"
 )
 
 // After ip = i + 1, a use of ip stands for i + 1 until either changes. Seeing
@@ -21,10 +22,10 @@ const (
 // fact is what is known of a variable at some point. With none, the variable
 // is as the program started.
 type fact struct {
-	is      Expr            // made of constants, loop indices and integers that have not changed since
+	is      tree.Expr       // made of constants, loop indices and integers that have not changed since
 	table   map[int64]int64 // the known elements of an array, by offset
 	storage *value          // of an allocatable
-	lacks   []*Ref          // the unset variables that the value comes from
+	lacks   []*tree.Ref     // the unset variables that the value comes from
 	status  bool            // it is the status of an allocation
 }
 
@@ -32,12 +33,12 @@ var unknown = &fact{}
 
 // facts is a binary trie on variable IDs. It never changes, so branches share it.
 type facts struct {
-	of       *Var
+	of       *tree.Var
 	fact     *fact
 	children [2]*facts
 }
 
-func (f *facts) get(v *Var) *fact {
+func (f *facts) get(v *tree.Var) *fact {
 	for path := v.ID + 1; path > 1 && f != nil; path /= 2 {
 		f = f.children[path%2]
 	}
@@ -47,9 +48,9 @@ func (f *facts) get(v *Var) *fact {
 	return f.fact
 }
 
-func (f *facts) with(v *Var, known *fact) *facts { return f.set(v.ID+1, v, known) }
+func (f *facts) with(v *tree.Var, known *fact) *facts { return f.set(v.ID+1, v, known) }
 
-func (f *facts) set(path int, v *Var, known *fact) *facts {
+func (f *facts) set(path int, v *tree.Var, known *fact) *facts {
 	twin := f.copied()
 	if path == 1 {
 		twin.of, twin.fact = v, known
@@ -68,7 +69,7 @@ func (f *facts) copied() *facts {
 }
 
 // merged combines the facts that differ.
-func merged(a, b *facts, combine func(v *Var, a, b *fact) *fact) *facts {
+func merged(a, b *facts, combine func(v *tree.Var, a, b *fact) *fact) *facts {
 	if a == b {
 		return a
 	}
@@ -86,15 +87,15 @@ func merged(a, b *facts, combine func(v *Var, a, b *fact) *fact) *facts {
 }
 
 // initial spells out what the lack of a fact means.
-func initial(v *Var, f *fact) *fact {
+func initial(v *tree.Var, f *fact) *fact {
 	if f == nil && v.Rank() == 0 && len(v.Init) == 1 {
-		return &fact{is: constant(v.Type, v.Init[0], v.Pos)}
+		return &fact{is: tree.Constant(v.Type, v.Init[0], v.Pos)}
 	}
 	return f
 }
 
 // meet is what holds whichever of two facts does. It is the first if that says no more.
-func meet(v *Var, a, b *fact) *fact {
+func meet(v *tree.Var, a, b *fact) *fact {
 	x, y := initial(v, a), initial(v, b)
 	switch {
 	case x == nil && y != nil && y.storage != nil:
@@ -106,7 +107,7 @@ func meet(v *Var, a, b *fact) *fact {
 			return a
 		}
 		return unknown
-	case x.blank(), x.is != nil && same(x.is, y.is), x.storage != nil && y.storage != nil && x.storage.sameStorage(y.storage),
+	case x.blank(), x.is != nil && tree.Same(x.is, y.is), x.storage != nil && y.storage != nil && x.storage.sameStorage(y.storage),
 		x.table != nil && within(x.table, y.table):
 		return a
 	}
@@ -132,7 +133,7 @@ type flow struct {
 	spared bool
 }
 
-func joined(a, b flow, combine func(v *Var, a, b *fact) *fact) flow {
+func joined(a, b flow, combine func(v *tree.Var, a, b *fact) *fact) flow {
 	switch {
 	case a.dead:
 		return b
@@ -143,8 +144,8 @@ func joined(a, b flow, combine func(v *Var, a, b *fact) *fact) flow {
 }
 
 // choosing keeps an integer that a branch on loop indices sets either way.
-func (b *builder) choosing(branch *If) func(v *Var, then, otherwise *fact) *fact {
-	return func(v *Var, then, otherwise *fact) *fact {
+func (b *builder) choosing(branch *tree.If) func(v *tree.Var, then, otherwise *fact) *fact {
+	return func(v *tree.Var, then, otherwise *fact) *fact {
 		both := meet(v, then, otherwise)
 		if then, otherwise = initial(v, then), initial(v, otherwise); both != unknown || v.Type.Base != fortran.Integer ||
 			then == nil || otherwise == nil || then.is == nil || otherwise.is == nil {
@@ -158,43 +159,45 @@ func (b *builder) choosing(branch *If) func(v *Var, then, otherwise *fact) *fact
 }
 
 // definable reports whether e is small, and has only loop indices and constants.
-func definable(e Expr) bool { return madeOf(e, func(ref *Ref) bool { return ref.Loop != nil }) }
+func definable(e tree.Expr) bool {
+	return madeOf(e, func(ref *tree.Ref) bool { return ref.Loop != nil })
+}
 
 // madeOf reports whether e is small, cannot fail, and has only such references.
-func madeOf(e Expr, allowed func(*Ref) bool) bool {
+func madeOf(e tree.Expr, allowed func(*tree.Ref) bool) bool {
 	budget := largestDefinition
-	var fits func(e Expr) bool
-	fits = func(e Expr) bool {
+	var fits func(e tree.Expr) bool
+	fits = func(e tree.Expr) bool {
 		if budget--; budget < 0 {
 			return false
 		}
 		switch e := e.(type) {
-		case *Ref:
+		case *tree.Ref:
 			return allowed(e)
-		case *Op:
-			return !slices.ContainsFunc(e.Args, func(arg Expr) bool { return !fits(arg) })
+		case *tree.Op:
+			return !slices.ContainsFunc(e.Args, func(arg tree.Expr) bool { return !fits(arg) })
 		}
-		_, literal := e.(*Const)
+		_, literal := e.(*tree.Const)
 		return literal
 	}
-	return fits(e) && !MayFault(e)
+	return fits(e) && !tree.MayFault(e)
 }
 
-func (b *builder) know(v *Var, f *fact) {
+func (b *builder) know(v *tree.Var, f *fact) {
 	if b.facts.get(v) != f {
 		b.facts = b.facts.with(v, f)
 	}
 	for _, dependent := range b.dependents[v] {
-		if known := b.facts.get(dependent); known != nil && mentions(known.is, func(ref *Ref) bool { return ref.Var == v && ref.Loop == nil }) {
+		if known := b.facts.get(dependent); known != nil && tree.Mentions(known.is, func(ref *tree.Ref) bool { return ref.Var == v && ref.Loop == nil }) {
 			b.facts = b.facts.with(dependent, unknown)
 		}
 	}
 }
 
 // define lets an integer stand for its formula, until a variable in that changes.
-func (b *builder) define(v *Var, e Expr) {
+func (b *builder) define(v *tree.Var, e tree.Expr) {
 	b.know(v, &fact{is: explicit(e)})
-	EachRef(e, func(ref *Ref, _ int) {
+	tree.EachRef(e, func(ref *tree.Ref, _ int) {
 		if ref.Loop == nil && !slices.Contains(b.dependents[ref.Var], v) {
 			b.dependents[ref.Var] = append(b.dependents[ref.Var], v)
 		}
@@ -202,18 +205,18 @@ func (b *builder) define(v *Var, e Expr) {
 }
 
 // learn records what an assignment makes of its target.
-func (b *builder) learn(target *Ref, e Expr) {
+func (b *builder) learn(target *tree.Ref, e tree.Expr) {
 	v := target.Var
 	known, isKnown := b.evaluate(e)
 	switch {
 	case v.Rank() > 0:
 		b.learnElement(target, known, isKnown)
 	case isKnown && v.Type.Finite(known):
-		b.know(v, &fact{is: constant(v.Type, known, e.Pos())})
+		b.know(v, &fact{is: tree.Constant(v.Type, known, e.Pos())})
 	case b.lacking(e) != nil:
 		b.know(v, &fact{lacks: b.lacking(e)})
-	case v.Type.Base == fortran.Integer && madeOf(e, func(ref *Ref) bool {
-		return ref.Loop != nil || ref.Var != v && !isElement(ref) && ref.typ.Base == fortran.Integer && !v.Hidden()
+	case v.Type.Base == fortran.Integer && madeOf(e, func(ref *tree.Ref) bool {
+		return ref.Loop != nil || ref.Var != v && !tree.IsElement(ref) && ref.Typ.Base == fortran.Integer && !v.Hidden()
 	}):
 		b.define(v, e)
 	default:
@@ -221,7 +224,7 @@ func (b *builder) learn(target *Ref, e Expr) {
 	}
 }
 
-func (b *builder) learnElement(target *Ref, known fortran.Value, isKnown bool) {
+func (b *builder) learnElement(target *tree.Ref, known fortran.Value, isKnown bool) {
 	v := target.Var
 	offset, placed := b.constantOffset(target)
 	if !placed || !isKnown || v.Type.Base != fortran.Integer || v.Size() > largestTable {
@@ -238,7 +241,7 @@ func (b *builder) learnElement(target *Ref, known fortran.Value, isKnown bool) {
 	b.know(v, &fact{table: table})
 }
 
-func (b *builder) elementValue(v *Var, offset int64) (fortran.Value, bool) {
+func (b *builder) elementValue(v *tree.Var, offset int64) (fortran.Value, bool) {
 	f := b.facts.get(v)
 	if f == nil {
 		return v.InitialValue(offset)
@@ -248,9 +251,9 @@ func (b *builder) elementValue(v *Var, offset int64) (fortran.Value, bool) {
 }
 
 // read replaces a scalar variable with what it is known to stand for.
-func (b *builder) read(e Expr) Expr {
-	ref, ok := e.(*Ref)
-	if op, isOp := e.(*Op); isOp && op.Form == Substring {
+func (b *builder) read(e tree.Expr) tree.Expr {
+	ref, ok := e.(*tree.Ref)
+	if op, isOp := e.(*tree.Op); isOp && op.Form == tree.Substring {
 		return substring(b.read(op.Args[0]), op.Args[1], op.Args[2])
 	}
 	if !ok || ref.Loop != nil {
@@ -261,47 +264,47 @@ func (b *builder) read(e Expr) Expr {
 		return b.layer.seen(ref)
 	}
 	if v.Parameter {
-		return &Const{typed: ref.typed, Value: v.Init[0], Var: v}
+		return &tree.Const{Typed: ref.Typed, Value: v.Init[0], Var: v}
 	}
 	f := initial(v, b.facts.get(v))
-	if f == nil || f.is == nil || mentions(f.is, func(index *Ref) bool { return index.Loop != nil && !b.running[index.Loop] }) {
+	if f == nil || f.is == nil || tree.Mentions(f.is, func(index *tree.Ref) bool { return index.Loop != nil && !b.running[index.Loop] }) {
 		return e
 	}
-	if index, ok := f.is.(*Ref); ok && index.Var == v {
+	if index, ok := f.is.(*tree.Ref); ok && index.Var == v {
 		return indexOf(index.Loop, ref.At)
 	}
-	use := identity(Named, ref.At, f.is)
-	use.Var, use.variable = v, true
+	use := identity(tree.Named, ref.At, f.is)
+	use.Var, use.Variable = v, true
 	return use
 }
 
 // evaluate is [ValueOf], and also looks into arrays whose elements are known.
-func (b *builder) evaluate(e Expr) (fortran.Value, bool) {
-	if known, ok := ValueOf(e); ok {
+func (b *builder) evaluate(e tree.Expr) (fortran.Value, bool) {
+	if known, ok := tree.ValueOf(e); ok {
 		return known, true
 	}
 	switch e := e.(type) {
-	case *Ref:
-		if offset, placed := b.constantOffset(e); placed && isElement(e) {
+	case *tree.Ref:
+		if offset, placed := b.constantOffset(e); placed && tree.IsElement(e) {
 			return b.elementValue(e.Var, offset)
 		}
-	case *Op:
+	case *tree.Op:
 		twin := *e
-		twin.Args, twin.variable = make([]Expr, len(e.Args)), true
+		twin.Args, twin.Variable = make([]tree.Expr, len(e.Args)), true
 		for i, arg := range e.Args {
 			known, ok := b.evaluate(arg)
 			if !ok {
 				return known, false
 			}
-			twin.Args[i] = constant(arg.Type(), known, e.At)
+			twin.Args[i] = tree.Constant(arg.Type(), known, e.At)
 		}
-		twin.fold()
-		return twin.value, twin.folded
+		fold(&twin)
+		return twin.Value, twin.Folded
 	}
 	return fortran.Value{}, false
 }
 
-func (b *builder) constantOffset(ref *Ref) (int64, bool) {
+func (b *builder) constantOffset(ref *tree.Ref) (int64, bool) {
 	index := make([]int64, len(ref.Subscripts))
 	for dim, subscript := range ref.Subscripts {
 		n, known := b.evaluate(subscript)
@@ -314,14 +317,14 @@ func (b *builder) constantOffset(ref *Ref) (int64, bool) {
 }
 
 // lacking lists the unset scalars that e comes from.
-func (b *builder) lacking(e Expr) (unset []*Ref) {
-	EachRef(e, func(ref *Ref, _ int) {
-		sources := []*Ref{ref}
+func (b *builder) lacking(e tree.Expr) (unset []*tree.Ref) {
+	tree.EachRef(e, func(ref *tree.Ref, _ int) {
+		sources := []*tree.Ref{ref}
 		if f := initial(ref.Var, b.facts.get(ref.Var)); f != nil {
 			sources = f.lacks
 		}
 		for _, source := range sources {
-			if !isElement(source) && source.Loop == nil && !slices.ContainsFunc(unset, func(r *Ref) bool { return r.Var == source.Var }) {
+			if !tree.IsElement(source) && source.Loop == nil && !slices.ContainsFunc(unset, func(r *tree.Ref) bool { return r.Var == source.Var }) {
 				unset = append(unset, source)
 			}
 		}

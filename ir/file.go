@@ -6,7 +6,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // Units are connected while lowering, so each read knows its text. Nothing here
@@ -18,7 +19,7 @@ const (
 	firstNewUnit   = 1000
 )
 
-func (b *builder) transfer(s *parser.Transfer) {
+func (b *builder) transfer(s *syntax.Transfer) {
 	if s.Spec("nml") != nil {
 		b.value(s.Spec("nml")) // to refuse it
 	}
@@ -30,7 +31,7 @@ func (b *builder) transfer(s *parser.Transfer) {
 		return
 	case "open":
 		if !b.openFile(s) {
-			b.give(s.Spec("iostat"), integerLiteral(fortran.NoSuchFile, s.At))
+			b.give(s.Spec("iostat"), tree.IntegerLiteral(fortran.NoSuchFile, s.At))
 			b.block(s.OnError)
 			return
 		}
@@ -39,17 +40,17 @@ func (b *builder) transfer(s *parser.Transfer) {
 	default:
 		b.position(s)
 	}
-	b.give(s.Spec("iostat"), integerLiteral(0, s.At))
+	b.give(s.Spec("iostat"), tree.IntegerLiteral(0, s.At))
 }
 
-func (b *builder) unitNumber(e Expr) int64 {
+func (b *builder) unitNumber(e tree.Expr) int64 {
 	return b.demand(e, "the unit", "use a constant, or newunit").Int()
 }
 
-func (b *builder) newFile(name string, at diag.Pos) *File {
+func (b *builder) newFile(name string, at diag.Pos) *tree.File {
 	if b.files[name] == nil {
-		f := &File{Name: name, position: b.temporary("position", fortran.LongInteger, at)}
-		if f.position.Init = []fortran.Value{{}}; name == "" && b.Stdin != nil {
+		f := &tree.File{Name: name, Position: b.temporary("position", fortran.LongInteger, at)}
+		if f.Position.Init = []fortran.Value{{}}; name == "" && b.Stdin != nil {
 			f.Text, f.Fed = *b.Stdin, true
 		}
 		b.files[name], b.Files = f, append(b.Files, f)
@@ -57,7 +58,7 @@ func (b *builder) newFile(name string, at diag.Pos) *File {
 	return b.files[name]
 }
 
-func (b *builder) namedFile(name string, at diag.Pos) *File {
+func (b *builder) namedFile(name string, at diag.Pos) *tree.File {
 	isNew := b.files[name] == nil
 	f := b.newFile(name, at)
 	if isNew && b.Open != nil {
@@ -67,7 +68,7 @@ func (b *builder) namedFile(name string, at diag.Pos) *File {
 }
 
 // fileOn returns the file that a unit is connected to, and connects it to its default if need be.
-func (b *builder) fileOn(unit int64, at diag.Pos) *File {
+func (b *builder) fileOn(unit int64, at diag.Pos) *tree.File {
 	switch {
 	case b.connected[unit] != nil:
 		return b.connected[unit]
@@ -78,8 +79,8 @@ func (b *builder) fileOn(unit int64, at diag.Pos) *File {
 }
 
 // connect changes a copy, since a checkpoint may hold the old connections.
-func (b *builder) connect(unit int64, f *File) {
-	connected := map[int64]*File{unit: f}
+func (b *builder) connect(unit int64, f *tree.File) {
+	connected := map[int64]*tree.File{unit: f}
 	for other, file := range b.connected {
 		if other != unit {
 			connected[other] = file
@@ -89,11 +90,11 @@ func (b *builder) connect(unit int64, f *File) {
 }
 
 // word is a specifier's text in lower case, or "" if it is absent or not known.
-func (b *builder) word(s *parser.Transfer, name string) string {
+func (b *builder) word(s *syntax.Transfer, name string) string {
 	return strings.ToLower(b.text(s, name))
 }
 
-func (b *builder) text(s *parser.Transfer, name string) string {
+func (b *builder) text(s *syntax.Transfer, name string) string {
 	if spec := s.Spec(name); spec != nil {
 		if e := b.expr(spec); e.Type().Base == fortran.Character {
 			known, _ := b.evaluate(e)
@@ -103,18 +104,18 @@ func (b *builder) text(s *parser.Transfer, name string) string {
 	return ""
 }
 
-func (b *builder) openFile(s *parser.Transfer) (opened bool) {
+func (b *builder) openFile(s *syntax.Transfer) (opened bool) {
 	var unit int64
 	if made := s.Spec("newunit"); made != nil {
 		if b.newUnits[s.At] == 0 {
 			b.newUnits[s.At] = firstNewUnit + int64(len(b.newUnits))
 		}
 		unit = b.newUnits[s.At]
-		b.give(made, integerLiteral(unit, s.At))
+		b.give(made, tree.IntegerLiteral(unit, s.At))
 	} else {
 		unit = b.unitNumber(b.integer(s.Spec("unit"), "a unit"))
 	}
-	var f *File
+	var f *tree.File
 	switch name := b.text(s, "file"); {
 	case name != "":
 		f = b.namedFile(name, s.At)
@@ -129,30 +130,30 @@ func (b *builder) openFile(s *parser.Transfer) (opened bool) {
 	}
 	b.connect(unit, f)
 	b.seek(f, 0, s.At)
-	b.emit(&Print{Common: placed(s.At), Keyword: "open", Unit: integerLiteral(unit, s.At), File: f, Specs: b.specs(s)})
+	b.emit(&tree.Print{Common: tree.Placed(s.At), Keyword: "open", Unit: tree.IntegerLiteral(unit, s.At), File: f, Specs: b.specs(s)})
 	return true
 }
 
 // specs lowers the specifiers that an emitted program passes on.
-func (b *builder) specs(s *parser.Transfer) (specs []Spec) {
+func (b *builder) specs(s *syntax.Transfer) (specs []tree.Spec) {
 	for _, spec := range s.Specs {
 		switch spec.Name {
 		case "unit", "newunit", "fmt", "iostat", "iomsg":
 		default:
-			specs = append(specs, Spec{spec.Name, b.steady(b.expr(spec.Value))})
+			specs = append(specs, tree.Spec{Name: spec.Name, Value: b.steady(b.expr(spec.Value))})
 		}
 	}
 	return specs
 }
 
-func (b *builder) seek(f *File, offset int, at diag.Pos) {
-	b.know(f.position, &fact{is: constant(fortran.LongInteger, fortran.Int(int64(offset)), at)})
-	b.emit(&Seek{placed(at), f, offset})
+func (b *builder) seek(f *tree.File, offset int, at diag.Pos) {
+	b.know(f.Position, &fact{is: tree.Constant(fortran.LongInteger, fortran.Int(int64(offset)), at)})
+	b.emit(&tree.Seek{Common: tree.Placed(at), File: f, Offset: offset})
 }
 
 // position lowers close, rewind, backspace, flush and end file.
-func (b *builder) position(s *parser.Transfer) {
-	p := &Print{Common: placed(s.At), Keyword: s.Keyword, Unit: b.steady(b.integer(s.Spec("unit"), "a unit")), Specs: b.specs(s)}
+func (b *builder) position(s *syntax.Transfer) {
+	p := &tree.Print{Common: tree.Placed(s.At), Keyword: s.Keyword, Unit: b.steady(b.integer(s.Spec("unit"), "a unit")), Specs: b.specs(s)}
 	if s.Keyword == "flush" {
 		return
 	}
@@ -163,13 +164,13 @@ func (b *builder) position(s *parser.Transfer) {
 	case "rewind":
 		b.seek(p.File, 0, s.At)
 	case "backspace":
-		read := p.File.Text[:b.demand(b.read(reference(p.File.position, s.At, nil)), "the place in the file", "rewind it instead").Int()]
+		read := p.File.Text[:b.demand(b.read(tree.Reference(p.File.Position, s.At, nil)), "the place in the file", "rewind it instead").Int()]
 		b.seek(p.File, strings.LastIndex(strings.TrimSuffix(read, "\n"), "\n")+1, s.At)
 	}
 	b.emit(p)
 }
 
-func (b *builder) inquire(s *parser.Transfer) {
+func (b *builder) inquire(s *syntax.Transfer) {
 	exists, opened := true, false
 	if written := s.Spec("unit"); written != nil {
 		unit := b.unitNumber(b.integer(written, "a unit"))

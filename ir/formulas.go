@@ -4,22 +4,23 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/space"
+	"distsim/internal/tree"
 )
 
 // formulator turns integer and logical expressions into formulas.
 type formulator struct {
-	opaque  func(Expr) formula.Expr
-	indices map[*Do]formula.Expr
+	opaque  func(tree.Expr) formula.Expr
+	indices map[*tree.Do]formula.Expr
 	atoms   map[string]formula.Expr // the current statement's opaque atoms, by text
 }
 
-func (p *Program) addFormulas(skipOutOfBounds bool) {
-	f := &formulator{indices: map[*Do]formula.Expr{}, atoms: map[string]formula.Expr{}}
-	f.opaque = func(e Expr) formula.Expr {
-		text := Format(e)
+func addFormulas(p *tree.Program, skipOutOfBounds bool) {
+	f := &formulator{indices: map[*tree.Do]formula.Expr{}, atoms: map[string]formula.Expr{}}
+	f.opaque = func(e tree.Expr) formula.Expr {
+		text := tree.Format(e)
 		if _, seen := f.atoms[text]; !seen {
 			var depths []int
-			EachRef(e, func(ref *Ref, _ int) {
+			tree.EachRef(e, func(ref *tree.Ref, _ int) {
 				if ref.Loop != nil {
 					depths = append(depths, ref.Loop.Depth)
 				}
@@ -29,33 +30,33 @@ func (p *Program) addFormulas(skipOutOfBounds bool) {
 		}
 		return f.atoms[text]
 	}
-	Inspect(p.Body, f.statement)
+	tree.Inspect(p.Body, f.statement)
 	if skipOutOfBounds {
 		guardBlock(p.Body, nil)
 	}
 }
 
-func (f *formulator) statement(s Stmt) {
+func (f *formulator) statement(s tree.Stmt) {
 	clear(f.atoms)
-	for _, ref := range Elements(s) {
+	for _, ref := range tree.Elements(s) {
 		ref.Index = make([]formula.Expr, len(ref.Subscripts))
 		for dim, subscript := range ref.Subscripts {
 			ref.Index[dim] = f.of(subscript)
 		}
 	}
 	switch s := s.(type) {
-	case *If:
+	case *tree.If:
 		if !s.Taped && !s.Moot() {
 			s.Test = f.of(s.Condition)
 		}
-	case *Do:
+	case *tree.Do:
 		if s.Index != nil {
 			f.loop(s)
 		}
 	}
 }
 
-func (f *formulator) loop(loop *Do) {
+func (f *formulator) loop(loop *tree.Do) {
 	r := space.Loop{Slot: loop.Index.ID, Depth: loop.Depth, First: f.of(loop.First), Last: f.of(loop.Last), Step: formula.Const(1)}
 	if loop.Step != nil {
 		r.Step = f.of(loop.Step)
@@ -85,7 +86,7 @@ func fits(e formula.Expr, t fortran.Type) bool {
 	return bounds.Closed() && t.Holds(bounds.Low) && t.Holds(bounds.High)
 }
 
-func (f *formulator) of(e Expr) formula.Expr {
+func (f *formulator) of(e tree.Expr) formula.Expr {
 	value, _ := f.translate(e)
 	return value
 }
@@ -93,24 +94,24 @@ func (f *formulator) of(e Expr) formula.Expr {
 // translate also tells whether a product within e may wrap. Formulas do not
 // wrap, which shows only once such a value is divided or compared; that
 // operation is then left to the interpreter.
-func (f *formulator) translate(e Expr) (value formula.Expr, risky bool) {
+func (f *formulator) translate(e tree.Expr) (value formula.Expr, risky bool) {
 	if !e.Type().Discrete() {
 		return formula.Expr{}, true
 	}
-	if constant, ok := ValueOf(e); ok {
+	if constant, ok := tree.ValueOf(e); ok {
 		return formula.Const(constant.Int()), false
 	}
 	switch e := e.(type) {
 	case *bound:
 		return e.Expr, false
-	case *Ref:
+	case *tree.Ref:
 		if e.Loop != nil {
 			return f.indices[e.Loop], false
 		}
 		if e.Var.Rank() == 0 && !e.Unsure {
-			return formula.Scalar(e.Var.ID, rangeOf(e.typ)), false
+			return formula.Scalar(e.Var.ID, rangeOf(e.Typ)), false
 		}
-	case *Op:
+	case *tree.Op:
 		if value, risky, ok := f.operation(e); ok {
 			return value, risky
 		}
@@ -118,7 +119,7 @@ func (f *formulator) translate(e Expr) (value formula.Expr, risky bool) {
 	return f.opaque(e), false
 }
 
-func (f *formulator) operation(op *Op) (value formula.Expr, risky, ok bool) {
+func (f *formulator) operation(op *tree.Op) (value formula.Expr, risky, ok bool) {
 	args := make([]formula.Expr, len(op.Args))
 	for i, arg := range op.Args {
 		var argRisky bool
@@ -126,12 +127,12 @@ func (f *formulator) operation(op *Op) (value formula.Expr, risky, ok bool) {
 		risky = risky || argRisky
 	}
 	switch {
-	case op.Form == Parentheses || op.Form == Named:
+	case op.Form == tree.Parentheses || op.Form == tree.Named:
 		return args[0], risky, true
 	case !op.Args[0].Type().Discrete():
 		return value, false, false
-	case op.Form == Conversion || op.Name == "int":
-		return args[0], false, !risky && (op.typ.Kind >= op.Args[0].Type().Kind || fits(args[0], op.typ))
+	case op.Form == tree.Conversion || op.Name == "int":
+		return args[0], false, !risky && (op.Typ.Kind >= op.Args[0].Type().Kind || fits(args[0], op.Typ))
 	case op.Name == "+" || op.Name == "-":
 		last := args[len(args)-1]
 		if op.Name == "-" {
@@ -143,7 +144,7 @@ func (f *formulator) operation(op *Op) (value formula.Expr, risky, ok bool) {
 		return last, risky, true
 	case op.Name == "*":
 		value = formula.Apply(formula.OpMul, args[0], args[1])
-		return value, risky || !fits(value, op.typ), true
+		return value, risky || !fits(value, op.Typ), true
 	case risky:
 		return value, false, false
 	}

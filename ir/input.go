@@ -8,7 +8,8 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/edit"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // A read is done while lowering if its text and its items are known and few, so
@@ -17,13 +18,13 @@ import (
 // mostReadEarly bounds the items of a read that is done while lowering.
 const mostReadEarly = 64
 
-func (b *builder) readStatement(s *parser.Transfer) {
-	r := &Read{Common: placed(s.At), Format: b.formatOf(s), Checked: s.Spec("iostat") != nil || s.OnEnd != nil || s.OnError != nil}
+func (b *builder) readStatement(s *syntax.Transfer) {
+	r := &tree.Read{Common: tree.Placed(s.At), Format: b.formatOf(s), Checked: s.Spec("iostat") != nil || s.OnEnd != nil || s.OnError != nil}
 	switch unit := b.unitOf(s); {
 	case unit == nil:
 		r.File = b.fileOn(standardInput, s.At)
 	case unit.typ.Base == fortran.Character:
-		b.eachIndex(unit, s.At, func(index []Expr) {
+		b.eachIndex(unit, s.At, func(index []tree.Expr) {
 			if record := b.load(unit, index); r.Text == nil {
 				r.Text = record
 			} else {
@@ -34,26 +35,26 @@ func (b *builder) readStatement(s *parser.Transfer) {
 	default:
 		r.File = b.fileOn(b.unitNumber(b.load(unit, nil)), s.At)
 	}
-	var status Expr
+	var status tree.Expr
 	if b.unfed(r, s) {
 		b.listed(s.Items, b.leaveUnread)
 		// A loop that reads until the input ends must see it end.
-		if status = integerLiteral(0, s.At); r.Checked && r.File != nil && len(b.running) > 0 {
-			status = integerLiteral(fortran.EndOfFile, s.At)
+		if status = tree.IntegerLiteral(0, s.At); r.Checked && r.File != nil && len(b.running) > 0 {
+			status = tree.IntegerLiteral(fortran.EndOfFile, s.At)
 		}
 	} else if status = b.readEarly(r, s); status == nil {
 		status = b.readLate(r, s)
 	}
 	b.give(s.Spec("iostat"), status)
-	for symbol, handler := range [][]parser.Stmt{s.OnEnd, s.OnError} {
+	for symbol, handler := range [][]syntax.Stmt{s.OnEnd, s.OnError} {
 		if handler != nil && !b.dead {
-			b.choose(s.At, operator([]string{"<", ">"}[symbol], s.At, status, integerLiteral(0, s.At)), func() { b.block(handler) }, func() {})
+			b.choose(s.At, operator([]string{"<", ">"}[symbol], s.At, status, tree.IntegerLiteral(0, s.At)), func() { b.block(handler) }, func() {})
 		}
 	}
 }
 
 // unfed reports whether a read has no text, as when --stdin or --args is not given.
-func (b *builder) unfed(r *Read, s *parser.Transfer) bool {
+func (b *builder) unfed(r *tree.Read, s *syntax.Transfer) bool {
 	if r.File == nil {
 		text, known := b.evaluate(r.Text)
 		return known && !r.Checked && strings.TrimSpace(text.Text()) == "" || !known && b.lacking(r.Text) != nil
@@ -68,24 +69,24 @@ func (b *builder) unfed(r *Read, s *parser.Transfer) bool {
 }
 
 // leaveUnread has --set stand in for an item. Failing that, it gets a value that must not steer.
-func (b *builder) leaveUnread(item parser.Expr) {
+func (b *builder) leaveUnread(item syntax.Expr) {
 	target := b.target(item)
-	place, plain := target.at(target.lows).(*Ref)
+	place, plain := target.at(target.lows).(*tree.Ref)
 	if set := b.wholeSetting(target.base); set != nil && plain && target.base.Rank() == 0 {
-		b.set(place, constant(place.typ, set.value, place.At))
+		b.set(place, tree.Constant(place.Typ, set.value, place.At))
 		return
 	}
 	if v := target.base; v.Rank() == 0 && plain {
-		absent := b.newVar(v.Name+"_input", place.At, v.Type, hidden)
-		absent.Label, absent.unfed = v.Label, true
-		b.set(place, reference(absent, place.At, nil))
+		absent := b.newVar(v.Name+"_input", place.At, v.Type, tree.Hidden)
+		absent.Label, absent.Unfed = v.Label, true
+		b.set(place, tree.Reference(absent, place.At, nil))
 	} else if v.Init == nil && v.Patches == nil {
 		b.note("the read at %s has no input, so %s keeps seeded values", item.Pos(), v.Name)
 	}
 }
 
 // readEarly returns the status, or nil if the read has to wait for the run.
-func (b *builder) readEarly(r *Read, s *parser.Transfer) Expr {
+func (b *builder) readEarly(r *tree.Read, s *syntax.Transfer) tree.Expr {
 	var stream edit.Stream
 	var format fortran.Value
 	known := true
@@ -96,47 +97,42 @@ func (b *builder) readEarly(r *Read, s *parser.Transfer) Expr {
 		text, textKnown := b.evaluate(r.Text)
 		stream.Text, known = text.Text()+"\n", known && textKnown
 	} else {
-		offset, placed := ValueOf(b.read(reference(r.File.position, s.At, nil)))
+		offset, placed := tree.ValueOf(b.read(tree.Reference(r.File.Position, s.At, nil)))
 		stream, known = edit.Stream{Text: r.File.Text, Offset: int(offset.Int())}, known && placed
 	}
 	if !known {
 		return nil
 	}
 	reader, undo := edit.NewReader(&stream, format.Text()), b.checkpoint()
-	if lacked := len(b.missing.values); diag.Catch(func() { b.takeItems(reader, s) }) != nil || len(b.missing.values) > lacked {
+	if lacked := len(b.missing.Values); diag.Catch(func() { b.takeItems(reader, s) }) != nil || len(b.missing.Values) > lacked {
 		undo()
 		return nil
 	}
 	err := reader.Close()
 	if err != nil && !r.Checked {
-		refuse(FailedRead(s.At, err))
+		refuse(tree.FailedRead(s.At, err))
 	}
 	if r.File != nil {
 		b.seek(r.File, stream.Offset, s.At)
 	}
-	return integerLiteral(fortran.Status(err), s.At)
+	return tree.IntegerLiteral(fortran.Status(err), s.At)
 }
 
-// FailedRead reports input that does not suit a read statement.
-func FailedRead(at diag.Pos, cause error) *diag.Error {
-	return diag.Errorf(at, "this read fails: %v", cause).Hint("check the program's input, from --args, --stdin or its file")
-}
-
-func (b *builder) takeItems(reader *edit.Reader, s *parser.Transfer) {
+func (b *builder) takeItems(reader *edit.Reader, s *syntax.Transfer) {
 	count := 0
-	b.eachListed(s.Items, true, func(item parser.Expr) {
+	b.eachListed(s.Items, true, func(item syntax.Expr) {
 		target := b.target(item)
-		b.eachIndex(target, item.Pos(), func(index []Expr) {
+		b.eachIndex(target, item.Pos(), func(index []tree.Expr) {
 			if count++; count > mostReadEarly || target.typ.Len == fortran.AnyLength {
 				diag.Raise(notConstant(item.Pos(), "this"))
 			}
 			place := target.at(index)
 			got, given := target.typ.Read(reader)
-			if ref, plain := place.(*Ref); plain && b.settingOf(ref) != nil {
+			if ref, plain := place.(*tree.Ref); plain && b.settingOf(ref) != nil {
 				got, given = b.settingOf(ref).value, true
 			}
 			if given {
-				b.set(place, constant(target.typ, got, item.Pos()))
+				b.set(place, tree.Constant(target.typ, got, item.Pos()))
 			}
 		})
 	})
@@ -144,13 +140,13 @@ func (b *builder) takeItems(reader *edit.Reader, s *parser.Transfer) {
 
 // readLate writes a Read, and returns its status. Every processor reads it
 // all, so an array that may be distributed is read into a copy that is not.
-func (b *builder) readLate(r *Read, s *parser.Transfer) Expr {
-	buffers, status := map[*Var]*Var{}, reference(b.temporary("status", fortran.DefaultInteger, s.At), s.At, nil)
-	each := func(visit func(place, buffered *Ref)) {
-		b.listed(s.Items, func(item parser.Expr) {
+func (b *builder) readLate(r *tree.Read, s *syntax.Transfer) tree.Expr {
+	buffers, status := map[*tree.Var]*tree.Var{}, tree.Reference(b.temporary("status", fortran.DefaultInteger, s.At), s.At, nil)
+	each := func(visit func(place, buffered *tree.Ref)) {
+		b.listed(s.Items, func(item syntax.Expr) {
 			target := b.target(item)
-			b.sweep(target, item.Pos(), func(position []Expr) {
-				place, plain := target.at(target.index(position)).(*Ref)
+			b.sweep(target, item.Pos(), func(position []tree.Expr) {
+				place, plain := target.at(target.index(position)).(*tree.Ref)
 				if !plain || place.Var.Inferred {
 					refuse(diag.Errorf(item.Pos(), "distsim reads here only into whole strings and declared arrays").Hint("read into a variable of its own"))
 				}
@@ -159,39 +155,39 @@ func (b *builder) readLate(r *Read, s *parser.Transfer) Expr {
 		})
 	}
 	r.Items = b.nested(func() {
-		each(func(_, buffered *Ref) {
-			b.put(&Assign{Common: placed(buffered.At), Target: buffered, Value: &Incoming{buffered.typed, buffered}})
+		each(func(_, buffered *tree.Ref) {
+			b.put(&tree.Assign{Common: tree.Placed(buffered.At), Target: buffered, Value: &tree.Incoming{Typed: buffered.Typed, Target: buffered}})
 		})
-		b.put(&Assign{Common: placed(s.At), Target: status, Value: &Incoming{typed: status.typed}})
+		b.put(&tree.Assign{Common: tree.Placed(s.At), Target: status, Value: &tree.Incoming{Typed: status.Typed}})
 	})
 	b.requirePlainItems(r)
 	// An item that the input skips keeps its value. Scalars that are read may change which elements are meant.
 	scalars := false
-	Inspect(r.Items[:len(r.Items)-1], func(s Stmt) { a, ok := s.(*Assign); scalars = scalars || ok && !isElement(a.Target) })
-	exchange := func(assign func(array, buffer Expr)) {
+	tree.Inspect(r.Items[:len(r.Items)-1], func(s tree.Stmt) { a, ok := s.(*tree.Assign); scalars = scalars || ok && !tree.IsElement(a.Target) })
+	exchange := func(assign func(array, buffer tree.Expr)) {
 		if !scalars && len(buffers) > 0 {
-			each(func(place, buffered *Ref) { assign(place, buffered) })
+			each(func(place, buffered *tree.Ref) { assign(place, buffered) })
 			return
 		}
-		for _, v := range slices.SortedFunc(maps.Keys(buffers), func(x, y *Var) int { return x.ID - y.ID }) {
+		for _, v := range slices.SortedFunc(maps.Keys(buffers), func(x, y *tree.Var) int { return x.ID - y.ID }) {
 			array, buffer := whole(v).usedAt(s.At), whole(buffers[v]).usedAt(s.At)
-			b.sweep(array, s.At, func(position []Expr) { assign(array.at(array.index(position)), buffer.at(array.index(position))) })
+			b.sweep(array, s.At, func(position []tree.Expr) { assign(array.at(array.index(position)), buffer.at(array.index(position))) })
 		}
 	}
-	exchange(func(array, buffer Expr) { b.set(buffer, array) })
+	exchange(func(array, buffer tree.Expr) { b.set(buffer, array) })
 	if b.emit(r); r.File != nil {
-		b.know(r.File.position, unknown)
+		b.know(r.File.Position, unknown)
 	}
 	exchange(b.set)
 	for _, item := range r.Items {
-		if a, ok := item.(*Assign); ok && b.settingOf(a.Target) != nil {
-			b.set(a.Target, constant(a.Target.typ, b.settingOf(a.Target).value, a.At))
+		if a, ok := item.(*tree.Assign); ok && b.settingOf(a.Target) != nil {
+			b.set(a.Target, tree.Constant(a.Target.Typ, b.settingOf(a.Target).value, a.At))
 		}
 	}
 	return status
 }
 
-func (b *builder) buffered(place *Ref, buffers map[*Var]*Var) *Ref {
+func (b *builder) buffered(place *tree.Ref, buffers map[*tree.Var]*tree.Var) *tree.Ref {
 	v := place.Var
 	if !v.Mappable() {
 		return place
@@ -205,10 +201,10 @@ func (b *builder) buffered(place *Ref, buffers map[*Var]*Var) *Ref {
 	return &twin
 }
 
-func (b *builder) requirePlainItems(r *Read) {
-	Inspect(r.Items[:len(r.Items)-1], func(s Stmt) {
-		plain := IsItem(s)
-		EachRead(s, func(ref *Ref, _ int) { plain = plain && !ref.Var.Mappable() })
+func (b *builder) requirePlainItems(r *tree.Read) {
+	tree.Inspect(r.Items[:len(r.Items)-1], func(s tree.Stmt) {
+		plain := tree.IsItem(s)
+		tree.EachRead(s, func(ref *tree.Ref, _ int) { plain = plain && !ref.Var.Mappable() })
 		if !plain {
 			refuse(diag.Errorf(s.Pos(), "distsim takes no call or array element in the subscripts of this read").Hint("assign it to a scalar first"))
 		}

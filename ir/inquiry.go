@@ -6,12 +6,13 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // inquiry answers an intrinsic that asks about a type, a shape or an argument.
-func (b *builder) inquiry(e *parser.Apply) *value {
-	number := func(n int64) *value { return scalar(integerLiteral(n, e.At)) }
+func (b *builder) inquiry(e *syntax.Apply) *value {
+	number := func(n int64) *value { return scalar(tree.IntegerLiteral(n, e.At)) }
 	switch e.Name {
 	case "number_of_processors":
 		return scalar(b.numberOfProcessors(e))
@@ -30,7 +31,7 @@ func (b *builder) inquiry(e *parser.Apply) *value {
 	case "present":
 		return scalar(logicalLiteral(!b.enter(namedArgument(e)).absent, e.At))
 	case "allocated":
-		return scalar(b.read(reference(b.allocatableNamed(namedArgument(e)).flag, e.At, nil)))
+		return scalar(b.read(tree.Reference(b.allocatableNamed(namedArgument(e)).flag, e.At, nil)))
 	case "selected_int_kind":
 		digits := b.integerConstant(arguments(e, 1, "r")[0])
 		return number(firstKind(digits <= 2, digits <= 4, digits <= 9, digits <= 18))
@@ -46,8 +47,8 @@ func (b *builder) inquiry(e *parser.Apply) *value {
 	return nil
 }
 
-func namedArgument(e *parser.Apply) *parser.Name {
-	name, ok := arguments(e, 1, "")[0].(*parser.Name)
+func namedArgument(e *syntax.Apply) *syntax.Name {
+	name, ok := arguments(e, 1, "")[0].(*syntax.Name)
 	if !ok {
 		diag.Raise(diag.Errorf(e.At, "%s needs a plain name", e.Name).Hint("write it like this: %s(a)", e.Name))
 	}
@@ -59,9 +60,9 @@ func firstKind(suffices ...bool) int64 {
 	return 1 << slices.Index(append(suffices, true), true)
 }
 
-func (b *builder) typeOfArgument(e *parser.Apply) fortran.Type {
+func (b *builder) typeOfArgument(e *syntax.Apply) fortran.Type {
 	arg := arguments(e, 1, "")[0]
-	name, ok := arg.(*parser.Name)
+	name, ok := arg.(*syntax.Name)
 	if !ok {
 		defer b.checkpoint()()
 		return b.value(arg).typ
@@ -76,11 +77,11 @@ func (b *builder) typeOfArgument(e *parser.Apply) fortran.Type {
 	return b.declaredType(sym)
 }
 
-func numericLimit(e *parser.Apply, t fortran.Type) Expr {
+func numericLimit(e *syntax.Apply, t fortran.Type) tree.Expr {
 	if t.Base != fortran.Real && (t.Base != fortran.Integer || e.Name != "huge") {
 		diag.Raise(diag.Errorf(e.At, "%s does not apply to the type %s", e.Name, t).Hint("give it a real value"))
 	}
-	limit := constant(t, t.Huge(), e.At)
+	limit := tree.Constant(t, t.Huge(), e.At)
 	limit.Text = e.Name + "(" + t.Literal(fortran.Value{}) + ")"
 	exponents := map[string][2]int{"tiny": {-126, -1022}, "epsilon": {-23, -52}}
 	if exponent, ok := exponents[e.Name]; ok {
@@ -89,7 +90,7 @@ func numericLimit(e *parser.Apply, t fortran.Type) Expr {
 	return limit
 }
 
-func numericModel(e *parser.Apply, t fortran.Type) int64 {
+func numericModel(e *syntax.Apply, t fortran.Type) int64 {
 	var answers map[string]int64
 	switch bits := 8 * t.Bytes(); {
 	case t.Base == fortran.Integer:
@@ -105,7 +106,7 @@ func numericModel(e *parser.Apply, t fortran.Type) int64 {
 	return answers[e.Name]
 }
 
-func (b *builder) shapeInquiry(e *parser.Apply) *value {
+func (b *builder) shapeInquiry(e *syntax.Apply) *value {
 	args := arguments(e, 1, "", "dim", "kind")
 	array := b.value(args[0])
 	if array.rank() == 0 && e.Name != "shape" || array.base != nil && array.base.Inferred {
@@ -115,7 +116,7 @@ func (b *builder) shapeInquiry(e *parser.Apply) *value {
 	if args[2] != nil {
 		t = withKind(fortran.Integer, b.integerConstant(args[2]), args[2].Pos())
 	}
-	answer := func(dim int) Expr {
+	answer := func(dim int) tree.Expr {
 		if e.Name == "lbound" {
 			return array.lows[dim]
 		}
@@ -130,7 +131,7 @@ func (b *builder) shapeInquiry(e *parser.Apply) *value {
 	case e.Name == "size":
 		return scalar(grouped(exactly(sizeOf(array, e.At), t)))
 	}
-	answers := make([]Expr, array.rank())
+	answers := make([]tree.Expr, array.rank())
 	for dim := range answers {
 		answers[dim] = grouped(answer(dim))
 	}
@@ -138,7 +139,7 @@ func (b *builder) shapeInquiry(e *parser.Apply) *value {
 }
 
 // dimensionOf evaluates a dim argument, and counts from 0. It may pass the rank by some extra.
-func (b *builder) dimensionOf(array *value, written parser.Expr, extra int) int {
+func (b *builder) dimensionOf(array *value, written syntax.Expr, extra int) int {
 	dim := b.integerConstant(written)
 	if dim < 1 || dim > int64(array.rank()+extra) {
 		diag.Raise(diag.Errorf(written.Pos(), "this array has no dimension %d", dim).Hint("give a number from 1 to %d", array.rank()+extra))

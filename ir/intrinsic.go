@@ -5,14 +5,15 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 var unreadIntrinsics = []string{"findloc", "pack", "unpack", "transfer", "associated", "null", "loc", "c_loc", "nearest", "spacing", "ishftc", "ibits", "storage_size"}
 
 // intrinsic lowers a call of an intrinsic function, or returns nil if there is none by that name.
-func (b *builder) intrinsic(e *parser.Apply) *value {
-	for _, family := range []func(*parser.Apply) *value{b.inquiry, b.elemental, b.reduction, b.transformation, b.surroundingFunction} {
+func (b *builder) intrinsic(e *syntax.Apply) *value {
+	for _, family := range []func(*syntax.Apply) *value{b.inquiry, b.elemental, b.reduction, b.transformation, b.surroundingFunction} {
 		if result := family(e); result != nil {
 			return result
 		}
@@ -25,10 +26,10 @@ func (b *builder) intrinsic(e *parser.Apply) *value {
 
 // arguments matches the actual arguments to the named ones. The first
 // required of them must be given; the others are nil if they are not.
-func arguments(e *parser.Apply, required int, names ...string) []parser.Expr {
-	args := make([]parser.Expr, len(names))
+func arguments(e *syntax.Apply, required int, names ...string) []syntax.Expr {
+	args := make([]syntax.Expr, len(names))
 	for place, arg := range e.Args {
-		if keyword, ok := arg.(*parser.Keyword); ok {
+		if keyword, ok := arg.(*syntax.Keyword); ok {
 			if arg = keyword.Value; place >= len(names) || names[place] != "" || slices.Contains(names, keyword.Name) {
 				place = slices.Index(names, keyword.Name)
 			}
@@ -45,25 +46,25 @@ func arguments(e *parser.Apply, required int, names ...string) []parser.Expr {
 }
 
 // optional lowers an argument that may be left out, here or by the routine's own caller.
-func (b *builder) optional(arg parser.Expr) *value {
-	if name, ok := arg.(*parser.Name); arg == nil || ok && b.enter(name).absent {
+func (b *builder) optional(arg syntax.Expr) *value {
+	if name, ok := arg.(*syntax.Name); arg == nil || ok && b.enter(name).absent {
 		return nil
 	}
 	return b.value(arg)
 }
 
-func (b *builder) elemental(e *parser.Apply) *value {
+func (b *builder) elemental(e *syntax.Apply) *value {
 	name, kind := e.Name, uint8(0)
 	switch name {
 	case "dcmplx":
 		name, kind = "cmplx", fortran.DoubleComplex.Kind
 	case "complex":
 		args := arguments(e, 2, "x", "y")
-		return b.elementwise(e.At, func(x []Expr) Expr {
-			return costed(kindCall("cmplx", max(operator("+", e.At, x[0], x[1]).typ.Kind, fortran.DefaultComplex.Kind), e.At, x...))
+		return b.elementwise(e.At, func(x []tree.Expr) tree.Expr {
+			return costed(kindCall("cmplx", max(operator("+", e.At, x[0], x[1]).Typ.Kind, fortran.DefaultComplex.Kind), e.At, x...))
 		}, b.value(args[0]), b.value(args[1]))
 	case "isnan", "ieee_is_nan":
-		return b.elementwise(e.At, func(x []Expr) Expr { return costed(operator("/=", e.At, grouped(x[0]), grouped(x[0]))) }, b.value(arguments(e, 1, "x")[0]))
+		return b.elementwise(e.At, func(x []tree.Expr) tree.Expr { return costed(operator("/=", e.At, grouped(x[0]), grouped(x[0]))) }, b.value(arguments(e, 1, "x")[0]))
 	case fortran.Random, fortran.Clock:
 		return nil
 	}
@@ -89,11 +90,11 @@ func (b *builder) elemental(e *parser.Apply) *value {
 	if len(written) > count && written[count] != nil {
 		kind = withKind(intrinsic.Gives.Base, b.integerConstant(written[count]), written[count].Pos()).Kind
 	}
-	return b.elementwise(e.At, func(x []Expr) Expr { return costed(kindCall(name, kind, e.At, x...)) }, args...)
+	return b.elementwise(e.At, func(x []tree.Expr) tree.Expr { return costed(kindCall(name, kind, e.At, x...)) }, args...)
 }
 
 // costed counts an operation as one that the user wrote.
-func costed(op *Op) *Op {
-	op.flops = 1
+func costed(op *tree.Op) *tree.Op {
+	op.Flops = 1
 	return op
 }

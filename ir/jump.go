@@ -6,7 +6,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // Every jump becomes an exit or a cycle. Where there is no loop to leave, as
@@ -15,13 +16,13 @@ import (
 
 // landing is a place that jumps go to.
 type landing struct {
-	loop    *Do
-	kind    JumpKind
+	loop    *tree.Do
+	kind    tree.JumpKind
 	arrival flow
 	jumps   int
 }
 
-func newLanding(loop *Do, kind JumpKind) *landing {
+func newLanding(loop *tree.Do, kind tree.JumpKind) *landing {
 	return &landing{loop: loop, kind: kind, arrival: flow{dead: true}}
 }
 
@@ -29,10 +30,10 @@ func newLanding(loop *Do, kind JumpKind) *landing {
 type construct struct {
 	outer       *construct
 	exit, cycle *landing
-	do          *parser.Do
-	region      *parser.Region
-	segment     *Ref // says where a region with several segments is entered
-	forced      bool // --trips says how often it runs
+	do          *syntax.Do
+	region      *syntax.Region
+	segment     *tree.Ref // says where a region with several segments is entered
+	forced      bool      // --trips says how often it runs
 }
 
 func (b *builder) inside(c construct, lower func()) {
@@ -42,20 +43,20 @@ func (b *builder) inside(c construct, lower func()) {
 
 // once lowers statements that jumps may leave.
 func (b *builder) once(at diag.Pos, lower func(out *landing)) {
-	out := newLanding(&Do{Common: placed(at), Once: true}, Exit)
+	out := newLanding(&tree.Do{Common: tree.Placed(at), Once: true}, tree.Exit)
 	body := out.untangled(b.nested(func() { lower(out) }))
 	if b.flow = joined(out.arrival, b.flow, meet); out.jumps == 0 {
 		*b.out = append(*b.out, body...)
 		return
 	}
-	out.loop.Body = slices.Concat(body, []Stmt{&Jump{Common: placed(at), Kind: Exit, Loop: out.loop}})
+	out.loop.Body = slices.Concat(body, []tree.Stmt{&tree.Jump{Common: tree.Placed(at), Kind: tree.Exit, Loop: out.loop}})
 	b.emit(out.loop)
 }
 
 // untangled drops the jumps to the end of body that a branch can do without.
-func (l *landing) untangled(body []Stmt) []Stmt {
+func (l *landing) untangled(body []tree.Stmt) []tree.Stmt {
 	for i := 0; i < len(body) && l.jumps > 0; i++ {
-		branch, branches := body[i].(*If)
+		branch, branches := body[i].(*tree.If)
 		switch rest := body[i+1:]; {
 		case !branches && l.ends(body[i:i+1]):
 			l.jumps--
@@ -77,21 +78,21 @@ func (l *landing) untangled(body []Stmt) []Stmt {
 }
 
 // ends reports whether every path through body ends with a jump to here.
-func (l *landing) ends(body []Stmt) bool {
+func (l *landing) ends(body []tree.Stmt) bool {
 	if len(body) == 0 {
 		return false
 	}
 	switch last := body[len(body)-1].(type) {
-	case *Jump:
+	case *tree.Jump:
 		return last.Loop == l.loop && last.Kind == l.kind
-	case *If:
+	case *tree.If:
 		return l.ends(last.Then) && l.ends(last.Else)
 	}
 	return false
 }
 
 // jumpTo writes a jump to a landing of the construct c. With nil for both, it writes a stop.
-func (b *builder) jumpTo(c *construct, l *landing, jump *Jump) {
+func (b *builder) jumpTo(c *construct, l *landing, jump *tree.Jump) {
 	for left := b.open; left != nil && (left != c || l == c.exit); left = left.outer {
 		if b.spared = left.forced; b.spared || left == c {
 			break
@@ -107,8 +108,8 @@ func (b *builder) jumpTo(c *construct, l *landing, jump *Jump) {
 	b.dead = true
 }
 
-func (b *builder) jump(s *parser.Jump) {
-	jump, c := &Jump{Common: placed(s.At)}, b.open
+func (b *builder) jump(s *syntax.Jump) {
+	jump, c := &tree.Jump{Common: tree.Placed(s.At)}, b.open
 	switch s.Keyword {
 	case "return":
 		for c.do != nil || c.region != nil {
@@ -128,7 +129,7 @@ func (b *builder) jump(s *parser.Jump) {
 	}
 }
 
-func (b *builder) stop(keyword string, code parser.Expr, at diag.Pos) {
+func (b *builder) stop(keyword string, code syntax.Expr, at diag.Pos) {
 	if code != nil {
 		e := b.expr(code)
 		if known, ok := b.evaluate(e); ok && e.Type().Base == fortran.Integer {
@@ -137,10 +138,10 @@ func (b *builder) stop(keyword string, code parser.Expr, at diag.Pos) {
 			keyword += " " + e.Type().Literal(known)
 		}
 	}
-	b.jumpTo(nil, nil, &Jump{Common: placed(at), Kind: Stop, Text: keyword})
+	b.jumpTo(nil, nil, &tree.Jump{Common: tree.Placed(at), Kind: tree.Stop, Text: keyword})
 }
 
-func (b *builder) region(s *parser.Region) {
+func (b *builder) region(s *syntax.Region) {
 	if !s.Repeats {
 		b.once(s.At, func(out *landing) {
 			b.inside(construct{exit: out, region: s}, func() { b.block(slices.Concat(s.Segments...)) })
@@ -149,8 +150,8 @@ func (b *builder) region(s *parser.Region) {
 	}
 	c := construct{region: s}
 	if len(s.Segments) > 1 {
-		c.segment = reference(b.temporary("segment", fortran.DefaultInteger, s.At), s.At, nil)
-		b.set(c.segment, integerLiteral(0, s.At))
+		c.segment = tree.Reference(b.temporary("segment", fortran.DefaultInteger, s.At), s.At, nil)
+		b.set(c.segment, tree.IntegerLiteral(0, s.At))
 	}
 	b.repeat(repetition{at: s.At, construct: c, seeds: slices.Concat(s.Segments...), body: func() {
 		for number, segment := range s.Segments {
@@ -158,18 +159,18 @@ func (b *builder) region(s *parser.Region) {
 				b.block(segment)
 				continue
 			}
-			entered, silent := operator("<=", s.At, b.read(c.segment), integerLiteral(int64(number), s.At)), b.silent
+			entered, silent := operator("<=", s.At, b.read(c.segment), tree.IntegerLiteral(int64(number), s.At)), b.silent
 			b.silently(func() {
 				b.choose(s.At, entered, func() { b.within(func(c *context) { c.silent = silent }, func() { b.block(segment) }) }, func() {})
 			})
 		}
 		if !b.dead {
-			b.jumpTo(b.open, b.open.exit, &Jump{Common: placed(s.At)})
+			b.jumpTo(b.open, b.open.exit, &tree.Jump{Common: tree.Placed(s.At)})
 		}
 	}})
 }
 
-func (b *builder) goTo(s *parser.Goto) {
+func (b *builder) goTo(s *syntax.Goto) {
 	if s.Region == nil {
 		refuse(diag.Errorf(s.At, "this jump to the label %d goes into a block, or nowhere", s.Label).Hint("move the label out of the block"))
 	}
@@ -178,11 +179,11 @@ func (b *builder) goTo(s *parser.Goto) {
 		c = c.outer
 	}
 	if s.Segment == len(s.Region.Segments) {
-		b.jumpTo(c, c.exit, &Jump{Common: placed(s.At)})
+		b.jumpTo(c, c.exit, &tree.Jump{Common: tree.Placed(s.At)})
 		return
 	}
 	if c.segment != nil {
-		b.set(c.segment, integerLiteral(int64(s.Segment), s.At))
+		b.set(c.segment, tree.IntegerLiteral(int64(s.Segment), s.At))
 	}
-	b.jumpTo(c, c.cycle, &Jump{Common: placed(s.At)})
+	b.jumpTo(c, c.cycle, &tree.Jump{Common: tree.Placed(s.At)})
 }

@@ -5,6 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
+	"distsim/internal/tree"
 )
 
 // The subscripts that distsim composes are tidied, so that they read as a
@@ -12,7 +13,7 @@ import (
 
 type term struct {
 	factor int64
-	of     Expr
+	of     tree.Expr
 }
 
 // linear is a constant plus multiples of expressions.
@@ -21,22 +22,22 @@ type linear struct {
 	terms    []term
 }
 
-func linearOf(e Expr) linear {
-	if n, known := ValueOf(e); known {
+func linearOf(e tree.Expr) linear {
+	if n, known := tree.ValueOf(e); known {
 		return linear{constant: n.Int()}
 	}
-	e = bare(e)
-	op, ok := e.(*Op)
-	if ok && op.Form == Operator && (op.Name == "+" || op.Name == "-") {
+	e = tree.Bare(e)
+	op, ok := e.(*tree.Op)
+	if ok && op.Form == tree.Operator && (op.Name == "+" || op.Name == "-") {
 		var left linear
 		if len(op.Args) == 2 {
 			left = linearOf(op.Args[0])
 		}
 		return left.plus(linearOf(op.Args[len(op.Args)-1]), map[bool]int64{true: 1, false: -1}[op.Name == "+"])
 	}
-	if ok && op.Form == Operator && op.Name == "*" {
+	if ok && op.Form == tree.Operator && op.Name == "*" {
 		for side, arg := range op.Args {
-			if n, known := ValueOf(arg); known {
+			if n, known := tree.ValueOf(arg); known {
 				return linear{}.plus(linearOf(op.Args[1-side]), n.Int())
 			}
 		}
@@ -47,7 +48,7 @@ func linearOf(e Expr) linear {
 func (l linear) plus(other linear, times int64) linear {
 	sum := linear{l.constant + times*other.constant, slices.Clone(l.terms)}
 	for _, t := range other.terms {
-		if twin := slices.IndexFunc(sum.terms, func(u term) bool { return same(u.of, t.of) }); twin >= 0 {
+		if twin := slices.IndexFunc(sum.terms, func(u term) bool { return tree.Same(u.of, t.of) }); twin >= 0 {
 			sum.terms[twin].factor += times * t.factor
 		} else {
 			sum.terms = append(sum.terms, term{times * t.factor, t.of})
@@ -57,8 +58,8 @@ func (l linear) plus(other linear, times int64) linear {
 	return sum
 }
 
-func (l linear) expr(at diag.Pos) (sum Expr) {
-	attach := func(factor int64, part Expr) {
+func (l linear) expr(at diag.Pos) (sum tree.Expr) {
+	attach := func(factor int64, part tree.Expr) {
 		switch {
 		case sum == nil && factor > 0:
 			sum = part
@@ -71,90 +72,85 @@ func (l linear) expr(at diag.Pos) (sum Expr) {
 		}
 	}
 	if len(l.terms) == 0 || l.terms[0].factor < 0 && l.constant > 0 {
-		sum, l.constant = integerLiteral(l.constant, at), 0
+		sum, l.constant = tree.IntegerLiteral(l.constant, at), 0
 	}
 	for _, t := range l.terms {
 		part := t.of
 		if t.factor != 1 && t.factor != -1 {
-			part = operator("*", at, integerLiteral(max(t.factor, -t.factor), at), grouped(part))
+			part = operator("*", at, tree.IntegerLiteral(max(t.factor, -t.factor), at), grouped(part))
 		}
 		attach(t.factor, part)
 	}
 	if l.constant != 0 {
-		attach(l.constant, integerLiteral(max(l.constant, -l.constant), at))
+		attach(l.constant, tree.IntegerLiteral(max(l.constant, -l.constant), at))
 	}
 	return sum
 }
 
-func added(a, b Expr) Expr {
-	if isConstant(b, 0) {
+func added(a, b tree.Expr) tree.Expr {
+	if tree.IsConstant(b, 0) {
 		return a
 	}
 	return linearOf(a).plus(linearOf(b), 1).expr(a.Pos())
 }
 
-func subtracted(a, b Expr) Expr {
-	if isConstant(b, 0) {
+func subtracted(a, b tree.Expr) tree.Expr {
+	if tree.IsConstant(b, 0) {
 		return a
 	}
 	return linearOf(a).plus(linearOf(b), -1).expr(a.Pos())
 }
 
-func shifted(e Expr, by int64) Expr { return added(e, integerLiteral(by, e.Pos())) }
+func shifted(e tree.Expr, by int64) tree.Expr { return added(e, tree.IntegerLiteral(by, e.Pos())) }
 
-func multiplied(a, b Expr) Expr {
+func multiplied(a, b tree.Expr) tree.Expr {
 	return linearOf(operator("*", a.Pos(), grouped(a), grouped(b))).expr(a.Pos())
 }
 
-func divided(a, b Expr) Expr {
-	if isConstant(b, 1) {
+func divided(a, b tree.Expr) tree.Expr {
+	if tree.IsConstant(b, 1) {
 		return a
 	}
 	return tidy(operator("/", a.Pos(), grouped(a), grouped(b)))
 }
 
 // tidy writes a known integer as a number.
-func tidy(e Expr) Expr {
-	if n, known := ValueOf(e); known {
-		return integerLiteral(n.Int(), e.Pos())
+func tidy(e tree.Expr) tree.Expr {
+	if n, known := tree.ValueOf(e); known {
+		return tree.IntegerLiteral(n.Int(), e.Pos())
 	}
 	return e
 }
 
-func greater(a, b Expr) Expr { return tidy(intrinsicCall("max", a.Pos(), alike(a, b)...)) }
-func lesser(a, b Expr) Expr  { return tidy(intrinsicCall("min", a.Pos(), alike(a, b)...)) }
+func greater(a, b tree.Expr) tree.Expr { return tidy(intrinsicCall("max", a.Pos(), alike(a, b)...)) }
+func lesser(a, b tree.Expr) tree.Expr  { return tidy(intrinsicCall("min", a.Pos(), alike(a, b)...)) }
 
 // alike gives two integers one kind, as the arguments of an intrinsic must have.
-func alike(a, b Expr) []Expr {
+func alike(a, b tree.Expr) []tree.Expr {
 	t := fortran.Type{Base: fortran.Integer, Kind: max(a.Type().Kind, b.Type().Kind)}
-	return []Expr{exactly(a, t), exactly(b, t)}
+	return []tree.Expr{exactly(a, t), exactly(b, t)}
 }
 
 // tripsOf counts first, first+step and so on up to last. It is negative for some empty ranges.
-func tripsOf(first, last, step Expr) Expr {
+func tripsOf(first, last, step tree.Expr) tree.Expr {
 	trips := divided(added(subtracted(last, first), step), step)
-	if n, known := ValueOf(trips); known && n.Int() < 0 {
-		return integerLiteral(0, first.Pos())
+	if n, known := tree.ValueOf(trips); known && n.Int() < 0 {
+		return tree.IntegerLiteral(0, first.Pos())
 	}
 	return trips
 }
 
 // nonNegative makes a count of what tripsOf gave.
-func nonNegative(e Expr) Expr { return greater(e, integerLiteral(0, e.Pos())) }
-
-func isConstant(e Expr, n int64) bool {
-	value, constant := ValueOf(e)
-	return constant && value.Int() == n
-}
+func nonNegative(e tree.Expr) tree.Expr { return greater(e, tree.IntegerLiteral(0, e.Pos())) }
 
 // grouped puts parentheses around what could come apart as an operand.
-func grouped(e Expr) Expr {
-	op, ok := e.(*Op)
-	if ok && op.Form == Conversion {
-		op, ok = op.Args[0].(*Op)
+func grouped(e tree.Expr) tree.Expr {
+	op, ok := e.(*tree.Op)
+	if ok && op.Form == tree.Conversion {
+		op, ok = op.Args[0].(*tree.Op)
 	}
-	if ok && op.Form == Operator {
-		return identity(Parentheses, e.Pos(), e)
+	if ok && op.Form == tree.Operator {
+		return identity(tree.Parentheses, e.Pos(), e)
 	}
 	return e
 }

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"distsim/internal/fortran"
+	"distsim/internal/tree"
 )
 
 // link finishes the program. It drops what lowering made and nothing needs,
 // gives each statement expressions of its own, and ties the loops together.
 func (b *builder) link() {
-	Inspect(b.Body, func(s Stmt) {
-		if r, ok := s.(*Read); ok && r.File != nil {
+	tree.Inspect(b.Body, func(s tree.Stmt) {
+		if r, ok := s.(*tree.Read); ok && r.File != nil {
 			r.File.Streamed = true
 		}
 		if r, ok := s.(*Remap); ok {
@@ -19,18 +20,18 @@ func (b *builder) link() {
 	})
 	for b.prune() {
 	}
-	used := map[*Var]bool{}
-	Inspect(b.Body, func(s Stmt) {
-		rewrite(s, func(e Expr) Expr {
+	used := map[*tree.Var]bool{}
+	tree.Inspect(b.Body, func(s tree.Stmt) {
+		rewrite(s, func(e tree.Expr) tree.Expr {
 			used[variableOf(e)] = true
 			return e
 		})
 		switch s := s.(type) {
-		case *Assign:
+		case *tree.Assign:
 			noteAssignment(s)
-		case *Do:
+		case *tree.Do:
 			if s.Index != nil {
-				used[s.Index], s.Index.Assigned, s.Index.constant = true, true, nil
+				used[s.Index], s.Index.Assigned, s.Index.Only = true, true, nil
 			}
 		}
 	})
@@ -42,59 +43,59 @@ func (b *builder) link() {
 }
 
 // variableOf is the variable or constant that e is the name of, or nil.
-func variableOf(e Expr) *Var {
+func variableOf(e tree.Expr) *tree.Var {
 	switch e := e.(type) {
-	case *Ref:
+	case *tree.Ref:
 		return e.Var
-	case *Op:
+	case *tree.Op:
 		return e.Var
-	case *Const:
+	case *tree.Const:
 		return e.Var
 	}
 	return nil
 }
 
-func noteAssignment(a *Assign) {
+func noteAssignment(a *tree.Assign) {
 	v := a.Target.Var
-	known, isKnown := ValueOf(a.Value)
-	if isKnown && v.Rank() == 0 && (!v.Assigned || v.constant != nil && *v.constant == known) {
-		v.constant = &known
+	known, isKnown := tree.ValueOf(a.Value)
+	if isKnown && v.Rank() == 0 && (!v.Assigned || v.Only != nil && *v.Only == known) {
+		v.Only = &known
 	} else {
-		v.constant = nil
+		v.Only = nil
 	}
 	v.Assigned = true
 }
 
 // prune drops the statements that neither cost nor do anything, and reports whether there were any.
 func (b *builder) prune() (pruned bool) {
-	read := map[*Var]bool{}
-	var note func(e Expr)
-	note = func(e Expr) {
+	read := map[*tree.Var]bool{}
+	var note func(e tree.Expr)
+	note = func(e tree.Expr) {
 		read[variableOf(e)] = true
 		switch e := e.(type) {
-		case *Ref:
+		case *tree.Ref:
 			for _, subscript := range e.Subscripts {
 				note(subscript)
 			}
-		case *Op:
+		case *tree.Op:
 			for _, arg := range e.Args {
 				note(arg)
 			}
 		}
 	}
-	Inspect(b.Body, func(s Stmt) {
+	tree.Inspect(b.Body, func(s tree.Stmt) {
 		exprs := s.Exprs()
-		if a, ok := s.(*Assign); ok {
+		if a, ok := s.(*tree.Assign); ok {
 			exprs = append(exprs[1:], a.Target.Subscripts...)
 		}
 		for _, e := range exprs {
 			note(e)
 		}
 	})
-	var sift func(body *[]Stmt)
-	sift = func(body *[]Stmt) {
-		*body = slices.DeleteFunc(*body, func(s Stmt) bool {
-			for _, block := range Blocks(s) {
+	var sift func(body *[]tree.Stmt)
+	sift = func(body *[]tree.Stmt) {
+		*body = slices.DeleteFunc(*body, func(s tree.Stmt) bool {
+			for _, block := range tree.Blocks(s) {
 				sift(block)
 			}
 			_, marks := s.(*Remap)
@@ -107,31 +108,31 @@ func (b *builder) prune() (pruned bool) {
 	return pruned
 }
 
-func idle(s Stmt, read map[*Var]bool) bool {
+func idle(s tree.Stmt, read map[*tree.Var]bool) bool {
 	switch s := s.(type) {
-	case *Assign:
-		return s.Free && !read[s.Target.Var] && (s.Untimed || s.Flops == 0 && !mentions(s.Value, isElement))
-	case *If:
+	case *tree.Assign:
+		return s.Free && !read[s.Target.Var] && (s.Untimed || s.Flops == 0 && !tree.Mentions(s.Value, tree.IsElement))
+	case *tree.If:
 		return s.Moot() && s.Untimed
-	case *Do:
+	case *tree.Do:
 		return len(s.Body) == 0 && s.Index != nil && s.Index.Hidden()
-	case *Seek:
+	case *tree.Seek:
 		return !s.File.Streamed
-	case *Print:
+	case *tree.Print:
 		return s.Keyword != "write" && !s.File.Written
 	}
 	return false
 }
 
-func tie(body []Stmt, around *Do) {
+func tie(body []tree.Stmt, around *tree.Do) {
 	for _, s := range body {
 		inner := around
 		switch s := s.(type) {
-		case *Do:
+		case *tree.Do:
 			if s.Outer, s.Depth, inner = around, 1, s; around != nil {
 				s.Depth += around.Depth
 			}
-		case *Jump:
+		case *tree.Jump:
 			for loop := around; loop != nil; loop = loop.Outer {
 				if loop.Left = true; loop == s.Loop {
 					break
@@ -141,14 +142,14 @@ func tie(body []Stmt, around *Do) {
 				s.Loop.Name = "outer"
 			}
 		}
-		for _, block := range Blocks(s) {
+		for _, block := range tree.Blocks(s) {
 			tie(*block, inner)
 		}
 	}
 }
 
 // keepVariables keeps what statements use, and what a layout may name.
-func (b *builder) keepVariables(used map[*Var]bool) {
+func (b *builder) keepVariables(used map[*tree.Var]bool) {
 	for _, dummy := range b.Dummies {
 		used[dummy.Actual] = true
 	}
@@ -163,14 +164,14 @@ func (b *builder) keepVariables(used map[*Var]bool) {
 	}
 	for label, vars := range b.labels {
 		// Of several shapes, those that no statement has were only tried.
-		tried := len(vars) > 1 && slices.ContainsFunc(vars, func(v *Var) bool { return used[v] })
+		tried := len(vars) > 1 && slices.ContainsFunc(vars, func(v *tree.Var) bool { return used[v] })
 		for _, v := range vars {
-			used[v] = used[v] || !tried && (v.standing != local || v.Rank() > 0 && slices.ContainsFunc(b.gathered, names(label)))
+			used[v] = used[v] || !tried && (v.Standing != tree.Local || v.Rank() > 0 && slices.ContainsFunc(b.gathered, names(label)))
 		}
 	}
-	b.Vars = slices.DeleteFunc(b.Vars, func(v *Var) bool { return !used[v] })
+	b.Vars = slices.DeleteFunc(b.Vars, func(v *tree.Var) bool { return !used[v] })
 	for label, vars := range b.labels {
-		b.labels[label] = slices.DeleteFunc(vars, func(v *Var) bool { return !used[v] })
+		b.labels[label] = slices.DeleteFunc(vars, func(v *tree.Var) bool { return !used[v] })
 	}
 	for id, v := range b.Vars {
 		v.ID = id
@@ -182,7 +183,7 @@ func (b *builder) noteEarlyStop() {
 	if len(b.Body) == 0 {
 		return
 	}
-	stop, ok := b.Body[len(b.Body)-1].(*Jump)
+	stop, ok := b.Body[len(b.Body)-1].(*tree.Jump)
 	if body := b.entry.unit.Body; ok && !slices.ContainsFunc(body, at(stop.At)) {
 		b.note("the run ends early, at the stop at %s", stop.At)
 	}

@@ -7,7 +7,8 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // mostUnrolled bounds the iterations of a loop that is unrolled because something in it must be known.
@@ -20,24 +21,24 @@ const unrollingBudget = 200_000
 type repetition struct {
 	at diag.Pos
 	construct
-	index             *Ref // nil if it has none
-	first, last, step Expr
-	seeds             []parser.Stmt // its statements, to see what they assign
-	promise           *Promise
+	index             *tree.Ref // nil if it has none
+	first, last, step tree.Expr
+	seeds             []syntax.Stmt // its statements, to see what they assign
+	promise           *tree.Promise
 	body              func()
 	after             func() // follows the last iteration; may be nil
 }
 
-func (b *builder) do(s *parser.Do) {
+func (b *builder) do(s *syntax.Do) {
 	promise := b.promise
 	b.promise = nil
 	r := repetition{at: s.At, promise: promise, construct: construct{do: s}, seeds: s.Body, body: func() {
 		if s.While != nil {
-			b.choose(s.At, b.condition(s.While), func() {}, func() { b.jumpTo(b.open, b.open.exit, &Jump{Common: placed(s.At)}) })
+			b.choose(s.At, b.condition(s.While), func() {}, func() { b.jumpTo(b.open, b.open.exit, &tree.Jump{Common: tree.Placed(s.At)}) })
 		}
 		b.block(s.Body)
 	}}
-	if s.Control != nil && b.target(s.Control.Index).typ.Base == fortran.Real {
+	if s.Control != nil && b.scalarTarget(s.Control.Index).typ.Base == fortran.Real {
 		b.realControl(&r, s.Control)
 	} else if s.Control != nil {
 		r.first, r.last, r.step = b.limits(s.Control)
@@ -47,15 +48,15 @@ func (b *builder) do(s *parser.Do) {
 }
 
 // realControl counts the trips of a loop with a real index, which Fortran 77 allows.
-func (b *builder) realControl(r *repetition, control *parser.LoopControl) {
+func (b *builder) realControl(r *repetition, control *syntax.LoopControl) {
 	index, body := b.target(control.Index), r.body
-	once := func(e Expr) Expr { return b.held(exactly(e, index.typ), 0) }
-	next, step := once(b.expr(control.First)), once(integerLiteral(1, r.at))
+	once := func(e tree.Expr) tree.Expr { return b.held(exactly(e, index.typ), 0) }
+	next, step := once(b.expr(control.First)), once(tree.IntegerLiteral(1, r.at))
 	if control.Step != nil {
 		step = once(b.expr(control.Step))
 	}
 	span := operator("+", r.at, operator("-", r.at, b.read(once(b.expr(control.Last))), b.read(next)), b.read(step))
-	r.index, r.first = reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), integerLiteral(1, r.at)
+	r.index, r.first = tree.Reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), tree.IntegerLiteral(1, r.at)
 	r.last = exactly(operator("/", r.at, grouped(span), b.read(step)), fortran.DefaultInteger)
 	r.body = func() {
 		b.set(index.at(nil), next)
@@ -65,8 +66,8 @@ func (b *builder) realControl(r *repetition, control *parser.LoopControl) {
 	r.after = func() { b.set(index.at(nil), next) }
 }
 
-func (b *builder) limits(control *parser.LoopControl) (first, last, step Expr) {
-	limit := func(written parser.Expr) Expr {
+func (b *builder) limits(control *syntax.LoopControl) (first, last, step tree.Expr) {
+	limit := func(written syntax.Expr) tree.Expr {
 		v := b.value(written)
 		if v.typ.Base == fortran.Real { // as Fortran 77 allows
 			return exactly(b.single(v, written), fortran.DefaultInteger)
@@ -75,23 +76,28 @@ func (b *builder) limits(control *parser.LoopControl) (first, last, step Expr) {
 		return b.single(v, written)
 	}
 	if first, last = limit(control.First), limit(control.Last); control.Step != nil {
-		if step = limit(control.Step); isConstant(step, 0) && b.conditions == 0 {
-			diag.Raise(ZeroStep(control.Step.Pos()))
+		if step = limit(control.Step); tree.IsConstant(step, 0) && b.conditions == 0 {
+			diag.Raise(tree.ZeroStep(control.Step.Pos()))
 		}
 	}
 	return first, last, step
 }
 
-func (b *builder) loopIndex(name *parser.Name) *Ref {
+func (b *builder) scalarTarget(name *syntax.Name) *value {
 	v := b.target(name)
 	if v.rank() > 0 {
 		b.single(v, name) // to report it
 	}
-	index, _ := v.at(nil).(*Ref)
+	return v
+}
+
+func (b *builder) loopIndex(name *syntax.Name) *tree.Ref {
+	v := b.scalarTarget(name)
+	index, _ := v.at(nil).(*tree.Ref)
 	if v.typ.Base != fortran.Integer {
 		diag.Raise(diag.Errorf(name.At, "the loop index %s is %s, not an integer", name.Text, v.typ).Hint("declare it: integer %s", name.Text))
 	}
-	if isElement(index) {
+	if tree.IsElement(index) {
 		refuse(diag.Errorf(name.At, "the loop index %s stands for an array element here", name.Text).Hint("pass a scalar variable"))
 	}
 	b.requireUnset(b.settingOf(index), index)
@@ -133,7 +139,7 @@ func (b *builder) workedOut(r repetition) bool {
 	err := diag.Catch(func() {
 		b.unrolled(r, undecided, func() {
 			for _, s := range (*b.out)[checked:] {
-				if len(Elements(s)) > 0 || slices.ContainsFunc(Blocks(s), func(block *[]Stmt) bool { return len(*block) > 0 }) {
+				if len(tree.Elements(s)) > 0 || slices.ContainsFunc(tree.Blocks(s), func(block *[]tree.Stmt) bool { return len(*block) > 0 }) {
 					diag.Raise(undecided)
 				}
 			}
@@ -152,9 +158,9 @@ func (b *builder) force(r *repetition) {
 		return
 	}
 	if r.index == nil {
-		r.index, r.first = reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), integerLiteral(1, r.at)
+		r.index, r.first = tree.Reference(b.temporary("trip", fortran.DefaultInteger, r.at), r.at, nil), tree.IntegerLiteral(1, r.at)
 	}
-	var span Expr = integerLiteral(trips-1, r.at)
+	var span tree.Expr = tree.IntegerLiteral(trips-1, r.at)
 	if r.first, r.step = b.steady(r.first), b.steady(r.step); r.step != nil {
 		span = multiplied(span, r.step)
 	}
@@ -162,7 +168,7 @@ func (b *builder) force(r *repetition) {
 }
 
 func (b *builder) rolled(r repetition) {
-	loop := &Do{Common: placed(r.at), First: r.first, Last: r.last, Step: r.step, Promise: r.promise}
+	loop := &tree.Do{Common: tree.Placed(r.at), First: r.first, Last: r.last, Step: r.step, Promise: r.promise}
 	if r.do != nil {
 		loop.Name = r.do.Name
 	}
@@ -175,7 +181,7 @@ func (b *builder) rolled(r repetition) {
 		}
 	})
 	b.iterate(loop, func() {
-		r.exit, r.cycle = newLanding(loop, Exit), newLanding(loop, Cycle)
+		r.exit, r.cycle = newLanding(loop, tree.Exit), newLanding(loop, tree.Cycle)
 		b.inside(r.construct, r.body)
 		if b.spared {
 			b.flow = flow{facts: b.facts}
@@ -183,7 +189,7 @@ func (b *builder) rolled(r repetition) {
 		b.flow, *b.out = joined(b.flow, r.cycle.arrival, meet), r.cycle.untangled(*b.out)
 	})
 	if b.dead = loop.Index == nil; r.do != nil && r.do.While != nil && len(loop.Body) > 0 && !r.forced {
-		if test, ok := loop.Body[0].(*If); ok && test.At == r.at && !test.Moot() {
+		if test, ok := loop.Body[0].(*tree.If); ok && test.At == r.at && !test.Moot() {
 			loop.While = test
 		}
 	}
@@ -196,7 +202,7 @@ func (b *builder) rolled(r repetition) {
 // iterate lowers a loop's body, with the facts that hold at the start of every
 // iteration. It first supposes that they are those before the loop, and starts
 // again without each that the body turns out to change.
-func (b *builder) iterate(loop *Do, body func()) {
+func (b *builder) iterate(loop *tree.Do, body func()) {
 	key := site{b.path, loop.At, -1}
 	b.running[loop] = true
 	defer delete(b.running, loop)
@@ -213,11 +219,11 @@ func (b *builder) iterate(loop *Do, body func()) {
 		}
 		b.within(func(c *context) { c.conditions++ }, func() { loop.Body = b.nested(body) })
 		stable = true
-		b.flow = joined(head, b.flow, func(v *Var, first, later *fact) *fact {
+		b.flow = joined(head, b.flow, func(v *tree.Var, first, later *fact) *fact {
 			both := meet(v, first, later)
 			if both != first && (first == nil && (v.Init != nil || v.Patches != nil) || first != nil && !first.blank() || both.storage != nil) {
 				if stable = false; b.heads[key] == nil {
-					b.heads[key] = map[*Var]*fact{}
+					b.heads[key] = map[*tree.Var]*fact{}
 				}
 				if b.heads[key][v] != nil {
 					both = unknown
@@ -234,20 +240,20 @@ func (b *builder) iterate(loop *Do, body func()) {
 }
 
 // plainLoop writes a counted loop that nothing leaves.
-func (b *builder) plainLoop(loop *Do, body func(index Expr)) {
+func (b *builder) plainLoop(loop *tree.Do, body func(index tree.Expr)) {
 	b.iterate(loop, func() { body(indexOf(loop, loop.At)) })
 }
 
 // count writes a loop with an index of its own.
-func (b *builder) count(at diag.Pos, first, last Expr, body func(index Expr)) {
+func (b *builder) count(at diag.Pos, first, last tree.Expr, body func(index tree.Expr)) {
 	t := fortran.Type{Base: fortran.Integer, Kind: max(first.Type().Kind, last.Type().Kind, fortran.DefaultInteger.Kind)}
-	b.plainLoop(&Do{Common: placed(at), Index: b.temporary("i", t, at), First: first, Last: last}, body)
+	b.plainLoop(&tree.Do{Common: tree.Placed(at), Index: b.temporary("i", t, at), First: first, Last: last}, body)
 }
 
-func hasJumps(body []parser.Stmt) (found bool) {
-	parser.Inspect(body, func(s parser.Stmt) {
+func hasJumps(body []syntax.Stmt) (found bool) {
+	syntax.Inspect(body, func(s syntax.Stmt) {
 		switch s.(type) {
-		case *parser.Jump, *parser.Goto:
+		case *syntax.Jump, *syntax.Goto:
 			found = true
 		}
 	})
@@ -258,7 +264,7 @@ func hasJumps(body []parser.Stmt) (found bool) {
 func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 	first, step, trips := int64(0), int64(1), int64(mostUnrolled+1)
 	if r.index != nil {
-		known := func(e Expr) int64 {
+		known := func(e tree.Expr) int64 {
 			n, ok := b.evaluate(e)
 			if !ok {
 				diag.Raise(wanted)
@@ -269,7 +275,7 @@ func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 			step = known(r.step)
 		}
 		if step == 0 {
-			diag.Raise(ZeroStep(r.step.Pos()))
+			diag.Raise(tree.ZeroStep(r.step.Pos()))
 		}
 		// One that nothing can leave early need not be tried.
 		if trips = formula.Trips(first, known(r.last), step); trips > mostUnrolled && !hasJumps(r.seeds) {
@@ -279,7 +285,7 @@ func (b *builder) unrolled(r repetition, wanted unsettled, check func()) {
 	b.once(r.at, func(out *landing) {
 		for trip := int64(0); !b.dead; trip++ {
 			if r.index != nil {
-				b.set(r.index, integerLiteral(first+trip*step, r.at))
+				b.set(r.index, tree.IntegerLiteral(first+trip*step, r.at))
 			}
 			if trip == trips {
 				break

@@ -6,11 +6,12 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // block lowers statements, as far as the run can get. A faulty one is reported and left out.
-func (b *builder) block(source []parser.Stmt) {
+func (b *builder) block(source []syntax.Stmt) {
 	for _, s := range source {
 		if b.dead {
 			return
@@ -23,7 +24,7 @@ func (b *builder) block(source []parser.Stmt) {
 		b.context = outer
 		var lazy unsupported
 		if errors.As(err, &lazy) {
-			b.within(func(c *context) { c.inRegion = inRegion }, func() { b.emit(&Refusal{Common: placed(s.Pos()), Err: lazy.error}) })
+			b.within(func(c *context) { c.inRegion = inRegion }, func() { b.emit(&tree.Refusal{Common: tree.Placed(s.Pos()), Err: lazy.error}) })
 			b.dead = true
 			continue
 		}
@@ -35,43 +36,43 @@ func (b *builder) block(source []parser.Stmt) {
 	}
 }
 
-func (b *builder) statement(s parser.Stmt) {
+func (b *builder) statement(s syntax.Stmt) {
 	switch s := s.(type) {
-	case *parser.Assign:
+	case *syntax.Assign:
 		b.assign(s)
-	case *parser.Call:
+	case *syntax.Call:
 		b.subroutine(s.Apply)
-	case *parser.Allocate:
+	case *syntax.Allocate:
 		b.allocation(s)
-	case *parser.Do:
+	case *syntax.Do:
 		b.do(s)
-	case *parser.If:
+	case *syntax.If:
 		b.choose(s.At, b.condition(s.Condition), func() { b.block(s.Then) }, func() { b.block(s.Else) })
-	case *parser.Select:
+	case *syntax.Select:
 		b.selectCase(s)
-	case *parser.Where, *parser.Forall:
+	case *syntax.Where, *syntax.Forall:
 		b.promise = nil
-		b.masked([]parser.Stmt{s}, nil)
-	case *parser.Block:
+		b.masked([]syntax.Stmt{s}, nil)
+	case *syntax.Block:
 		b.construct(s)
-	case *parser.Jump:
+	case *syntax.Jump:
 		b.jump(s)
-	case *parser.Region:
+	case *syntax.Region:
 		b.region(s)
-	case *parser.Goto:
+	case *syntax.Goto:
 		b.goTo(s)
-	case *parser.Transfer:
+	case *syntax.Transfer:
 		b.within(func(c *context) { c.silent, c.timesCalls, c.transferDepth = true, !c.silent, len(b.running) }, func() { b.transfer(s) })
-	case *parser.Remap:
+	case *syntax.Remap:
 		b.remap(s)
-	case *parser.Independent:
-		b.promise = &Promise{At: s.At, New: b.variablesNamed(s.New), Reduced: b.variablesNamed(s.Reduction)}
-	case *parser.Unread:
+	case *syntax.Independent:
+		b.promise = &tree.Promise{At: s.At, New: b.variablesNamed(s.New), Reduced: b.variablesNamed(s.Reduction)}
+	case *syntax.Unread:
 		refuseUnread(s)
 	}
 }
 
-func (b *builder) variablesNamed(names []*parser.Name) (vars []*Var) {
+func (b *builder) variablesNamed(names []*syntax.Name) (vars []*tree.Var) {
 	for _, name := range names {
 		if v := b.name(name).base; v != nil {
 			vars = append(vars, v)
@@ -81,7 +82,7 @@ func (b *builder) variablesNamed(names []*parser.Name) (vars []*Var) {
 }
 
 // construct lowers a block or an associate.
-func (b *builder) construct(s *parser.Block) {
+func (b *builder) construct(s *syntax.Block) {
 	if b.outlines[s.At] == nil {
 		b.outlines[s.At] = newOutline(s.Specification)
 	}
@@ -93,7 +94,7 @@ func (b *builder) construct(s *parser.Block) {
 		} else if v.base == nil {
 			v = scalar(b.kept(v.at(nil)))
 		}
-		inner.bind(&parser.Name{Node: association.Node, Text: association.Name}, v)
+		inner.bind(&syntax.Name{Node: association.Node, Text: association.Name}, v)
 	}
 	b.scope = inner
 	b.openScope(inner)
@@ -102,20 +103,20 @@ func (b *builder) construct(s *parser.Block) {
 }
 
 // kept evaluates a scalar expression once.
-func (b *builder) kept(e Expr) Expr {
+func (b *builder) kept(e tree.Expr) tree.Expr {
 	known, isKnown := b.evaluate(e)
 	switch t := e.Type(); {
 	case isKnown && t.Finite(known):
-		fixed := constant(t, known, e.Pos())
-		fixed.variable = true // so that a test of it costs what it would of a variable
+		fixed := tree.Constant(t, known, e.Pos())
+		fixed.Variable = true // so that a test of it costs what it would of a variable
 		return fixed
 	case t.Base == fortran.Integer && definable(e):
 		return grouped(b.frozen(e))
 	}
-	return b.held(e, flopsOf(e))
+	return b.held(e, tree.FlopsOf(e))
 }
 
-func (b *builder) condition(e parser.Expr) Expr {
+func (b *builder) condition(e syntax.Expr) tree.Expr {
 	condition := b.expr(e)
 	if t := condition.Type(); t.Base != fortran.Logical {
 		diag.Raise(diag.Errorf(e.Pos(), "a condition must be logical, and this is %s", t).Hint("compare it with something, as in x /= 0"))
@@ -124,13 +125,13 @@ func (b *builder) condition(e parser.Expr) Expr {
 }
 
 // choose writes a branch. If the outcome is known, only the cost of the test and one arm remain.
-func (b *builder) choose(at diag.Pos, condition Expr, then, otherwise func()) {
-	branch := &If{Common: placed(at), Condition: convert(condition, fortran.Type{Base: fortran.Logical, Kind: condition.Type().Kind})}
-	if branch.Static = !mentions(condition, func(ref *Ref) bool { return ref.Loop == nil }); condition.varies() {
-		branch.Flops = flopsOf(condition)
+func (b *builder) choose(at diag.Pos, condition tree.Expr, then, otherwise func()) {
+	branch := &tree.If{Common: tree.Placed(at), Condition: convert(condition, fortran.Type{Base: fortran.Logical, Kind: condition.Type().Kind})}
+	if branch.Static = !tree.Mentions(condition, func(ref *tree.Ref) bool { return ref.Loop == nil }); condition.Varies() {
+		branch.Flops = tree.FlopsOf(condition)
 	}
 	if holds, known := b.truth(condition); known {
-		if branch.Flops > 0 || mentions(condition, isElement) {
+		if branch.Flops > 0 || tree.Mentions(condition, tree.IsElement) {
 			b.emit(branch)
 		}
 		if holds {
@@ -141,7 +142,7 @@ func (b *builder) choose(at diag.Pos, condition Expr, then, otherwise func()) {
 		return
 	}
 	before := b.flow
-	arm := func(lower func()) (block []Stmt, after flow) {
+	arm := func(lower func()) (block []tree.Stmt, after flow) {
 		b.flow = before
 		b.within(func(c *context) { c.conditions++ }, func() { block = b.nested(lower) })
 		return block, b.flow
@@ -162,8 +163,8 @@ func (b *builder) choose(at diag.Pos, condition Expr, then, otherwise func()) {
 }
 
 // truth decides a condition if the known parts of it are enough.
-func (b *builder) truth(condition Expr) (holds, known bool) {
-	op, ok := bare(condition).(*Op)
+func (b *builder) truth(condition tree.Expr) (holds, known bool) {
+	op, ok := tree.Bare(condition).(*tree.Op)
 	if !ok || op.Name != ".and." && op.Name != ".or." && op.Name != ".not." {
 		result, known := b.evaluate(condition)
 		return result.Bool(), known
@@ -179,13 +180,13 @@ func (b *builder) truth(condition Expr) (holds, known bool) {
 	return left, leftKnown && rightKnown
 }
 
-func (b *builder) selectCase(s *parser.Select) {
+func (b *builder) selectCase(s *syntax.Select) {
 	selector := b.expr(s.Selector)
-	if flopsOf(selector) > 0 || mentions(selector, isElement) {
+	if tree.FlopsOf(selector) > 0 || tree.Mentions(selector, tree.IsElement) {
 		selector = b.kept(selector)
 	}
-	var fallback []parser.Stmt
-	var cases []*parser.Case
+	var fallback []syntax.Stmt
+	var cases []*syntax.Case
 	for _, c := range s.Cases {
 		if c.Values == nil {
 			fallback = c.Body
@@ -193,8 +194,8 @@ func (b *builder) selectCase(s *parser.Select) {
 			cases = append(cases, c)
 		}
 	}
-	var try func(cases []*parser.Case)
-	try = func(cases []*parser.Case) {
+	var try func(cases []*syntax.Case)
+	try = func(cases []*syntax.Case) {
 		if len(cases) == 0 {
 			b.block(fallback)
 			return
@@ -204,8 +205,8 @@ func (b *builder) selectCase(s *parser.Select) {
 	try(cases)
 }
 
-func (b *builder) matches(selector Expr, values []parser.Expr) (test Expr) {
-	compare := func(symbol string, written parser.Expr) Expr {
+func (b *builder) matches(selector tree.Expr, values []syntax.Expr) (test tree.Expr) {
+	compare := func(symbol string, written syntax.Expr) tree.Expr {
 		if written == nil {
 			return nil
 		}
@@ -214,14 +215,14 @@ func (b *builder) matches(selector Expr, values []parser.Expr) (test Expr) {
 		}
 		return operator(symbol, written.Pos(), selector, b.kept(b.expr(written)))
 	}
-	join := func(symbol string, x, y Expr) Expr {
-		if both := present(x, y); len(both) < 2 {
+	join := func(symbol string, x, y tree.Expr) tree.Expr {
+		if both := tree.Present(x, y); len(both) < 2 {
 			return append(both, logicalLiteral(true, selector.Pos()))[0]
 		}
 		return operator(symbol, y.Pos(), x, y)
 	}
 	for _, written := range values {
-		if r, ok := written.(*parser.Range); ok {
+		if r, ok := written.(*syntax.Range); ok {
 			test = join(".or.", test, join(".and.", compare(">=", r.Low), compare("<=", r.High)))
 		} else {
 			test = join(".or.", test, compare("==", written))

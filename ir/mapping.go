@@ -8,7 +8,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // The directives of the entry stay as they are written. Those of another unit
@@ -17,16 +18,16 @@ import (
 
 // mappings is the directives gathered so far. A checkpoint can hold it, since its slices only grow.
 type mappings struct {
-	gathered []parser.Directive
-	dummies  []Dummy
+	gathered []syntax.Directive
+	dummies  []tree.Dummy
 	copies   []directiveCopy
-	mapped   []*Var // the variables that they map
+	mapped   []*tree.Var // the variables that they map
 }
 
 type directiveCopy struct {
 	identity   string
-	directives []parser.Directive
-	dummies    []Dummy
+	directives []syntax.Directive
+	dummies    []tree.Dummy
 }
 
 func (b *builder) closeEntry() {
@@ -55,8 +56,8 @@ func (b *builder) closeEntry() {
 	}
 	b.Directives, b.Dummies = slices.Concat(b.source.Directives, b.entry.unit.Directives, b.gathered), b.dummies
 	// An array that the run never allocates has nothing to map.
-	b.Directives = slices.DeleteFunc(b.Directives, func(d parser.Directive) bool {
-		return slices.ContainsFunc(arraysOf(d), func(name **parser.Name) bool {
+	b.Directives = slices.DeleteFunc(b.Directives, func(d syntax.Directive) bool {
+		return slices.ContainsFunc(tree.ArraysOf(d), func(name **syntax.Name) bool {
 			sym := b.find((*name).Text)
 			return sym != nil && (sym.allocatable != nil || isUnsupported(sym.fault)) && b.labels[sym.qualified()] == nil
 		})
@@ -68,28 +69,28 @@ type translator struct {
 	*builder
 	own             map[string]bool // its templates, processors and masks
 	subjects        map[string]bool // the arrays that it maps
-	copied, implied []parser.Directive
-	maps            []*Var
+	copied, implied []syntax.Directive
+	maps            []*tree.Var
 	suffix          string
 	meaning         []string // what each name came to
 	unused          bool     // the current directive is about an array that is not there
-	dummies         map[string]Dummy
+	dummies         map[string]tree.Dummy
 }
 
 // pendingRemap is a marker whose directives are translated with the rest of its unit's.
 type pendingRemap struct {
 	marker  *Remap
-	written []parser.Directive
+	written []syntax.Directive
 }
 
 // sourceMaps reports whether the source's directives count, and not the phases of a layout.
 func (b *builder) sourceMaps() bool { return b.Marks == nil }
 
-func (b *builder) remap(s *parser.Remap) {
+func (b *builder) remap(s *syntax.Remap) {
 	if !b.sourceMaps() {
 		return
 	}
-	marker, routine := &Remap{Common: placed(s.At), Directives: s.Directives}, b.scope.routine()
+	marker, routine := &Remap{Common: tree.Placed(s.At), Directives: s.Directives}, b.scope.routine()
 	routine.remaps = append(routine.remaps, pendingRemap{marker, s.Directives})
 	b.emit(marker)
 }
@@ -104,7 +105,7 @@ func (b *builder) collectDirectives(s *scope) {
 		number = len(b.copies)
 	}
 	suffix := fmt.Sprint("@", s.unit.Name, number)
-	if s.unit.Kind == parser.Module {
+	if s.unit.Kind == syntax.Module {
 		suffix = "" // other units may name its templates
 	}
 	if t := b.translate(s, suffix); number == len(b.copies) {
@@ -124,16 +125,16 @@ func (b *builder) collectDirectives(s *scope) {
 
 // translate copies the directives of a scope, and gives its markers theirs.
 func (b *builder) translate(s *scope, suffix string) *translator {
-	t := &translator{builder: b, own: map[string]bool{}, subjects: subjectsOf(s.unit), suffix: suffix, dummies: map[string]Dummy{}}
+	t := &translator{builder: b, own: map[string]bool{}, subjects: subjectsOf(s.unit), suffix: suffix, dummies: map[string]tree.Dummy{}}
 	for _, d := range s.unit.Directives {
 		switch d := d.(type) {
-		case *parser.Declare:
+		case *syntax.Declare:
 			t.own[d.Entity.Name.Text] = true
-		case *parser.Decompose:
+		case *syntax.Decompose:
 			t.own[d.Mask.Name.Text] = true
 		}
 	}
-	all := func(written []parser.Directive) (copied []parser.Directive) {
+	all := func(written []syntax.Directive) (copied []syntax.Directive) {
 		for _, d := range written {
 			t.unused = false
 			if twin := t.directive(d); !t.unused {
@@ -151,41 +152,41 @@ func (b *builder) translate(s *scope, suffix string) *translator {
 	return t
 }
 
-func (t *translator) directive(d parser.Directive) parser.Directive {
+func (t *translator) directive(d syntax.Directive) syntax.Directive {
 	switch d := d.(type) {
-	case *parser.Declare:
-		return &parser.Declare{Node: d.Node, Entity: t.entity(d.Entity), Template: d.Template}
-	case *parser.Distribute:
-		return &parser.Distribute{Node: d.Node, Distributee: t.object(d.Distributee), Formats: t.exprs(d.Formats, nil), Onto: t.object(d.Onto)}
-	case *parser.Align:
-		return &parser.Align{Node: d.Node, Alignee: t.object(d.Alignee), Sources: d.Sources, Target: t.object(d.Target), Subscripts: t.exprs(d.Subscripts, d.Sources)}
-	case *parser.Decompose:
-		twin := &parser.Decompose{Node: d.Node, Mask: t.entity(d.Mask)}
+	case *syntax.Declare:
+		return &syntax.Declare{Node: d.Node, Entity: t.entity(d.Entity), Template: d.Template}
+	case *syntax.Distribute:
+		return &syntax.Distribute{Node: d.Node, Distributee: t.object(d.Distributee), Formats: t.exprs(d.Formats, nil), Onto: t.object(d.Onto)}
+	case *syntax.Align:
+		return &syntax.Align{Node: d.Node, Alignee: t.object(d.Alignee), Sources: d.Sources, Target: t.object(d.Target), Subscripts: t.exprs(d.Subscripts, d.Sources)}
+	case *syntax.Decompose:
+		twin := &syntax.Decompose{Node: d.Node, Mask: t.entity(d.Mask)}
 		for _, array := range d.Arrays {
 			twin.Arrays = append(twin.Arrays, t.entity(array))
 		}
 		return twin
-	case *parser.DistributeMask:
-		var coordinates []parser.Expr
+	case *syntax.DistributeMask:
+		var coordinates []syntax.Expr
 		for _, name := range d.Coordinates {
 			coordinates = append(coordinates, name)
 		}
-		return &parser.DistributeMask{Node: d.Node, Mask: t.object(d.Mask), Coordinates: d.Coordinates, Processor: t.exprs([]parser.Expr{d.Processor}, coordinates)[0]}
-	case *parser.MaskShorthand:
-		return &parser.MaskShorthand{Node: d.Node, Array: t.object(d.Array), Extents: t.exprs(d.Extents, nil), Processor: d.Processor}
+		return &syntax.DistributeMask{Node: d.Node, Mask: t.object(d.Mask), Coordinates: d.Coordinates, Processor: t.exprs([]syntax.Expr{d.Processor}, coordinates)[0]}
+	case *syntax.MaskShorthand:
+		return &syntax.MaskShorthand{Node: d.Node, Array: t.object(d.Array), Extents: t.exprs(d.Extents, nil), Processor: d.Processor}
 	}
 	return d
 }
 
-func (t *translator) entity(e parser.Entity) parser.Entity {
-	return parser.Entity{Name: t.object(e.Name), Shape: t.exprs(e.Shape, nil)}
+func (t *translator) entity(e syntax.Entity) syntax.Entity {
+	return syntax.Entity{Name: t.object(e.Name), Shape: t.exprs(e.Shape, nil)}
 }
 
 // exprs puts numbers for the scalars and labels for the arrays, other than the bound names.
-func (t *translator) exprs(list, bound []parser.Expr) []parser.Expr {
-	return parser.RewriteAll(list, func(name *parser.Name) parser.Expr {
+func (t *translator) exprs(list, bound []syntax.Expr) []syntax.Expr {
+	return syntax.RewriteAll(list, func(name *syntax.Name) syntax.Expr {
 		sym := t.find(name.Text)
-		if sym == nil || sym.procedure != nil || slices.ContainsFunc(bound, func(e parser.Expr) bool { return baseName(e) == name.Text }) {
+		if sym == nil || sym.procedure != nil || slices.ContainsFunc(bound, func(e syntax.Expr) bool { return baseName(e) == name.Text }) {
 			return name
 		}
 		if t.prepare(sym); sym.value == nil {
@@ -199,20 +200,20 @@ func (t *translator) exprs(list, bound []parser.Expr) []parser.Expr {
 			return name
 		}
 		t.meaning = append(t.meaning, fmt.Sprint(known.Int()))
-		var number parser.Expr = &parser.Literal{Node: name.Node, Text: fmt.Sprint(max(known.Int(), -known.Int()))}
+		var number syntax.Expr = &syntax.Literal{Node: name.Node, Text: fmt.Sprint(max(known.Int(), -known.Int()))}
 		if known.Int() < 0 {
-			number = &parser.Unary{Node: name.Node, Op: "-", X: number}
+			number = &syntax.Unary{Node: name.Node, Op: "-", X: number}
 		}
 		return number
 	})
 }
 
 // object renames an array, a template, a mask or a processor arrangement.
-func (t *translator) object(name *parser.Name) *parser.Name {
+func (t *translator) object(name *syntax.Name) *syntax.Name {
 	if name == nil {
 		return nil
 	}
-	renamed := &parser.Name{Node: name.Node, Text: name.Text + t.suffix}
+	renamed := &syntax.Name{Node: name.Node, Text: name.Text + t.suffix}
 	sym := t.find(name.Text)
 	if t.own[name.Text] {
 		return renamed
@@ -235,12 +236,12 @@ func (t *translator) object(name *parser.Name) *parser.Name {
 	return renamed
 }
 
-func subjectsOf(unit *parser.Unit) map[string]bool {
+func subjectsOf(unit *syntax.Unit) map[string]bool {
 	subjects := map[string]bool{}
 	for _, d := range unit.Directives {
-		if names := arraysOf(d); names != nil {
+		if names := tree.ArraysOf(d); names != nil {
 			subjects[(*names[0]).Text] = true
-		} else if decompose, ok := d.(*parser.Decompose); ok {
+		} else if decompose, ok := d.(*syntax.Decompose); ok {
 			for _, array := range decompose.Arrays {
 				subjects[array.Name.Text] = true
 			}
@@ -250,7 +251,7 @@ func subjectsOf(unit *parser.Unit) map[string]bool {
 }
 
 // mappedElsewhere reports whether another unit or call has mapped an array, so that this one remaps it.
-func (t *translator) mappedElsewhere(v *Var) bool {
+func (t *translator) mappedElsewhere(v *tree.Var) bool {
 	for name := range subjectsOf(t.entry.unit) {
 		if sym := t.builder.own(t.entry, name); sym != nil && sym.value != nil && sym.value.whole == v {
 			return true
@@ -260,13 +261,13 @@ func (t *translator) mappedElsewhere(v *Var) bool {
 }
 
 // ownLabel names exactly one variable.
-func (t *translator) ownLabel(v *Var) string {
+func (t *translator) ownLabel(v *tree.Var) string {
 	label := fmt.Sprint(v.Label, "@", v.ID)
-	t.labels[label], t.meaning = []*Var{v}, append(t.meaning, label)
+	t.labels[label], t.meaning = []*tree.Var{v}, append(t.meaning, label)
 	return label
 }
 
-func (t *translator) dummy(sym *symbol, renamed *parser.Name) {
+func (t *translator) dummy(sym *symbol, renamed *syntax.Name) {
 	v := sym.value
 	if sym.allocatable != nil {
 		renamed.Text = sym.allocatable.symbol.qualified()
@@ -281,14 +282,14 @@ func (t *translator) dummy(sym *symbol, renamed *parser.Name) {
 	if _, seen := t.dummies[renamed.Text]; seen {
 		return
 	}
-	shape := &Var{Name: renamed.Text, Label: sym.name(), Pos: renamed.At, Type: v.typ}
+	shape := &tree.Var{Name: renamed.Text, Label: sym.name(), Pos: renamed.At, Type: v.typ}
 	for dim, low := range v.lows {
 		first := t.demand(low, "the bounds of a mapped dummy", "use constants").Int()
 		shape.Dims = append(shape.Dims, formula.Interval{Low: first, High: first + v.whole.Extent(dim) - 1})
 	}
-	dummy := Dummy{Shape: shape, Actual: v.whole}
+	dummy := tree.Dummy{Shape: shape, Actual: v.whole}
 	if !t.subjects[sym.name()] {
-		dummy.Inherits = &parser.Align{Node: renamed.Node, Alignee: renamed, Target: &parser.Name{Node: renamed.Node, Text: t.ownLabel(v.whole)}}
+		dummy.Inherits = &syntax.Align{Node: renamed.Node, Alignee: renamed, Target: &syntax.Name{Node: renamed.Node, Text: t.ownLabel(v.whole)}}
 		t.implied = append(t.implied, dummy.Inherits)
 	}
 	t.dummies[renamed.Text], t.meaning = dummy, append(t.meaning, fmt.Sprint(v.whole.ID, shape.Dims))

@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // Each assignment of a where or a forall gets loops of its own, with the masks
@@ -13,37 +14,37 @@ import (
 
 // layer is a where or a forall around an assignment.
 type layer struct {
-	at        parser.Node
-	controls  []parser.LoopControl
-	mask      parser.Expr // may be nil for a forall
+	at        syntax.Node
+	controls  []syntax.LoopControl
+	mask      syntax.Expr // may be nil for a forall
 	holds     bool
 	paid      *bool
-	snapshots map[*Var]*Var
-	reads     map[*Var]bool // the arrays in the mask, by whatever name
+	snapshots map[*tree.Var]*tree.Var
+	reads     map[*tree.Var]bool // the arrays in the mask, by whatever name
 }
 
-func (b *builder) masked(body []parser.Stmt, layers []layer) {
+func (b *builder) masked(body []syntax.Stmt, layers []layer) {
 	for _, s := range body {
 		switch s := s.(type) {
-		case *parser.Assign:
+		case *syntax.Assign:
 			b.maskedAssign(s, layers)
-		case *parser.Where:
+		case *syntax.Where:
 			b.layered(layer{at: s.Node, mask: s.Condition}, layers, s.Then, s.Else)
-		case *parser.Forall:
+		case *syntax.Forall:
 			b.layered(layer{at: s.Node, mask: s.Mask, controls: s.Controls}, layers, s.Body, nil)
 		default:
-			refuseUnread(&parser.Unread{Node: parser.Node{At: s.Pos()}, What: "this statement inside a where or a forall", Remedy: "move it out"})
+			refuseUnread(&syntax.Unread{Node: syntax.Node{At: s.Pos()}, What: "this statement inside a where or a forall", Remedy: "move it out"})
 		}
 	}
 }
 
 // layered lowers a construct, and does so again with snapshots if its mask turns out to read what it assigns.
-func (b *builder) layered(l layer, around []layer, then, otherwise []parser.Stmt) {
-	l.paid, l.snapshots, l.reads = new(bool), map[*Var]*Var{}, map[*Var]bool{}
-	var assigned []*Var
+func (b *builder) layered(l layer, around []layer, then, otherwise []syntax.Stmt) {
+	l.paid, l.snapshots, l.reads = new(bool), map[*tree.Var]*tree.Var{}, map[*tree.Var]bool{}
+	var assigned []*tree.Var
 	eachAssigned(slices.Concat(then, otherwise), func(name string) {
 		if b.find(name) != nil {
-			assigned = append(assigned, b.name(&parser.Name{Node: l.at, Text: name}).base)
+			assigned = append(assigned, b.name(&syntax.Name{Node: l.at, Text: name}).base)
 		}
 	})
 	lower := func() {
@@ -58,7 +59,7 @@ func (b *builder) layered(l layer, around []layer, then, otherwise []parser.Stmt
 	}
 	lower()
 	// Nothing tests the mask after the last assignment.
-	assigned = slices.DeleteFunc(assigned[:max(len(assigned)-1, 0)], func(v *Var) bool { return !l.reads[v] })
+	assigned = slices.DeleteFunc(assigned[:max(len(assigned)-1, 0)], func(v *tree.Var) bool { return !l.reads[v] })
 	if len(assigned) == 0 {
 		return
 	}
@@ -76,7 +77,7 @@ func (b *builder) layered(l layer, around []layer, then, otherwise []parser.Stmt
 }
 
 // seen is an element as the mask sees it.
-func (l *layer) seen(element *Ref) *Ref {
+func (l *layer) seen(element *tree.Ref) *tree.Ref {
 	if l == nil {
 		return element
 	}
@@ -94,7 +95,7 @@ func (b *builder) testing(l layer, lower func()) {
 }
 
 // guarded writes a layer's test around some statements.
-func (b *builder) guarded(l layer, condition func() Expr, body func()) {
+func (b *builder) guarded(l layer, condition func() tree.Expr, body func()) {
 	outer := b.context
 	inner := func() { b.within(func(c *context) { c.layer, c.silent = outer.layer, outer.silent }, body) }
 	b.testing(l, func() {
@@ -106,8 +107,8 @@ func (b *builder) guarded(l layer, condition func() Expr, body func()) {
 	})
 }
 
-func (b *builder) maskedAssign(s *parser.Assign, layers []layer) {
-	b.simultaneous(s.At, func() (made *Assign) {
+func (b *builder) maskedAssign(s *syntax.Assign, layers []layer) {
+	b.simultaneous(s.At, func() (made *tree.Assign) {
 		b.foralls(layers, func(wheres []layer) { made = b.whereAssign(s, wheres) })
 		return made
 	})
@@ -123,22 +124,22 @@ func (b *builder) foralls(layers []layer, body func(wheres []layer)) {
 		return
 	}
 	l := layers[0]
-	var over func(controls []parser.LoopControl)
-	over = func(controls []parser.LoopControl) {
+	var over func(controls []syntax.LoopControl)
+	over = func(controls []syntax.LoopControl) {
 		inner := func() { b.foralls(layers[1:], body) }
 		switch last := len(controls) - 1; {
 		case last >= 0:
 			control := &controls[last]
-			loop := &Do{Common: placed(l.at.At), Index: b.temporary(control.Index.Text, fortran.DefaultInteger, control.Index.At)}
+			loop := &tree.Do{Common: tree.Placed(l.at.At), Index: b.temporary(control.Index.Text, fortran.DefaultInteger, control.Index.At)}
 			loop.First, loop.Last, loop.Step = b.limits(control)
-			b.plainLoop(loop, func(index Expr) {
+			b.plainLoop(loop, func(index tree.Expr) {
 				b.within(func(c *context) { c.scope, c.forall = b.innerScope(nil), c.forall+1 }, func() {
 					b.scope.bind(control.Index, scalar(index))
 					over(controls[:last])
 				})
 			})
 		case l.mask != nil:
-			b.guarded(l, func() Expr { return b.expr(l.mask) }, inner)
+			b.guarded(l, func() tree.Expr { return b.expr(l.mask) }, inner)
 		default:
 			inner()
 		}
@@ -146,7 +147,7 @@ func (b *builder) foralls(layers []layer, body func(wheres []layer)) {
 	over(l.controls)
 }
 
-func (b *builder) whereAssign(s *parser.Assign, wheres []layer) *Assign {
+func (b *builder) whereAssign(s *syntax.Assign, wheres []layer) *tree.Assign {
 	target := b.target(s.Target)
 	masks := make([]*value, len(wheres))
 	for i, l := range wheres {
@@ -156,17 +157,17 @@ func (b *builder) whereAssign(s *parser.Assign, wheres []layer) *Assign {
 	var source *value
 	b.within(func(c *context) {
 		if target.rank() == 0 {
-			c.home, _ = target.at(nil).(*Ref)
+			c.home, _ = target.at(nil).(*tree.Ref)
 		}
 	}, func() { source = b.value(s.Value) })
 	conform(source, target, "the target", startOf(s.Value))
-	var guard func(depth int, position []Expr, assign func())
-	guard = func(depth int, position []Expr, assign func()) {
+	var guard func(depth int, position []tree.Expr, assign func())
+	guard = func(depth int, position []tree.Expr, assign func()) {
 		if depth == len(wheres) {
 			assign()
 			return
 		}
-		b.guarded(wheres[depth], func() Expr { return b.nth(masks[depth], position) }, func() { guard(depth+1, position, assign) })
+		b.guarded(wheres[depth], func() tree.Expr { return b.nth(masks[depth], position) }, func() { guard(depth+1, position, assign) })
 	}
-	return b.elements(target, source, s.At, func(position []Expr, assign func()) { guard(0, position, assign) })
+	return b.elements(target, source, s.At, func(position []tree.Expr, assign func()) { guard(0, position, assign) })
 }

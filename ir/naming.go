@@ -2,36 +2,20 @@ package ir
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"distsim/internal/diag"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
-
-// namer hands out names that no other has.
-type namer struct {
-	taken map[string]bool
-	last  map[string]int // the latest number after each stem
-}
-
-func (n namer) fresh(stem string) string {
-	name := stem
-	for n.taken[name] {
-		n.last[stem]++
-		name = fmt.Sprint(stem, "_", n.last[stem]+1)
-	}
-	n.taken[name] = true
-	return name
-}
 
 // nameVariables gives each variable a name of its own, and lets [Program.Lookup] find it.
 func (b *builder) nameVariables() {
-	b.names = map[string][]*Var{}
-	plain := func(name string, vars []*Var) {
-		if b.names[name] == nil && len(vars) > 0 {
-			b.names[name] = vars
+	b.Names = map[string][]*tree.Var{}
+	plain := func(name string, vars []*tree.Var) {
+		if b.Names[name] == nil && len(vars) > 0 {
+			b.Names[name] = vars
 		}
 	}
 	for label, vars := range b.labels {
@@ -43,10 +27,10 @@ func (b *builder) nameVariables() {
 		}
 	}
 	ordered := slices.Clone(b.Vars)
-	slices.SortStableFunc(ordered, func(x, y *Var) int { return cmp.Compare(x.standing, y.standing) })
-	variants := map[string][]*Var{}
+	slices.SortStableFunc(ordered, func(x, y *tree.Var) int { return cmp.Compare(x.Standing, y.Standing) })
+	variants := map[string][]*tree.Var{}
 	for _, v := range ordered {
-		if v.standing <= global {
+		if v.Standing <= tree.Global {
 			if twins := variants[v.Name]; twins == nil || twins[0].Pos == v.Pos {
 				variants[v.Name] = append(twins, v)
 			}
@@ -55,45 +39,45 @@ func (b *builder) nameVariables() {
 	for name, vars := range variants {
 		plain(name, vars)
 	}
-	b.namer = namer{map[string]bool{}, map[string]int{}}
-	for name := range b.names {
-		b.taken[name] = true
+	b.Namer = tree.NewNamer()
+	for name := range b.Names {
+		b.Taken[name] = true
 	}
 	for _, v := range ordered {
-		if meant := b.names[v.Name]; len(meant) != 1 || meant[0] != v {
-			v.Name = b.fresh(b.stem(v))
-			b.names[v.Name] = []*Var{v}
+		if meant := b.Names[v.Name]; len(meant) != 1 || meant[0] != v {
+			v.Name = b.Fresh(b.stem(v))
+			b.Names[v.Name] = []*tree.Var{v}
 		}
 	}
 }
 
-func (b *builder) stem(v *Var) string {
+func (b *builder) stem(v *tree.Var) string {
 	const longest = 50
 	stem := v.Name
-	if v.standing == local && (v.Rank() > 0 || b.taken[v.Name]) || v.standing == hidden && v.Rank() == 0 && b.entry.unit.Words[stem] {
+	if v.Standing == tree.Local && (v.Rank() > 0 || b.Taken[v.Name]) || v.Standing == tree.Hidden && v.Rank() == 0 && b.entry.unit.Words[stem] {
 		stem = strings.TrimPrefix(strings.ReplaceAll(cmp.Or(v.Label, v.Name), ":", "_"), "_")
 	}
 	return stem[:min(len(stem), longest)]
 }
 
 func (b *builder) nameLoops() {
-	Inspect(b.Body, func(s Stmt) {
-		if loop, ok := s.(*Do); ok && loop.Name != "" {
-			loop.Name = b.fresh(loop.Name)
+	tree.Inspect(b.Body, func(s tree.Stmt) {
+		if loop, ok := s.(*tree.Do); ok && loop.Name != "" {
+			loop.Name = b.Fresh(loop.Name)
 		}
 	})
 }
 
 // names tests whether a directive is about the array with that label.
-func names(label string) func(parser.Directive) bool {
-	return func(d parser.Directive) bool {
-		if decompose, ok := d.(*parser.Decompose); ok {
-			return slices.ContainsFunc(decompose.Arrays, func(e parser.Entity) bool { return e.Name.Text == label })
+func names(label string) func(syntax.Directive) bool {
+	return func(d syntax.Directive) bool {
+		if decompose, ok := d.(*syntax.Decompose); ok {
+			return slices.ContainsFunc(decompose.Arrays, func(e syntax.Entity) bool { return e.Name.Text == label })
 		}
-		return slices.ContainsFunc(arraysOf(d), func(name **parser.Name) bool { return (*name).Text == label })
+		return slices.ContainsFunc(tree.ArraysOf(d), func(name **syntax.Name) bool { return (*name).Text == label })
 	}
 }
 
-func at(place diag.Pos) func(parser.Stmt) bool {
-	return func(s parser.Stmt) bool { return s.Pos() == place }
+func at(place diag.Pos) func(syntax.Stmt) bool {
+	return func(s syntax.Stmt) bool { return s.Pos() == place }
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
-	"distsim/parser"
+	"distsim/internal/syntax"
 )
 
 // declaration gathers all that a specification part says of one name.
 type declaration struct {
-	parser.Entity
-	typ        *parser.TypeSpec
+	syntax.Entity
+	typ        *syntax.TypeSpec
 	attributes []string
 	common     *commonList
 }
@@ -34,35 +34,35 @@ type outline struct {
 	declared map[string]*declaration
 	order    []*declaration
 	commons  map[string]*commonList
-	generics map[string][]*parser.Name
-	implicit []*parser.Implicit
-	uses     []*parser.Use
-	data     []*parser.Data
+	generics map[string][]*syntax.Name
+	implicit []*syntax.Implicit
+	uses     []*syntax.Use
+	data     []*syntax.Data
 	defaults []string // the attributes of statements that name nothing
 }
 
-func newOutline(specification []parser.Stmt) *outline {
-	o := &outline{declared: map[string]*declaration{}, commons: map[string]*commonList{}, generics: map[string][]*parser.Name{}}
+func newOutline(specification []syntax.Stmt) *outline {
+	o := &outline{declared: map[string]*declaration{}, commons: map[string]*commonList{}, generics: map[string][]*syntax.Name{}}
 	for _, s := range specification {
 		switch s := s.(type) {
-		case *parser.Declaration:
+		case *syntax.Declaration:
 			o.addDeclaration(s)
-		case *parser.Common:
+		case *syntax.Common:
 			o.addCommon(s)
-		case *parser.Implicit:
+		case *syntax.Implicit:
 			o.implicit = append(o.implicit, s)
-		case *parser.Use:
+		case *syntax.Use:
 			o.uses = append(o.uses, s)
-		case *parser.Data:
+		case *syntax.Data:
 			o.data = append(o.data, s)
-		case *parser.Generic:
+		case *syntax.Generic:
 			o.generics[s.Name] = append(o.generics[s.Name], s.Specifics...)
 		}
 	}
 	return o
 }
 
-func (o *outline) addDeclaration(s *parser.Declaration) {
+func (o *outline) addDeclaration(s *syntax.Declaration) {
 	if s.Entities == nil {
 		o.defaults = append(o.defaults, s.Attributes...)
 	}
@@ -72,7 +72,7 @@ func (o *outline) addDeclaration(s *parser.Declaration) {
 	}
 }
 
-func (o *outline) addCommon(s *parser.Common) {
+func (o *outline) addCommon(s *syntax.Common) {
 	list := o.commons[s.Block]
 	if list == nil {
 		list = &commonList{block: s.Block}
@@ -84,10 +84,10 @@ func (o *outline) addCommon(s *parser.Common) {
 	}
 }
 
-func (o *outline) entity(entity parser.Entity, typ *parser.TypeSpec) *declaration {
+func (o *outline) entity(entity syntax.Entity, typ *syntax.TypeSpec) *declaration {
 	d := o.declared[entity.Name.Text]
 	if d == nil {
-		d = &declaration{Entity: parser.Entity{Name: entity.Name}}
+		d = &declaration{Entity: syntax.Entity{Name: entity.Name}}
 		o.declared[entity.Name.Text], o.order = d, append(o.order, d)
 	}
 	if d.typ != nil && typ != nil || d.Shape != nil && entity.Shape != nil || d.Init != nil && entity.Init != nil {
@@ -117,33 +117,33 @@ func (o *outline) private(name string) bool {
 }
 
 // baseName is the variable that a designator names, or "".
-func baseName(designator parser.Expr) string {
+func baseName(designator syntax.Expr) string {
 	switch e := designator.(type) {
-	case *parser.Name:
+	case *syntax.Name:
 		return e.Text
-	case *parser.Apply:
+	case *syntax.Apply:
 		return e.Name
-	case *parser.Substring:
+	case *syntax.Substring:
 		return baseName(e.Of)
 	}
 	return ""
 }
 
 // eachName visits the names in some expressions.
-func eachName(visit func(name string), exprs ...parser.Expr) {
-	parser.RewriteAll(exprs, func(name *parser.Name) parser.Expr {
+func eachName(visit func(name string), exprs ...syntax.Expr) {
+	syntax.RewriteAll(exprs, func(name *syntax.Name) syntax.Expr {
 		visit(name.Text)
 		return name
 	})
 }
 
 // eachAssigned visits the name of each variable that a statement in body plainly assigns.
-func eachAssigned(body []parser.Stmt, visit func(name string)) {
-	parser.Inspect(body, func(s parser.Stmt) {
+func eachAssigned(body []syntax.Stmt, visit func(name string)) {
+	syntax.Inspect(body, func(s syntax.Stmt) {
 		switch s := s.(type) {
-		case *parser.Assign:
+		case *syntax.Assign:
 			visit(baseName(s.Target))
-		case *parser.Do:
+		case *syntax.Do:
 			if s.Control != nil {
 				visit(s.Control.Index.Text)
 			}

@@ -8,13 +8,14 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/edit"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // unitOf lowers the unit of a read or a write. It returns nil for an asterisk.
-func (b *builder) unitOf(s *parser.Transfer) *value {
+func (b *builder) unitOf(s *syntax.Transfer) *value {
 	written := s.Spec("unit")
-	if _, star := written.(*parser.Star); star {
+	if _, star := written.(*syntax.Star); star {
 		return nil
 	}
 	unit := b.value(written)
@@ -26,9 +27,9 @@ func (b *builder) unitOf(s *parser.Transfer) *value {
 }
 
 // formatOf returns nil for an asterisk.
-func (b *builder) formatOf(s *parser.Transfer) Expr {
+func (b *builder) formatOf(s *syntax.Transfer) tree.Expr {
 	written := s.Spec("fmt")
-	if _, star := written.(*parser.Star); star || written == nil {
+	if _, star := written.(*syntax.Star); star || written == nil {
 		return nil
 	}
 	format := b.value(written)
@@ -38,13 +39,13 @@ func (b *builder) formatOf(s *parser.Transfer) Expr {
 	return b.steady(b.load(format, nil))
 }
 
-func (b *builder) write(s *parser.Transfer) {
+func (b *builder) write(s *syntax.Transfer) {
 	unit := b.unitOf(s)
 	if unit != nil && unit.typ.Base == fortran.Character {
 		b.writeString(s)
 		return
 	}
-	p := &Print{Common: placed(s.At), Keyword: "write", Format: b.formatOf(s), Unformatted: s.Spec("fmt") == nil, Specs: b.specs(s)}
+	p := &tree.Print{Common: tree.Placed(s.At), Keyword: "write", Format: b.formatOf(s), Unformatted: s.Spec("fmt") == nil, Specs: b.specs(s)}
 	if unit != nil {
 		p.Unit = b.steady(b.load(unit, nil))
 		if n, known := b.evaluate(p.Unit); known && n.Int() != standardOutput && n.Int() != 0 {
@@ -59,13 +60,15 @@ func (b *builder) write(s *parser.Transfer) {
 		}
 	}
 	items := b.nested(func() {
-		b.listed(s.Items, func(item parser.Expr) {
+		b.listed(s.Items, func(item syntax.Expr) {
 			v := b.value(item)
-			b.sweep(v, item.Pos(), func(position []Expr) { b.emit(&Put{placed(item.Pos()), b.nth(v, position)}) })
+			b.sweep(v, item.Pos(), func(position []tree.Expr) {
+				b.emit(&tree.Put{Common: tree.Placed(item.Pos()), Value: b.nth(v, position)})
+			})
 		})
 	})
 	for _, item := range items {
-		if IsItem(item) {
+		if tree.IsItem(item) {
 			p.Items = append(p.Items, item)
 		} else {
 			*b.out = append(*b.out, item)
@@ -75,29 +78,29 @@ func (b *builder) write(s *parser.Transfer) {
 }
 
 // listed visits the items of a list, inside loops for its implied ones.
-func (b *builder) listed(items []parser.Expr, visit func(parser.Expr)) {
+func (b *builder) listed(items []syntax.Expr, visit func(syntax.Expr)) {
 	for _, item := range items {
-		implied, ok := item.(*parser.ImpliedDo)
+		implied, ok := item.(*syntax.ImpliedDo)
 		if !ok {
 			visit(item)
 			continue
 		}
-		loop := &Do{Common: placed(implied.At)}
+		loop := &tree.Do{Common: tree.Placed(implied.At)}
 		loop.First, loop.Last, loop.Step = b.limits(&implied.LoopControl)
 		loop.Index = b.loopIndex(implied.Index).Var
-		b.plainLoop(loop, func(Expr) { b.listed(implied.Items, visit) })
+		b.plainLoop(loop, func(tree.Expr) { b.listed(implied.Items, visit) })
 	}
 }
 
 // writeString makes an internal write the assignment that it is.
-func (b *builder) writeString(s *parser.Transfer) {
-	target, args := b.target(s.Spec("unit")), []Expr{b.formatOf(s)}
+func (b *builder) writeString(s *syntax.Transfer) {
+	target, args := b.target(s.Spec("unit")), []tree.Expr{b.formatOf(s)}
 	if args[0] == nil {
 		args[0] = stringLiteral("", s.At)
 	}
-	b.eachListed(s.Items, false, func(item parser.Expr) {
+	b.eachListed(s.Items, false, func(item syntax.Expr) {
 		v := b.value(item)
-		b.eachIndex(v, item.Pos(), func(index []Expr) { args = append(args, b.load(v, index)) })
+		b.eachIndex(v, item.Pos(), func(index []tree.Expr) { args = append(args, b.load(v, index)) })
 	})
 	if target.rank() > 0 {
 		b.writeRecords(target, args, s.At)
@@ -107,16 +110,16 @@ func (b *builder) writeString(s *parser.Transfer) {
 	if t.Len == fortran.AnyLength {
 		t = target.base.Type
 	}
-	var text Expr = newOp(Edit, "write", s.At, fortran.Edit(typesOf(args), t), slices.Clip(args))
-	if _, plain := target.at(nil).(*Ref); !plain {
+	var text tree.Expr = newOp(tree.Edit, "write", s.At, fortran.Edit(typesOf(args), t), slices.Clip(args))
+	if _, plain := target.at(nil).(*tree.Ref); !plain {
 		text = b.read(b.held(text, 0))
 	}
 	b.set(target.at(nil), text)
 }
 
 // writeRecords fills an array of strings, which is possible only with known values.
-func (b *builder) writeRecords(target *value, args []Expr, at diag.Pos) {
-	known := func(e Expr) fortran.Value {
+func (b *builder) writeRecords(target *value, args []tree.Expr, at diag.Pos) {
+	known := func(e tree.Expr) fortran.Value {
 		return b.demand(e, "what is written to an array of strings", "write to one string at a time")
 	}
 	writer := edit.NewWriter(known(args[0]).Text())
@@ -124,7 +127,7 @@ func (b *builder) writeRecords(target *value, args []Expr, at diag.Pos) {
 		writer.Put(item.Type().Item(known(item)))
 	}
 	records, err := writer.Close()
-	b.eachIndex(target, at, func(index []Expr) {
+	b.eachIndex(target, at, func(index []tree.Expr) {
 		if len(records) > 0 && len(records[0]) <= int(target.typ.Len) {
 			b.set(target.at(index), stringLiteral(records[0], at))
 			records = records[1:]

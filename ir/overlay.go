@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/tree"
 )
 
 // A dummy argument of explicit shape sees the storage of its actual in its own
@@ -13,40 +14,40 @@ import (
 // run is the elements of a variable from one on. Its subscripts may pass the
 // end of a column, and then mean the next.
 type run struct {
-	array  *Var
-	origin []Expr
+	array  *tree.Var
+	origin []tree.Expr
 }
 
 // rebased is v with other lower bounds, and perhaps another last extent.
-func rebased(v *value, lows, shape []Expr) *value {
-	outer := func(index []Expr) []Expr {
-		moved := make([]Expr, len(index))
+func rebased(v *value, lows, shape []tree.Expr) *value {
+	outer := func(index []tree.Expr) []tree.Expr {
+		moved := make([]tree.Expr, len(index))
 		for dim := range index {
 			moved[dim] = added(index[dim], subtracted(v.lows[dim], lows[dim]))
 		}
 		return moved
 	}
-	seen := &value{typ: v.typ, shape: shape, lows: lows, starts: v.origins(), base: v.base, at: func(index []Expr) Expr { return v.at(outer(index)) }}
+	seen := &value{typ: v.typ, shape: shape, lows: lows, starts: v.origins(), base: v.base, at: func(index []tree.Expr) tree.Expr { return v.at(outer(index)) }}
 	if v.run != nil {
-		seen.run = func(index []Expr) *run { return v.run(outer(index)) }
+		seen.run = func(index []tree.Expr) *run { return v.run(outer(index)) }
 	}
-	if last := len(shape) - 1; shape[last] == nil || same(shape[last], v.shape[last]) {
+	if last := len(shape) - 1; shape[last] == nil || tree.Same(shape[last], v.shape[last]) {
 		seen.whole = v.whole
 	}
 	return seen
 }
 
 // sequence sees the elements of v, or those from the element v on, in another shape.
-func (b *builder) sequence(v *value, lows, shape []Expr, at diag.Pos) *value {
+func (b *builder) sequence(v *value, lows, shape []tree.Expr, at diag.Pos) *value {
 	last := len(shape) - 1
 	switch {
-	case v.rank() == len(shape) && slices.EqualFunc(v.shape[:last], shape[:last], same):
+	case v.rank() == len(shape) && slices.EqualFunc(v.shape[:last], shape[:last], tree.Same):
 		return rebased(v, lows, shape)
 	case v.run != nil && v.base.Rank() > 0:
 		return b.overlay(v.run(v.lows), lows, shape, at)
 	}
 	seen := &value{typ: v.typ, shape: shape, lows: lows, base: v.base}
-	seen.at = func(index []Expr) Expr {
+	seen.at = func(index []tree.Expr) tree.Expr {
 		switch offset := seen.offsetOf(index); {
 		case v.onwards != nil:
 			return v.onwards(offset)
@@ -62,9 +63,9 @@ func (b *builder) sequence(v *value, lows, shape []Expr, at diag.Pos) *value {
 // overlay lays a shape over a run. Where each of its dimensions steps along one
 // of the variable's, subscripts stay linear. That holds only while they keep to
 // their columns, which the survey checks: see [Overrun].
-func (b *builder) overlay(r *run, lows, shape []Expr, at diag.Pos) *value {
+func (b *builder) overlay(r *run, lows, shape []tree.Expr, at diag.Pos) *value {
 	dims, steps, linear := r.strides(shape, at)
-	subscripts := func(index []Expr) []Expr {
+	subscripts := func(index []tree.Expr) []tree.Expr {
 		moved := slices.Clone(r.origin)
 		for own, dim := range dims {
 			moved[dim] = added(moved[dim], multiplied(subtracted(index[own], lows[own]), steps[own]))
@@ -72,13 +73,15 @@ func (b *builder) overlay(r *run, lows, shape []Expr, at diag.Pos) *value {
 		return moved
 	}
 	stored := whole(r.array)
-	seen := &value{typ: stored.typ, shape: shape, lows: lows, base: r.array, run: func(index []Expr) *run { return &run{r.array, subscripts(index)} }}
+	seen := &value{typ: stored.typ, shape: shape, lows: lows, base: r.array, run: func(index []tree.Expr) *run { return &run{r.array, subscripts(index)} }}
 	if !linear || b.Flat[at] || b.SkipOutOfBounds || !slices.Contains(shape, nil) && r.leavesColumn(subscripts(highs(seen))) {
-		seen.at = func(index []Expr) Expr { return stored.at(stored.indexAt(stored.offsetOf(subscripts(index)))) }
+		seen.at = func(index []tree.Expr) tree.Expr {
+			return stored.at(stored.indexAt(stored.offsetOf(subscripts(index))))
+		}
 		return seen
 	}
-	seen.at = func(index []Expr) Expr {
-		ref := reference(r.array, at, subscripts(index))
+	seen.at = func(index []tree.Expr) tree.Expr {
+		ref := tree.Reference(r.array, at, subscripts(index))
 		if r.array.Rank() > 1 {
 			ref.Passed = at
 		}
@@ -87,7 +90,7 @@ func (b *builder) overlay(r *run, lows, shape []Expr, at diag.Pos) *value {
 	return seen
 }
 
-func highs(v *value) (index []Expr) {
+func highs(v *value) (index []tree.Expr) {
 	for dim := range v.shape {
 		index = append(index, v.high(dim))
 	}
@@ -95,15 +98,15 @@ func highs(v *value) (index []Expr) {
 }
 
 // strides finds, for each dimension of a shape, one of the variable's and the step along it.
-func (r *run) strides(shape []Expr, at diag.Pos) (dims []int, steps []Expr, linear bool) {
-	var stride Expr = integerLiteral(1, at)
+func (r *run) strides(shape []tree.Expr, at diag.Pos) (dims []int, steps []tree.Expr, linear bool) {
+	var stride tree.Expr = tree.IntegerLiteral(1, at)
 	linear = true
 	for own := range shape {
 		dim, step := 0, stride
-		n, known := ValueOf(stride)
+		n, known := tree.ValueOf(stride)
 		for left := n.Int(); known && dim < r.array.Rank()-1 && r.array.Extent(dim) > 0 && left%r.array.Extent(dim) == 0; dim++ {
 			left /= r.array.Extent(dim)
-			step = integerLiteral(left, at)
+			step = tree.IntegerLiteral(left, at)
 		}
 		dims, steps, linear = append(dims, dim), append(steps, step), linear && (known || r.array.Rank() == 1)
 		if own < len(shape)-1 {
@@ -113,9 +116,9 @@ func (r *run) strides(shape []Expr, at diag.Pos) (dims []int, steps []Expr, line
 	return dims, steps, linear
 }
 
-func (r *run) leavesColumn(subscripts []Expr) bool {
+func (r *run) leavesColumn(subscripts []tree.Expr) bool {
 	for dim, subscript := range subscripts[:len(subscripts)-1] {
-		if n, known := ValueOf(subscript); known && n.Int() > r.array.Dims[dim].High {
+		if n, known := tree.ValueOf(subscript); known && n.Int() > r.array.Dims[dim].High {
 			return true
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // An array that is remapped becomes several, one for each mapping, and a
@@ -17,32 +18,32 @@ import (
 
 // Remap marks a place where mappings may change. None is left in a finished program.
 type Remap struct {
-	Common
-	Directives []parser.Directive // that replace those of the same arrays
+	tree.Common
+	Directives []syntax.Directive // that replace those of the same arrays
 	// Unit is set at the start and the end of a routine, whose directives for its Dummies hold in between.
 	Unit    string
 	Leaves  bool
-	Dummies []Dummy
-	Own     []parser.Directive // the routine's, which hold again for its next call
+	Dummies []tree.Dummy
+	Own     []syntax.Directive // the routine's, which hold again for its next call
 }
 
 // Exprs implements Stmt.
-func (*Remap) Exprs() []Expr { return nil }
+func (*Remap) Exprs() []tree.Expr { return nil }
 
 // Mark asks for a remapping before the statement on a line.
 type Mark struct {
 	At         diag.Pos
 	Line       Lines
-	Directives []parser.Directive
+	Directives []syntax.Directive
 }
 
 // Phases numbers the states of a layout, from 0 at the start. Its methods raise their errors.
 type Phases interface {
 	Next(phase int, r *Remap) int
 	// Version numbers an array's mappings, from 0 for the first phase's.
-	Version(phase int, array *Var) int
+	Version(phase int, array *tree.Var) int
 	// Place gives a new variable one of an array's mappings.
-	Place(v, array *Var, version int)
+	Place(v, array *tree.Var, version int)
 }
 
 // phaseSet is in ascending order.
@@ -55,18 +56,18 @@ func (s phaseSet) with(other phaseSet) phaseSet {
 type versioner struct {
 	*builder
 	phases       Phases
-	arrays       []*Var
-	before       map[Stmt]phaseSet
-	heads, exits map[*Do]phaseSet
-	versions     map[[2]int]*Var // by ID and number
-	current      *Var
+	arrays       []*tree.Var
+	before       map[tree.Stmt]phaseSet
+	heads, exits map[*tree.Do]phaseSet
+	versions     map[[2]int]*tree.Var // by ID and number
+	current      *tree.Var
 }
 
-func (b *builder) mark(s parser.Stmt) {
+func (b *builder) mark(s syntax.Stmt) {
 	for i, m := range b.Marks {
 		if m.Line.hold(s.Pos()) && (b.marked[i] == diag.Pos{} || b.marked[i] == s.Pos()) {
 			b.marked[i] = s.Pos()
-			b.emit(&Remap{Common: placed(s.Pos()), Directives: m.Directives})
+			b.emit(&Remap{Common: tree.Placed(s.Pos()), Directives: m.Directives})
 		}
 	}
 }
@@ -79,10 +80,10 @@ func (b *builder) makeVersions() {
 	}
 	v := &versioner{
 		builder: b, phases: b.Phases(b.Program), arrays: b.Arrays(),
-		before: map[Stmt]phaseSet{}, heads: map[*Do]phaseSet{}, exits: map[*Do]phaseSet{}, versions: map[[2]int]*Var{},
+		before: map[tree.Stmt]phaseSet{}, heads: map[*tree.Do]phaseSet{}, exits: map[*tree.Do]phaseSet{}, versions: map[[2]int]*tree.Var{},
 	}
 	v.follow(b.Body, phaseSet{0})
-	v.current = b.addVar("phase", &Var{}, fortran.DefaultInteger)
+	v.current = b.AddVar("phase", &tree.Var{}, fortran.DefaultInteger)
 	v.current.Init = []fortran.Value{{}}
 	b.Body, b.Phases = v.block(b.Body), nil
 	for b.prune() {
@@ -92,7 +93,7 @@ func (b *builder) makeVersions() {
 }
 
 // follow notes the phases that each statement can start in, and returns those after the last.
-func (v *versioner) follow(body []Stmt, phases phaseSet) phaseSet {
+func (v *versioner) follow(body []tree.Stmt, phases phaseSet) phaseSet {
 	for _, s := range body {
 		v.before[s] = phases
 		switch s := s.(type) {
@@ -102,9 +103,9 @@ func (v *versioner) follow(body []Stmt, phases phaseSet) phaseSet {
 				next = next.with(phaseSet{v.phases.Next(phase, s)})
 			}
 			phases = next
-		case *If:
+		case *tree.If:
 			phases = v.follow(s.Then, phases).with(v.follow(s.Else, phases))
-		case *Do:
+		case *tree.Do:
 			for known := -1; known != len(v.heads[s]); {
 				v.heads[s] = v.heads[s].with(phases)
 				known = len(v.heads[s])
@@ -114,43 +115,43 @@ func (v *versioner) follow(body []Stmt, phases phaseSet) phaseSet {
 			if phases = v.exits[s]; s.Index != nil {
 				phases = phases.with(v.heads[s])
 			}
-		case *Jump:
-			arrivals := map[JumpKind]map[*Do]phaseSet{Exit: v.exits, Cycle: v.heads, Stop: {}}[s.Kind]
+		case *tree.Jump:
+			arrivals := map[tree.JumpKind]map[*tree.Do]phaseSet{tree.Exit: v.exits, tree.Cycle: v.heads, tree.Stop: {}}[s.Kind]
 			arrivals[s.Loop], phases = arrivals[s.Loop].with(phases), nil
 		}
 	}
 	return phases
 }
 
-func (v *versioner) block(body []Stmt) (made []Stmt) {
+func (v *versioner) block(body []tree.Stmt) (made []tree.Stmt) {
 	for _, s := range body {
-		var elements []*Ref
+		var elements []*tree.Ref
 		remaps := false
-		Inspect([]Stmt{s}, func(inner Stmt) {
+		tree.Inspect([]tree.Stmt{s}, func(inner tree.Stmt) {
 			_, is := inner.(*Remap)
-			remaps, elements = remaps || is, append(elements, Elements(inner)...)
+			remaps, elements = remaps || is, append(elements, tree.Elements(inner)...)
 		})
 		switch r, is := s.(*Remap); {
 		case is:
-			made = append(made, v.dispatch(s, func(phase int) string { return fmt.Sprint(phase) }, func(phase int) []Stmt { return v.move(r, phase) })...)
+			made = append(made, v.dispatch(s, func(phase int) string { return fmt.Sprint(phase) }, func(phase int) []tree.Stmt { return v.move(r, phase) })...)
 		case remaps:
-			if len(v.groups(s, v.signature(Elements(s)))) > 1 {
+			if len(v.groups(s, v.signature(tree.Elements(s)))) > 1 {
 				diag.Raise(diag.Errorf(s.Pos(), "an array here can have several mappings").Hint("assign what it reads to a scalar first"))
 			}
 			v.rename(s, append(v.before[s], 0)[0])
-			for _, block := range Blocks(s) {
+			for _, block := range tree.Blocks(s) {
 				*block = v.block(*block)
 			}
 			made = append(made, s)
 		default:
 			signature := v.signature(elements)
 			sole := len(v.groups(s, signature)) <= 1
-			made = append(made, v.dispatch(s, signature, func(phase int) []Stmt {
-				twin := []Stmt{s}
+			made = append(made, v.dispatch(s, signature, func(phase int) []tree.Stmt {
+				twin := []tree.Stmt{s}
 				if !sole {
-					twin = copied(twin, map[Stmt]Stmt{})
+					twin = copied(twin, map[tree.Stmt]tree.Stmt{})
 				}
-				Inspect(twin, func(inner Stmt) { v.rename(inner, phase) })
+				tree.Inspect(twin, func(inner tree.Stmt) { v.rename(inner, phase) })
 				return twin
 			})...)
 		}
@@ -159,8 +160,8 @@ func (v *versioner) block(body []Stmt) (made []Stmt) {
 }
 
 // signature is equal for the phases in which some elements are of the same versions.
-func (v *versioner) signature(elements []*Ref) func(phase int) string {
-	var arrays []*Var
+func (v *versioner) signature(elements []*tree.Ref) func(phase int) string {
+	var arrays []*tree.Var
 	for _, ref := range elements {
 		if !slices.Contains(arrays, ref.Var) {
 			arrays = append(arrays, ref.Var)
@@ -174,7 +175,7 @@ func (v *versioner) signature(elements []*Ref) func(phase int) string {
 	}
 }
 
-func (v *versioner) groups(s Stmt, signature func(phase int) string) []phaseSet {
+func (v *versioner) groups(s tree.Stmt, signature func(phase int) string) []phaseSet {
 	alike := map[string]phaseSet{}
 	for _, phase := range v.before[s] {
 		alike[signature(phase)] = append(alike[signature(phase)], phase)
@@ -183,7 +184,7 @@ func (v *versioner) groups(s Stmt, signature func(phase int) string) []phaseSet 
 }
 
 // dispatch writes a statement for each group of its phases, with tests that choose among them.
-func (v *versioner) dispatch(s Stmt, signature func(phase int) string, write func(phase int) []Stmt) (made []Stmt) {
+func (v *versioner) dispatch(s tree.Stmt, signature func(phase int) string, write func(phase int) []tree.Stmt) (made []tree.Stmt) {
 	groups, at := v.groups(s, signature), s.Pos()
 	if groups == nil {
 		groups = []phaseSet{{0}}
@@ -193,29 +194,29 @@ func (v *versioner) dispatch(s Stmt, signature func(phase int) string, write fun
 			made = write(group[0])
 			continue
 		}
-		branch := &If{Common: Common{Node: parser.Node{At: at}, Untimed: true}, Then: write(group[0]), Else: made}
+		branch := &tree.If{Common: tree.Common{Node: syntax.Node{At: at}, Untimed: true}, Then: write(group[0]), Else: made}
 		for _, phase := range group {
-			test := operator("==", at, reference(v.current, at, nil), integerLiteral(int64(phase), at))
+			test := operator("==", at, tree.Reference(v.current, at, nil), tree.IntegerLiteral(int64(phase), at))
 			if branch.Condition != nil {
 				test = operator(".or.", at, branch.Condition, test)
 			}
 			branch.Condition = test
 		}
-		made = []Stmt{branch}
+		made = []tree.Stmt{branch}
 	}
 	return made
 }
 
-func (v *versioner) rename(s Stmt, phase int) {
-	rewrite(s, func(e Expr) Expr {
-		if ref, ok := e.(*Ref); ok && isElement(ref) {
+func (v *versioner) rename(s tree.Stmt, phase int) {
+	rewrite(s, func(e tree.Expr) tree.Expr {
+		if ref, ok := e.(*tree.Ref); ok && tree.IsElement(ref) {
 			ref.Var = v.version(ref.Var, phase)
 		}
 		return e
 	})
 }
 
-func (v *versioner) version(array *Var, phase int) *Var {
+func (v *versioner) version(array *tree.Var, phase int) *tree.Var {
 	model := array
 	if array.Like != nil {
 		model = array.Like
@@ -228,8 +229,8 @@ func (v *versioner) version(array *Var, phase int) *Var {
 		return array
 	}
 	if v.versions[key] == nil {
-		twin := v.addVar(fmt.Sprint(array.Name, "_", key[1]+1), array, array.Type)
-		twin.Dims, twin.standing, twin.First = array.Dims, array.standing, array
+		twin := v.AddVar(fmt.Sprint(array.Name, "_", key[1]+1), array, array.Type)
+		twin.Dims, twin.Standing, twin.First = array.Dims, array.Standing, array
 		v.versions[key], v.Remapped = twin, true
 		v.phases.Place(twin, model, key[1])
 	}
@@ -237,7 +238,7 @@ func (v *versioner) version(array *Var, phase int) *Var {
 }
 
 // move copies the arrays whose mapping changes. A routine's own have no values at its start or its end.
-func (v *versioner) move(r *Remap, phase int) (copies []Stmt) {
+func (v *versioner) move(r *Remap, phase int) (copies []tree.Stmt) {
 	next := v.phases.Next(phase, r)
 	for _, array := range v.arrays {
 		from, to := v.version(array, phase), v.version(array, next)
@@ -245,9 +246,9 @@ func (v *versioner) move(r *Remap, phase int) (copies []Stmt) {
 			continue
 		}
 		to.Assigned = true
-		copies = append(copies, v.nestOver(to, r.Common, func(index []Expr) Stmt {
-			return &Assign{Common: r.Common, Target: reference(to, r.At, index), Value: reference(from, r.At, slices.Clone(index)), Moves: true}
+		copies = append(copies, nestOver(v.Program, to, r.Common, func(index []tree.Expr) tree.Stmt {
+			return &tree.Assign{Common: r.Common, Target: tree.Reference(to, r.At, index), Value: tree.Reference(from, r.At, slices.Clone(index)), Moves: true}
 		}))
 	}
-	return append(copies, &Assign{Common: Common{Node: r.Node, Untimed: true}, Target: reference(v.current, r.At, nil), Value: integerLiteral(int64(next), r.At), Free: true})
+	return append(copies, &tree.Assign{Common: tree.Common{Node: r.Node, Untimed: true}, Target: tree.Reference(v.current, r.At, nil), Value: tree.IntegerLiteral(int64(next), r.At), Free: true})
 }

@@ -6,13 +6,14 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // scope is the names of one call of a unit, or of a construct inside it.
 type scope struct {
 	*outline
-	unit    *parser.Unit
+	unit    *syntax.Unit
 	host    *scope
 	symbols map[string]*symbol
 	inner   bool // it is a construct's
@@ -44,7 +45,7 @@ type symbol struct {
 
 func (s *symbol) name() string { return s.Name.Text }
 
-func (b *builder) newScope(unit *parser.Unit, host *scope) *scope {
+func (b *builder) newScope(unit *syntax.Unit, host *scope) *scope {
 	if err := unit.Faults.Err(); err != nil {
 		diag.Raise(unit.Faults)
 	}
@@ -74,10 +75,10 @@ func (s *scope) routine() *scope {
 	return s
 }
 
-func (s *scope) add(name *parser.Name) *symbol {
+func (s *scope) add(name *syntax.Name) *symbol {
 	d := s.declared[name.Text]
 	if d == nil {
-		d = &declaration{Entity: parser.Entity{Name: name}}
+		d = &declaration{Entity: syntax.Entity{Name: name}}
 	}
 	sym := &symbol{declaration: d, scope: s}
 	s.symbols[name.Text] = sym
@@ -85,7 +86,7 @@ func (s *scope) add(name *parser.Name) *symbol {
 }
 
 // bind gives a name a value of its own.
-func (s *scope) bind(name *parser.Name, v *value) {
+func (s *scope) bind(name *syntax.Name, v *value) {
 	sym := s.add(name)
 	sym.complete, sym.value, sym.typ = true, v, v.typ
 }
@@ -95,7 +96,7 @@ func (b *builder) openScope(s *scope) {
 	b.within(func(c *context) { c.scope = s }, func() {
 		for _, d := range s.order {
 			sym := s.symbols[d.Name.Text]
-			if d.Shape != nil && !d.has("parameter") && s.unit.Kind != parser.Module || sym != nil && sym.actual != nil {
+			if d.Shape != nil && !d.has("parameter") && s.unit.Kind != syntax.Module || sym != nil && sym.actual != nil {
 				b.prepare(b.own(s, d.Name.Text))
 			}
 		}
@@ -113,7 +114,7 @@ func isUnsupported(err error) bool {
 }
 
 // module returns the one scope of a module or a block data.
-func (b *builder) module(unit *parser.Unit) *scope {
+func (b *builder) module(unit *syntax.Unit) *scope {
 	s := b.modules[unit]
 	if s == nil {
 		s = b.newScope(unit, nil)
@@ -142,8 +143,8 @@ func (b *builder) own(s *scope, name string) *symbol {
 		return nil
 	}
 	s.symbols[name] = nil // which also stops modules that use each other
-	d, written := s.declared[name], &parser.Name{Node: s.unit.Node, Text: name}
-	contained := slices.IndexFunc(s.unit.Contains, func(u *parser.Unit) bool { return u.Name == name })
+	d, written := s.declared[name], &syntax.Name{Node: s.unit.Node, Text: name}
+	contained := slices.IndexFunc(s.unit.Contains, func(u *syntax.Unit) bool { return u.Name == name })
 	switch {
 	case s.generics[name] != nil:
 		s.add(written).procedure = &procedure{name: name, host: s, specifics: s.generics[name]}
@@ -151,7 +152,7 @@ func (b *builder) own(s *scope, name string) *symbol {
 		s.add(written).procedure = &procedure{name: name, host: s, unit: s.unit.Contains[contained]}
 	case d != nil && !d.onlyAccess():
 		s.add(d.Name)
-	case !s.inner && (name == s.unit.Result || slices.ContainsFunc(s.unit.Dummies, func(n *parser.Name) bool { return n.Text == name })):
+	case !s.inner && (name == s.unit.Result || slices.ContainsFunc(s.unit.Dummies, func(n *syntax.Name) bool { return n.Text == name })):
 		s.add(written)
 	default:
 		s.symbols[name] = b.imported(s, name)
@@ -160,13 +161,13 @@ func (b *builder) own(s *scope, name string) *symbol {
 }
 
 // remoteName is what a module calls the local name, or "" if the statement does not bring it.
-func remoteName(use *parser.Use, name string) string {
+func remoteName(use *syntax.Use, name string) string {
 	remote := name
 	if use.Only && name[0] != '.' { // an operator in the list is not told from another
 		remote = ""
 	}
 	for _, item := range use.Items {
-		rename, renames := item.(*parser.Keyword)
+		rename, renames := item.(*syntax.Keyword)
 		switch {
 		case renames && rename.Name == name:
 			return baseName(rename.Value)
@@ -184,7 +185,7 @@ func (b *builder) imported(s *scope, name string) *symbol {
 		remote, unit := remoteName(use, name), b.units[use.Module.Text]
 		switch {
 		case remote == "":
-		case unit != nil && unit.Kind == parser.Module:
+		case unit != nil && unit.Kind == syntax.Module:
 			if module := b.module(unit); !module.private(remote) {
 				if sym := b.own(module, remote); sym != nil {
 					return sym
@@ -195,13 +196,13 @@ func (b *builder) imported(s *scope, name string) *symbol {
 				return sym
 			}
 		case use.Only:
-			return &symbol{declaration: &declaration{Entity: parser.Entity{Name: use.Module}}, scope: s, complete: true, fault: unsupported{missingModule(use, name)}}
+			return &symbol{declaration: &declaration{Entity: syntax.Entity{Name: use.Module}}, scope: s, complete: true, fault: unsupported{missingModule(use, name)}}
 		}
 	}
 	return nil
 }
 
-func missingModule(use *parser.Use, name string) *diag.Error {
+func missingModule(use *syntax.Use, name string) *diag.Error {
 	return diag.Errorf(use.Module.At, "the module %s is in none of the files, and the run needs %s", use.Module.Text, name).Hint("add the module's file")
 }
 
@@ -215,7 +216,7 @@ func (b *builder) requireModules(name string) {
 			for _, use := range s.uses {
 				switch unit := b.units[use.Module.Text]; {
 				case use.Only:
-				case unit != nil && unit.Kind == parser.Module:
+				case unit != nil && unit.Kind == syntax.Module:
 					check(b.module(unit))
 				case standardModules[use.Module.Text] == nil:
 					refuse(missingModule(use, name))
@@ -227,7 +228,7 @@ func (b *builder) requireModules(name string) {
 }
 
 // enter finds a name, and makes it an implicitly typed variable if it is new.
-func (b *builder) enter(name *parser.Name) *symbol {
+func (b *builder) enter(name *syntax.Name) *symbol {
 	if sym := b.find(name.Text); sym != nil {
 		return sym
 	}
@@ -236,14 +237,14 @@ func (b *builder) enter(name *parser.Name) *symbol {
 	}
 	b.requireModules(name.Text)
 	owner := b.scope.routine()
-	if host := owner.host; host != nil && host.unit.Kind != parser.Module && host.unit.Words[name.Text] {
+	if host := owner.host; host != nil && host.unit.Kind != syntax.Module && host.unit.Words[name.Text] {
 		owner = host
 	}
 	return owner.add(name)
 }
 
 // use finds a name for an expression, and raises whatever is wrong with its declaration.
-func (b *builder) use(name *parser.Name) *symbol {
+func (b *builder) use(name *syntax.Name) *symbol {
 	sym := b.enter(name)
 	if sym.absent {
 		refuse(diag.Errorf(name.At, "the optional argument %s is used, and the call leaves it out", name.Text).Hint("test it with present(%s)", name.Text))
@@ -281,13 +282,13 @@ var standardModules = map[string]map[string]int64{
 	"omp_lib": {}, "ieee_arithmetic": {},
 }
 
-func (b *builder) standardSymbol(module *parser.Name, name string) *symbol {
+func (b *builder) standardSymbol(module *syntax.Name, name string) *symbol {
 	n, known := standardModules[module.Text][name]
 	if !known {
 		return nil
 	}
 	return &symbol{
-		declaration: &declaration{Entity: parser.Entity{Name: &parser.Name{Node: module.Node, Text: name}}},
-		scope:       b.scope, complete: true, typ: fortran.DefaultInteger, value: scalar(integerLiteral(n, module.At)),
+		declaration: &declaration{Entity: syntax.Entity{Name: &syntax.Name{Node: module.Node, Text: name}}},
+		scope:       b.scope, complete: true, typ: fortran.DefaultInteger, value: scalar(tree.IntegerLiteral(n, module.At)),
 	}
 }

@@ -5,25 +5,26 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // selector is one subscript of a section.
 type selector struct {
-	first, step Expr // the step is nil unless it is a range
-	extent      Expr
+	first, step tree.Expr // the step is nil unless it is a range
+	extent      tree.Expr
 	vector      *value
 	full        bool // it is a range over the whole dimension
 }
 
 // subscripted lowers an element or a section. If it is lasting, later
 // assignments to the variables in its subscripts do not move it.
-func (b *builder) subscripted(array *value, e *parser.Apply, declared diag.Pos, lasting bool) *value {
+func (b *builder) subscripted(array *value, e *syntax.Apply, declared diag.Pos, lasting bool) *value {
 	if len(e.Args) != array.rank() {
 		diag.Raise(diag.Errorf(e.At, "%s has %s, but %s here", e.Name, diag.Count(array.rank(), "dimension"), diag.Count(len(e.Args), "subscript")).
 			Hint("give one subscript for each dimension; see line %d", declared.Line()))
 	}
-	selectors, index, isElement := make([]selector, len(e.Args)), make([]Expr, len(e.Args)), true
+	selectors, index, isElement := make([]selector, len(e.Args)), make([]tree.Expr, len(e.Args)), true
 	for dim, arg := range e.Args {
 		selectors[dim] = b.selector(array, dim, arg, lasting)
 		index[dim], isElement = selectors[dim].first, isElement && selectors[dim].extent == nil
@@ -33,15 +34,15 @@ func (b *builder) subscripted(array *value, e *parser.Apply, declared diag.Pos, 
 	}
 	element := scalar(array.at(index))
 	if element.base = array.base; array.run != nil {
-		element.run = func([]Expr) *run { return array.run(index) }
+		element.run = func([]tree.Expr) *run { return array.run(index) }
 	}
-	element.onwards = func(offset Expr) Expr { return array.at(array.indexAt(added(array.offsetOf(index), offset))) }
+	element.onwards = func(offset tree.Expr) tree.Expr { return array.at(array.indexAt(added(array.offsetOf(index), offset))) }
 	return element
 }
 
-func (b *builder) selector(array *value, dim int, arg parser.Expr, lasting bool) selector {
-	keep := func(e Expr) Expr { return e }
-	r, ranges := arg.(*parser.Range)
+func (b *builder) selector(array *value, dim int, arg syntax.Expr, lasting bool) selector {
+	keep := func(e tree.Expr) tree.Expr { return e }
+	r, ranges := arg.(*syntax.Range)
 	if lasting {
 		keep = b.frozen
 	} else if ranges {
@@ -57,13 +58,13 @@ func (b *builder) selector(array *value, dim int, arg parser.Expr, lasting bool)
 		}
 		return selector{vector: v, extent: v.shape[0]}
 	}
-	s := selector{first: array.lows[dim], step: integerLiteral(1, r.At)}
+	s := selector{first: array.lows[dim], step: tree.IntegerLiteral(1, r.At)}
 	if r.Low != nil {
 		s.first = keep(b.integer(r.Low, "a subscript"))
 	}
 	if r.Step != nil {
-		if s.step = keep(b.integer(r.Step, "a subscript")); isConstant(s.step, 0) {
-			diag.Raise(ZeroStep(r.Step.Pos()))
+		if s.step = keep(b.integer(r.Step, "a subscript")); tree.IsConstant(s.step, 0) {
+			diag.Raise(tree.ZeroStep(r.Step.Pos()))
 		}
 	}
 	if r.High != nil {
@@ -72,27 +73,27 @@ func (b *builder) selector(array *value, dim int, arg parser.Expr, lasting bool)
 		requireShape(&value{base: array.base, shape: array.shape[dim : dim+1]}, r.At)
 		s.extent = tripsOf(s.first, array.high(dim), s.step)
 	}
-	s.full = isConstant(s.step, 1) && same(s.first, array.lows[dim]) && same(s.extent, array.shape[dim])
+	s.full = tree.IsConstant(s.step, 1) && tree.Same(s.first, array.lows[dim]) && tree.Same(s.extent, array.shape[dim])
 	return s
 }
 
 func (b *builder) section(array *value, selectors []selector, at diag.Pos) *value {
-	var shape, starts []Expr
+	var shape, starts []tree.Expr
 	contiguous, ended := array.run != nil, false
 	for dim, s := range selectors {
-		unit := s.step != nil && isConstant(s.step, 1)
+		unit := s.step != nil && tree.IsConstant(s.step, 1)
 		switch {
 		case s.extent == nil:
 			selectors[dim].first = b.steady(s.first)
 		case unit:
 			shape, starts = append(shape, s.extent), append(starts, s.first)
 		default:
-			shape, starts = append(shape, s.extent), append(starts, integerLiteral(1, at))
+			shape, starts = append(shape, s.extent), append(starts, tree.IntegerLiteral(1, at))
 		}
 		contiguous = contiguous && (s.extent == nil || unit && !ended)
 		ended = ended || !s.full
 	}
-	outer := func(position []Expr) (index []Expr) {
+	outer := func(position []tree.Expr) (index []tree.Expr) {
 		for _, s := range selectors {
 			switch {
 			case s.extent == nil:
@@ -107,9 +108,9 @@ func (b *builder) section(array *value, selectors []selector, at diag.Pos) *valu
 		}
 		return index
 	}
-	part := computed(array.typ, shape, at, func(position []Expr) Expr { return array.at(outer(position)) })
+	part := computed(array.typ, shape, at, func(position []tree.Expr) tree.Expr { return array.at(outer(position)) })
 	if part.base, part.starts = array.base, starts; contiguous {
-		part.run = func(position []Expr) *run { return array.run(outer(position)) }
+		part.run = func(position []tree.Expr) *run { return array.run(outer(position)) }
 	}
 	if !slices.ContainsFunc(selectors, func(s selector) bool { return !s.full }) {
 		part.whole = array.whole
@@ -118,7 +119,7 @@ func (b *builder) section(array *value, selectors []selector, at diag.Pos) *valu
 }
 
 // offsetOf counts the elements before one, in array element order.
-func (v *value) offsetOf(index []Expr) Expr {
+func (v *value) offsetOf(index []tree.Expr) tree.Expr {
 	last := v.rank() - 1
 	offset := subtracted(index[last], v.lows[last])
 	for dim := last - 1; dim >= 0; dim-- {
@@ -128,11 +129,11 @@ func (v *value) offsetOf(index []Expr) Expr {
 }
 
 // indexAt is the inverse of offsetOf.
-func (v *value) indexAt(offset Expr) (index []Expr) {
+func (v *value) indexAt(offset tree.Expr) (index []tree.Expr) {
 	for dim, low := range v.lows {
 		place := offset
 		if dim < v.rank()-1 {
-			extent := greater(v.shape[dim], integerLiteral(1, low.Pos()))
+			extent := greater(v.shape[dim], tree.IntegerLiteral(1, low.Pos()))
 			place, offset = tidy(intrinsicCall("mod", offset.Pos(), alike(offset, extent)...)), divided(offset, extent)
 		}
 		index = append(index, added(place, low))
@@ -141,11 +142,11 @@ func (v *value) indexAt(offset Expr) (index []Expr) {
 }
 
 // substringOf lowers s(first:last).
-func (b *builder) substringOf(text *value, r *parser.Range, lasting bool) *value {
+func (b *builder) substringOf(text *value, r *syntax.Range, lasting bool) *value {
 	if text.typ.Base != fortran.Character || r.Step != nil {
 		diag.Raise(diag.Errorf(r.At, "only a string has substrings, written first:last").Hint("check the declaration"))
 	}
-	place := func(written parser.Expr, otherwise Expr) Expr {
+	place := func(written syntax.Expr, otherwise tree.Expr) tree.Expr {
 		if written != nil {
 			otherwise = b.integer(written, "a place in a string")
 		}
@@ -154,34 +155,34 @@ func (b *builder) substringOf(text *value, r *parser.Range, lasting bool) *value
 		}
 		return b.steady(otherwise)
 	}
-	return narrowed(text, place(r.Low, integerLiteral(1, r.At)), place(r.High, b.lengthOf(text, r.At)))
+	return narrowed(text, place(r.Low, tree.IntegerLiteral(1, r.At)), place(r.High, b.lengthOf(text, r.At)))
 }
 
-func narrowed(text *value, first, last Expr) *value {
-	part := text.changed(func(e Expr) Expr { return substring(e, first, last) })
+func narrowed(text *value, first, last tree.Expr) *value {
+	part := text.changed(func(e tree.Expr) tree.Expr { return substring(e, first, last) })
 	part.typ, part.whole, part.run, part.onwards = fortran.String(substringLength(first, last)), nil, nil, nil
 	return part
 }
 
-func (b *builder) lengthOf(text *value, at diag.Pos) Expr {
+func (b *builder) lengthOf(text *value, at diag.Pos) tree.Expr {
 	if text.typ.Len != fortran.AnyLength {
-		return integerLiteral(int64(text.typ.Len), at)
+		return tree.IntegerLiteral(int64(text.typ.Len), at)
 	}
 	return tidy(intrinsicCall("len", at, b.load(text, text.lows)))
 }
 
-func substringLength(first, last Expr) int {
-	if apart, known := ValueOf(subtracted(last, first)); known {
+func substringLength(first, last tree.Expr) int {
+	if apart, known := tree.ValueOf(subtracted(last, first)); known {
 		return int(min(max(apart.Int()+1, 0), fortran.MaxLength))
 	}
 	return fortran.AnyLength
 }
 
-func substring(text, first, last Expr) Expr {
-	if op, ok := text.(*Op); ok && op.Form == Substring {
+func substring(text, first, last tree.Expr) tree.Expr {
+	if op, ok := text.(*tree.Op); ok && op.Form == tree.Substring {
 		before := shifted(op.Args[1], -1)
 		text, first, last = op.Args[0], added(first, before), added(last, before)
 	}
-	args := []Expr{text, first, last}
-	return newOp(Substring, "substring", text.Pos(), fortran.Substring(typesOf(args), substringLength(first, last)), args)
+	args := []tree.Expr{text, first, last}
+	return newOp(tree.Substring, "substring", text.Pos(), fortran.Substring(typesOf(args), substringLength(first, last)), args)
 }

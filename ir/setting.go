@@ -6,16 +6,17 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 const wholeVariable = -1
 
 // setting is one value from --set.
 type setting struct {
-	*parser.Setting
+	*syntax.Setting
 	name     string
-	targets  []*Var
+	targets  []*tree.Var
 	offset   int64 // of the element, or wholeVariable
 	value    fortran.Value
 	replaces diag.Pos // the constant assignment that it took the place of
@@ -34,7 +35,7 @@ func (b *builder) means(written string, sym *symbol) bool {
 	case written != sym.name() || sym.actual != nil:
 		return false
 	case theirs == nil:
-		return b.standingOf(sym) != local && (sym.scope.routine() == b.entry || !b.entry.unit.Words[written] || sym.scope == b.entry.host)
+		return b.standingOf(sym) != tree.Local && (sym.scope.routine() == b.entry || !b.entry.unit.Words[written] || sym.scope == b.entry.host)
 	}
 	// An included file declares one constant for all its units.
 	return sym.has("parameter") && theirs.Name.At.Offset == sym.Name.At.Offset && theirs.Name.At.File.Name == sym.Name.At.File.Name
@@ -54,14 +55,14 @@ func (b *builder) lengthOfSetting(sym *symbol) (length int) {
 
 // settingText takes a string with quotes or without.
 func (b *builder) settingText(set *setting) fortran.Value {
-	if literal, ok := set.Value.(*parser.Literal); ok && literal.Kind == parser.StringLiteral {
+	if literal, ok := set.Value.(*syntax.Literal); ok && literal.Kind == syntax.StringLiteral {
 		return b.literal(literal).Value
 	}
 	return fortran.Text(set.Text)
 }
 
 // applySettings puts a variable's settings in place of its initial value.
-func (b *builder) applySettings(sym *symbol, v *Var) {
+func (b *builder) applySettings(sym *symbol, v *tree.Var) {
 	for _, set := range b.settings {
 		if v == nil || slices.Contains(set.targets, v) || !b.means(set.name, sym) {
 			continue
@@ -76,11 +77,11 @@ func (b *builder) applySettings(sym *symbol, v *Var) {
 	}
 }
 
-func (b *builder) applySetting(set *setting, v *Var) {
-	element, isElement := set.Target.(*parser.Apply)
+func (b *builder) applySetting(set *setting, v *tree.Var) {
+	element, isElement := set.Target.(*syntax.Apply)
 	values := []fortran.Value{fortran.Text(fortran.Fit(b.settingText(set).Text(), int(v.Type.Bytes())))}
 	truth, spelt := map[string]bool{"t": true, "true": true, "f": false, "false": false}[strings.ToLower(set.Text)]
-	if _, isList := set.Value.(*parser.Constructor); spelt && v.Type.Base == fortran.Logical {
+	if _, isList := set.Value.(*syntax.Constructor); spelt && v.Type.Base == fortran.Logical {
 		values[0] = fortran.Bool(truth)
 	} else if v.Type.Base != fortran.Character || isList {
 		if set.Fault != nil {
@@ -91,7 +92,7 @@ func (b *builder) applySetting(set *setting, v *Var) {
 		}
 		shape := v
 		if isElement {
-			shape = &Var{Name: v.Name, Type: v.Type}
+			shape = &tree.Var{Name: v.Name, Type: v.Type}
 		}
 		values = b.initialValues(shape, set.Value)
 	}
@@ -109,7 +110,7 @@ func (b *builder) applySetting(set *setting, v *Var) {
 	v.Patches[set.offset] = set.value
 }
 
-func (b *builder) settingOffset(v *Var, element *parser.Apply) int64 {
+func (b *builder) settingOffset(v *tree.Var, element *syntax.Apply) int64 {
 	index := make([]int64, len(element.Args))
 	for dim, arg := range element.Args {
 		index[dim] = b.integerConstant(arg)
@@ -127,12 +128,12 @@ func (b *builder) settingOffset(v *Var, element *parser.Apply) int64 {
 }
 
 // settingOf finds the last setting of exactly what ref names, or nil.
-func (b *builder) settingOf(ref *Ref) *setting {
+func (b *builder) settingOf(ref *tree.Ref) *setting {
 	for _, set := range slices.Backward(b.settings) {
 		if !slices.Contains(set.targets, ref.Var) {
 			continue
 		}
-		if offset, known := b.constantOffset(&Ref{Var: ref.Var, Subscripts: ref.Subscripts}); known && ref.Subscripts != nil && set.offset == offset {
+		if offset, known := b.constantOffset(&tree.Ref{Var: ref.Var, Subscripts: ref.Subscripts}); known && ref.Subscripts != nil && set.offset == offset {
 			return set
 		}
 		if ref.Subscripts == nil && set.offset == wholeVariable {
@@ -142,7 +143,7 @@ func (b *builder) settingOf(ref *Ref) *setting {
 	return nil
 }
 
-func (b *builder) wholeSetting(v *Var) *setting {
+func (b *builder) wholeSetting(v *tree.Var) *setting {
 	for _, set := range slices.Backward(b.settings) {
 		if set.offset == wholeVariable && slices.Contains(set.targets, v) {
 			return set
@@ -151,34 +152,34 @@ func (b *builder) wholeSetting(v *Var) *setting {
 	return nil
 }
 
-func (b *builder) noteRead(v *Var) {
+func (b *builder) noteRead(v *tree.Var) {
 	for _, set := range b.settings {
 		set.read = set.read || slices.Contains(set.targets, v)
 	}
 }
 
 // overrule puts a setting in place of a constant that is assigned to its variable.
-func (b *builder) overrule(target *Ref, e Expr) Expr {
+func (b *builder) overrule(target *tree.Ref, e tree.Expr) tree.Expr {
 	set := b.settingOf(target)
 	if set == nil {
 		return e
 	}
-	if _, known := ValueOf(e); !known || e.varies() && set.read {
+	if _, known := tree.ValueOf(e); !known || e.Varies() && set.read {
 		b.requireUnset(set, target)
 		return e
 	}
 	if set.replaces.File != nil && set.replaces != target.At {
 		diag.Raise(diag.Errorf(target.At, "--set cannot tell which assignment to %s to replace: this one, or that on line %d",
-			Format(target), set.replaces.Line()).Hint("edit the source instead"))
+			tree.Format(target), set.replaces.Line()).Hint("edit the source instead"))
 	}
 	set.replaces = target.At
-	return constant(target.typ, set.value, e.Pos())
+	return tree.Constant(target.Typ, set.value, e.Pos())
 }
 
 // requireUnset refuses a setting that the program overwrites before any use.
-func (b *builder) requireUnset(set *setting, target *Ref) {
+func (b *builder) requireUnset(set *setting, target *tree.Ref) {
 	if set != nil && !set.read && b.undecided() == 0 {
-		diag.Raise(diag.Errorf(target.At, "%s is computed here, so --set %s would have no effect", Format(target), set.name).
+		diag.Raise(diag.Errorf(target.At, "%s is computed here, so --set %s would have no effect", tree.Format(target), set.name).
 			Hint("set the values that it is computed from"))
 	}
 }
@@ -192,12 +193,12 @@ func (b *builder) settle(set *setting) {
 	if !qualified {
 		name = set.name
 	}
-	written := &parser.Name{Node: set.Node, Text: name}
+	written := &syntax.Name{Node: set.Node, Text: name}
 	if !qualified && (b.entry.unit.Words[name] || b.source.DirectiveWords[name] || b.find(name) != nil) {
 		sym := b.find(name)
 		if sym == nil {
 			if sym = b.entry.add(written); len(b.entry.implicit) > 0 && b.entry.implicit[0].Rules == nil {
-				sym.declaration.typ = &parser.TypeSpec{Base: "integer"}
+				sym.declaration.typ = &syntax.TypeSpec{Base: "integer"}
 			}
 		}
 		b.prepare(sym)
@@ -205,9 +206,9 @@ func (b *builder) settle(set *setting) {
 	}
 	var names []string
 	mentioned := false
-	eachUnit(b.source.Units, func(unit *parser.Unit) {
+	eachUnit(b.source.Units, func(unit *syntax.Unit) {
 		if unit.Words[name] {
-			mentioned = mentioned || unit.Name == unitName || !qualified && unit.Kind == parser.Module
+			mentioned = mentioned || unit.Name == unitName || !qualified && unit.Kind == syntax.Module
 			names = append(names, unit.Name+":"+name)
 		}
 	})
@@ -226,13 +227,13 @@ func (b *builder) unitCalled(name string, qualified bool) string {
 	switch {
 	case qualified:
 		return name
-	case b.entry.unit.Kind == parser.Main:
+	case b.entry.unit.Kind == syntax.Main:
 		return "the main program"
 	}
 	return b.entry.unit.Name
 }
 
-func eachUnit(units []*parser.Unit, visit func(*parser.Unit)) {
+func eachUnit(units []*syntax.Unit, visit func(*syntax.Unit)) {
 	for _, unit := range units {
 		visit(unit)
 		eachUnit(unit.Contains, visit)

@@ -3,6 +3,8 @@ package ir
 import (
 	"math/big"
 	"slices"
+
+	"distsim/internal/tree"
 )
 
 // The slice is the part of the program whose values reach a bound, a condition
@@ -12,31 +14,31 @@ import (
 
 // findSlice marks the slice, and returns the uses of scalars that it needs and
 // that certainly have no value.
-func (p *Program) findSlice() (missing []*Ref) {
+func findSlice(p *tree.Program) (missing []*tree.Ref) {
 	readFirst := newLiveness(true).block(p.Body, new(big.Int))
 	for _, v := range p.Vars {
 		v.ReadUnset = readFirst.Bit(v.ID) == 1
 	}
 	atEntry := newLiveness(false).block(p.Body, new(big.Int))
-	p.chooseKept()
+	chooseKept(p)
 	markState(p.Body)
-	u := unsetScalars{atEntry: atEntry, assigned: map[*Var]bool{}}
+	u := unsetScalars{atEntry: atEntry, assigned: map[*tree.Var]bool{}}
 	u.block(p.Body, false)
 	return u.missing
 }
 
 // eachSteering visits the variable references of s whose values steer.
-func eachSteering(s Stmt, visit func(*Ref)) {
+func eachSteering(s tree.Stmt, visit func(*tree.Ref)) {
 	whole := true
 	switch s := s.(type) {
-	case *Assign:
+	case *tree.Assign:
 		whole = s.Steers
-	case *If:
+	case *tree.If:
 		whole = !s.Moot()
-	case *Put, *Print:
+	case *tree.Put, *tree.Print:
 		whole = false
 	}
-	EachRead(s, func(ref *Ref, level int) {
+	tree.EachRead(s, func(ref *tree.Ref, level int) {
 		if ref.Loop == nil && (whole || level > 0) {
 			visit(ref)
 		}
@@ -46,36 +48,36 @@ func eachSteering(s Stmt, visit func(*Ref)) {
 // liveness walks backwards with the set of variables whose values will steer.
 // The sets of loops only grow, so nests settle in polynomial time.
 type liveness struct {
-	heads, exits map[*Do]*big.Int
+	heads, exits map[*tree.Do]*big.Int
 	anyUse       bool // follow the values that will be read at all instead
 }
 
 func newLiveness(anyUse bool) liveness {
-	return liveness{map[*Do]*big.Int{}, map[*Do]*big.Int{}, anyUse}
+	return liveness{map[*tree.Do]*big.Int{}, map[*tree.Do]*big.Int{}, anyUse}
 }
 
 // block changes live from the set after body to the set before it.
-func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
+func (l liveness) block(body []tree.Stmt, live *big.Int) *big.Int {
 	for _, s := range slices.Backward(body) {
 		switch s := s.(type) {
-		case *Assign:
+		case *tree.Assign:
 			target := s.Target.Var
 			s.Steers = s.Steers || !l.anyUse && live.Bit(target.ID) == 1
-			if _, read := s.Value.(*Incoming); target.Rank() == 0 && (!read || !l.anyUse) {
+			if _, read := s.Value.(*tree.Incoming); target.Rank() == 0 && (!read || !l.anyUse) {
 				live.SetBit(live, target.ID, 0)
 			}
-		case *If:
+		case *tree.If:
 			otherwise := l.block(s.Else, new(big.Int).Set(live))
 			live.Or(l.block(s.Then, live), otherwise)
-		case *Do:
+		case *tree.Do:
 			l.loop(s, live)
-		case *Print:
+		case *tree.Print:
 			l.block(s.Items, live)
-		case *Read:
+		case *tree.Read:
 			l.block(s.Items, live)
-		case *Refusal:
+		case *tree.Refusal:
 			live.SetInt64(0)
-		case *Jump:
+		case *tree.Jump:
 			l.jump(s, live)
 		}
 		l.use(s, live)
@@ -83,33 +85,33 @@ func (l liveness) block(body []Stmt, live *big.Int) *big.Int {
 	return live
 }
 
-func (l liveness) use(s Stmt, live *big.Int) {
+func (l liveness) use(s tree.Stmt, live *big.Int) {
 	if l.anyUse {
-		EachRead(s, func(ref *Ref, _ int) {
+		tree.EachRead(s, func(ref *tree.Ref, _ int) {
 			if ref.Loop == nil && ref.Var.Rank() == 0 {
 				live.SetBit(live, ref.Var.ID, 1)
 			}
 		})
 		return
 	}
-	eachSteering(s, func(ref *Ref) {
+	eachSteering(s, func(ref *tree.Ref) {
 		ref.Var.Steers = true
 		live.SetBit(live, ref.Var.ID, 1)
 	})
 }
 
-func (l liveness) jump(jump *Jump, live *big.Int) {
+func (l liveness) jump(jump *tree.Jump, live *big.Int) {
 	switch jump.Kind {
-	case Exit:
+	case tree.Exit:
 		live.Set(l.exits[jump.Loop])
-	case Cycle:
+	case tree.Cycle:
 		live.Set(l.heads[jump.Loop])
-	case Stop:
+	case tree.Stop:
 		live.SetInt64(0)
 	}
 }
 
-func (l liveness) loop(loop *Do, live *big.Int) {
+func (l liveness) loop(loop *tree.Do, live *big.Int) {
 	if l.heads[loop] == nil {
 		l.heads[loop] = new(big.Int)
 	}
@@ -135,11 +137,11 @@ func (l liveness) loop(loop *Do, live *big.Int) {
 	}
 }
 
-func (p *Program) chooseKept() {
-	feeds := map[*Var][]*Var{}
-	Inspect(p.Body, func(s Stmt) {
-		if a, ok := s.(*Assign); ok {
-			eachSteering(a, func(ref *Ref) {
+func chooseKept(p *tree.Program) {
+	feeds := map[*tree.Var][]*tree.Var{}
+	tree.Inspect(p.Body, func(s tree.Stmt) {
+		if a, ok := s.(*tree.Assign); ok {
+			eachSteering(a, func(ref *tree.Ref) {
 				if a.Steers {
 					feeds[ref.Var] = append(feeds[ref.Var], a.Target.Var)
 				}
@@ -149,8 +151,8 @@ func (p *Program) chooseKept() {
 	for _, v := range p.Vars {
 		v.Kept = v.Steers && v.Rank() == 0
 	}
-	var drop func(v *Var)
-	drop = func(v *Var) {
+	var drop func(v *tree.Var)
+	drop = func(v *tree.Var) {
 		for _, fed := range feeds[v] {
 			if fed.Kept {
 				fed.Kept = false
@@ -163,32 +165,32 @@ func (p *Program) chooseKept() {
 			drop(v)
 		}
 	}
-	Inspect(p.Body, func(s Stmt) {
-		_, bounds := s.(*Do)
-		if _, measures := s.(*Refusal); measures {
+	tree.Inspect(p.Body, func(s tree.Stmt) {
+		_, bounds := s.(*tree.Do)
+		if _, measures := s.(*tree.Refusal); measures {
 			bounds = true
 		}
-		EachRead(s, func(ref *Ref, level int) {
+		tree.EachRead(s, func(ref *tree.Ref, level int) {
 			ref.Var.Kept = ref.Var.Kept || ref.Loop == nil && (bounds || level > 0)
 		})
 	})
 }
 
 // markState decides what is taped, and reports whether body is stateful.
-func markState(body []Stmt) (stateful bool) {
+func markState(body []tree.Stmt) (stateful bool) {
 	for _, s := range body {
 		inside, taped := false, false
-		for _, block := range Blocks(s) {
+		for _, block := range tree.Blocks(s) {
 			inside = markState(*block) || inside
 		}
-		eachSteering(s, func(ref *Ref) { taped = taped || !ref.Var.Kept })
+		eachSteering(s, func(ref *tree.Ref) { taped = taped || !ref.Var.Kept })
 		switch s := s.(type) {
-		case *Assign:
-			_, read := s.Value.(*Incoming)
+		case *tree.Assign:
+			_, read := s.Value.(*tree.Incoming)
 			s.Taped, inside = (taped || read) && s.Replayed(), s.Replayed()
-		case *If:
+		case *tree.If:
 			s.Taped, inside = taped, inside || taped
-		case *Do:
+		case *tree.Do:
 			s.Stateful, inside = inside, inside || s.Escapes
 		}
 		stateful = stateful || inside
@@ -200,13 +202,13 @@ func markState(body []Stmt) (stateful bool) {
 // those that certainly do, and those that the run must check.
 type unsetScalars struct {
 	atEntry  *big.Int
-	assigned map[*Var]bool
-	missing  []*Ref
+	assigned map[*tree.Var]bool
+	missing  []*tree.Ref
 }
 
-func (u *unsetScalars) block(body []Stmt, conditional bool) {
+func (u *unsetScalars) block(body []tree.Stmt, conditional bool) {
 	for _, s := range body {
-		eachSteering(s, func(ref *Ref) {
+		eachSteering(s, func(ref *tree.Ref) {
 			v := ref.Var
 			if v.Rank() > 0 || v.Init != nil || u.atEntry.Bit(v.ID) == 0 {
 				return
@@ -217,15 +219,15 @@ func (u *unsetScalars) block(body []Stmt, conditional bool) {
 		})
 		inner := conditional
 		switch s := s.(type) {
-		case *Assign:
+		case *tree.Assign:
 			u.assigned[s.Target.Var] = true
-		case *Do:
+		case *tree.Do:
 			u.assigned[s.Index] = true
 			inner = inner || s.Left && s.While == nil && !s.Once
-		case *If:
+		case *tree.If:
 			inner = true
 		}
-		for _, block := range Blocks(s) {
+		for _, block := range tree.Blocks(s) {
 			u.block(*block, inner)
 		}
 	}

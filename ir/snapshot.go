@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/tree"
 )
 
 // An array assignment reads old values only. Where its loops could read what
@@ -11,8 +12,8 @@ import (
 // array and takes no time, so the statement still costs one instance per element.
 
 // simultaneous writes the loops around one assignment, which lower returns.
-func (b *builder) simultaneous(at diag.Pos, lower func() *Assign) {
-	var made *Assign
+func (b *builder) simultaneous(at diag.Pos, lower func() *tree.Assign) {
+	var made *tree.Assign
 	nest := b.nested(func() { made = lower() })
 	if made != nil {
 		b.protect(nest, made, at)
@@ -22,24 +23,24 @@ func (b *builder) simultaneous(at diag.Pos, lower func() *Assign) {
 
 // hazards tells which reads of an array may see the writes of a nest.
 type hazards struct {
-	target *Ref
-	moving map[*Var]bool // what the nest assigns
+	target *tree.Ref
+	moving map[*tree.Var]bool // what the nest assigns
 }
 
-func (b *builder) protect(nest []Stmt, made *Assign, at diag.Pos) {
+func (b *builder) protect(nest []tree.Stmt, made *tree.Assign, at diag.Pos) {
 	target := made.Target
-	h := hazards{target, map[*Var]bool{}}
-	Inspect(nest, func(s Stmt) {
+	h := hazards{target, map[*tree.Var]bool{}}
+	tree.Inspect(nest, func(s tree.Stmt) {
 		switch s := s.(type) {
-		case *Assign:
+		case *tree.Assign:
 			h.moving[s.Target.Var] = true
-		case *Do:
+		case *tree.Do:
 			h.moving[s.Index] = true
 		}
 	})
-	var fixed []Expr // the subscripts that all such reads share
-	Inspect(nest, func(s Stmt) {
-		EachRead(s, func(ref *Ref, _ int) {
+	var fixed []tree.Expr // the subscripts that all such reads share
+	tree.Inspect(nest, func(s tree.Stmt) {
+		tree.EachRead(s, func(ref *tree.Ref, _ int) {
 			if !h.threatens(ref) {
 				return
 			}
@@ -47,7 +48,7 @@ func (b *builder) protect(nest []Stmt, made *Assign, at diag.Pos) {
 				fixed = slices.Clone(ref.Subscripts)
 			}
 			for dim, subscript := range ref.Subscripts {
-				if h.moves(subscript) || mentions(subscript, isElement) || !same(subscript, fixed[dim]) {
+				if h.moves(subscript) || tree.Mentions(subscript, tree.IsElement) || !tree.Same(subscript, fixed[dim]) {
 					fixed[dim] = nil
 				}
 			}
@@ -57,9 +58,9 @@ func (b *builder) protect(nest []Stmt, made *Assign, at diag.Pos) {
 		return
 	}
 	old := b.snapshot(target.Var, fixed, at)
-	Inspect(nest, func(s Stmt) {
-		rewrite(s, func(e Expr) Expr {
-			if ref, ok := e.(*Ref); ok && h.threatens(ref) {
+	tree.Inspect(nest, func(s tree.Stmt) {
+		rewrite(s, func(e tree.Expr) tree.Expr {
+			if ref, ok := e.(*tree.Ref); ok && h.threatens(ref) {
 				ref.Var = old
 			}
 			return e
@@ -68,12 +69,12 @@ func (b *builder) protect(nest []Stmt, made *Assign, at diag.Pos) {
 	made.Target.Var = target.Var
 }
 
-func (h hazards) moves(e Expr) bool {
-	return mentions(e, func(ref *Ref) bool { return h.moving[ref.Var] })
+func (h hazards) moves(e tree.Expr) bool {
+	return tree.Mentions(e, func(ref *tree.Ref) bool { return h.moving[ref.Var] })
 }
 
-func (h hazards) threatens(read *Ref) bool {
-	if read.Var != h.target.Var || !isElement(read) {
+func (h hazards) threatens(read *tree.Ref) bool {
+	if read.Var != h.target.Var || !tree.IsElement(read) {
 		return false
 	}
 	inStep := true
@@ -81,43 +82,43 @@ func (h hazards) threatens(read *Ref) bool {
 		if h.apart(written, read.Subscripts[dim]) {
 			return false
 		}
-		inStep = inStep && (!h.moves(written) || same(written, read.Subscripts[dim]))
+		inStep = inStep && (!h.moves(written) || tree.Same(written, read.Subscripts[dim]))
 	}
 	return !inStep
 }
 
 // apart reports whether a subscript that stays put is never the one that is written.
-func (h hazards) apart(written, read Expr) bool {
+func (h hazards) apart(written, read tree.Expr) bool {
 	if h.moves(read) {
 		return false
 	}
-	above := func(a, b Expr) bool {
-		gap, known := ValueOf(subtracted(a, b))
+	above := func(a, b tree.Expr) bool {
+		gap, known := tree.ValueOf(subtracted(a, b))
 		return known && gap.Int() > 0
 	}
 	lowest, highest := written, written
-	if index, ok := written.(*Ref); ok && index.Loop != nil && h.moving[index.Var] && index.Loop.Step == nil {
+	if index, ok := written.(*tree.Ref); ok && index.Loop != nil && h.moving[index.Var] && index.Loop.Step == nil {
 		lowest, highest = index.Loop.First, index.Loop.Last
 	}
 	return above(lowest, read) || above(read, highest)
 }
 
 // snapshot copies an array. Along a dimension with a fixed subscript, that one is enough.
-func (b *builder) snapshot(v *Var, fixed []Expr, at diag.Pos) *Var {
+func (b *builder) snapshot(v *tree.Var, fixed []tree.Expr, at diag.Pos) *tree.Var {
 	old := b.temporary(v.Name+"_old", v.Type, at)
 	old.Like, old.Dims = v, v.Dims
-	index := make([]Expr, v.Rank())
+	index := make([]tree.Expr, v.Rank())
 	var over func(dim int)
 	over = func(dim int) {
 		if dim < 0 {
-			b.set(reference(old, at, slices.Clone(index)), reference(v, at, slices.Clone(index)))
+			b.set(tree.Reference(old, at, slices.Clone(index)), tree.Reference(v, at, slices.Clone(index)))
 			return
 		}
-		var first, last Expr = integerLiteral(v.Dims[dim].Low, at), integerLiteral(v.Dims[dim].High, at)
+		var first, last tree.Expr = tree.IntegerLiteral(v.Dims[dim].Low, at), tree.IntegerLiteral(v.Dims[dim].High, at)
 		if fixed != nil && fixed[dim] != nil {
 			first, last = greater(fixed[dim], first), lesser(fixed[dim], last)
 		}
-		b.count(at, first, last, func(i Expr) {
+		b.count(at, first, last, func(i tree.Expr) {
 			index[dim] = i
 			over(dim - 1)
 		})
@@ -127,16 +128,16 @@ func (b *builder) snapshot(v *Var, fixed []Expr, at diag.Pos) *Var {
 }
 
 // rewrite puts each expression of a statement itself through [mapped].
-func rewrite(s Stmt, change func(Expr) Expr) {
-	for _, operand := range s.operands() {
-		*operand = mapped(*operand, change)
+func rewrite(s tree.Stmt, change func(tree.Expr) tree.Expr) {
+	for _, operand := range s.Operands() {
+		*operand = tree.Mapped(*operand, change)
 	}
-	a, ok := s.(*Assign)
+	a, ok := s.(*tree.Assign)
 	if !ok {
 		return
 	}
-	a.Target, _ = mapped(a.Target, change).(*Ref)
-	if incoming, ok := a.Value.(*Incoming); ok && incoming.Target != nil {
+	a.Target, _ = tree.Mapped(a.Target, change).(*tree.Ref)
+	if incoming, ok := a.Value.(*tree.Incoming); ok && incoming.Target != nil {
 		incoming.Target = a.Target
 	}
 }

@@ -7,7 +7,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // A layout needs each array's bounds. They come from the declaration or the
@@ -15,7 +16,7 @@ import (
 // as far as that point. An array whose bounds vary is laid out at its largest.
 
 // storageFor gives a symbol a variable with those bounds, of which the open ones are nil.
-func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
+func (b *builder) storageFor(sym *symbol, lows, highs []tree.Expr) *value {
 	if given := b.shapeOf(sym); given != nil {
 		return b.viewOf(b.variable(sym, b.givenDims(sym, given, lows, highs)), lows, highs)
 	}
@@ -33,10 +34,10 @@ func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
 	}
 	v := b.variable(sym, dims)
 	if slices.Contains(highs, nil) {
-		b.missing.shapes = append(b.missing.shapes, v)
+		b.missing.Shapes = append(b.missing.Shapes, v)
 		for _, high := range highs {
-			if leading, ok := high.(*Ref); ok && v.standing == ofEntry {
-				b.missing.implied = append(b.missing.implied, leading.Var)
+			if leading, ok := high.(*tree.Ref); ok && v.Standing == tree.OfEntry {
+				b.missing.Implied = append(b.missing.Implied, leading.Var)
 			}
 		}
 	}
@@ -44,7 +45,7 @@ func (b *builder) storageFor(sym *symbol, lows, highs []Expr) *value {
 }
 
 // enclosing returns the widest that some bounds get, if they are linear in loops whose own are known, or nil.
-func enclosing(lows, highs []Expr) (dims []formula.Interval) {
+func enclosing(lows, highs []tree.Expr) (dims []formula.Interval) {
 	for dim := range lows {
 		low, lowKnown := extreme(lows[dim], -1)
 		high, highKnown := extreme(highs[dim], 1)
@@ -57,14 +58,14 @@ func enclosing(lows, highs []Expr) (dims []formula.Interval) {
 }
 
 // extreme is the largest value of e, or with a negative sign, the least.
-func extreme(e Expr, sign int64) (n int64, known bool) {
+func extreme(e tree.Expr, sign int64) (n int64, known bool) {
 	if e == nil {
 		return 0, false
 	}
 	sum := linearOf(e)
 	n = sum.constant
 	for _, t := range sum.terms {
-		index, ok := t.of.(*Ref)
+		index, ok := t.of.(*tree.Ref)
 		if !ok || index.Loop == nil {
 			return 0, false
 		}
@@ -78,8 +79,8 @@ func extreme(e Expr, sign int64) (n int64, known bool) {
 	return n, true
 }
 
-func (b *builder) knownDims(sym *symbol, lows, highs []Expr) (dims []formula.Interval) {
-	known := func(bound Expr) int64 {
+func (b *builder) knownDims(sym *symbol, lows, highs []tree.Expr) (dims []formula.Interval) {
+	known := func(bound tree.Expr) int64 {
 		if bound == nil {
 			return 1
 		}
@@ -91,19 +92,19 @@ func (b *builder) knownDims(sym *symbol, lows, highs []Expr) (dims []formula.Int
 	return dims
 }
 
-func (b *builder) givenDims(sym *symbol, given *parser.Entity, lows, highs []Expr) (dims []formula.Interval) {
+func (b *builder) givenDims(sym *symbol, given *syntax.Entity, lows, highs []tree.Expr) (dims []formula.Interval) {
 	if len(given.Shape) != len(lows) {
 		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), diag.Count(len(lows), "dimension"), len(given.Shape)).
 			Hint("give an extent for each")})
 	}
 	for dim, written := range given.Shape {
 		bounds := b.dimension(written)
-		_, ranged := written.(*parser.Range)
-		if low, known := ValueOf(lows[dim]); known && !ranged {
+		_, ranged := written.(*syntax.Range)
+		if low, known := tree.ValueOf(lows[dim]); known && !ranged {
 			bounds = formula.Interval{Low: low.Int(), High: low.Int() + bounds.High - 1}
 		}
 		// A last extent of 1 is how Fortran 66 wrote an assumed size.
-		if high, known := ValueOf(highs[dim]); known && high.Int() == 1 && dim == len(lows)-1 && !sym.has("allocatable") {
+		if high, known := tree.ValueOf(highs[dim]); known && high.Int() == 1 && dim == len(lows)-1 && !sym.has("allocatable") {
 			highs[dim] = nil
 		} else if known && high.Int() != bounds.High && (high.Int() > bounds.High || !sym.has("allocatable")) {
 			diag.Raise(fatal{diag.Errorf(written.Pos(), "the program ends this dimension of %s at %d", sym.name(), high.Int()).Hint("make the two agree")})
@@ -114,10 +115,10 @@ func (b *builder) givenDims(sym *symbol, given *parser.Entity, lows, highs []Exp
 }
 
 // viewOf is the part of a variable within some bounds.
-func (b *builder) viewOf(v *Var, lows, highs []Expr) *value {
+func (b *builder) viewOf(v *tree.Var, lows, highs []tree.Expr) *value {
 	seen := whole(v)
 	for dim, high := range highs {
-		if high == nil || same(lows[dim], seen.lows[dim]) && same(high, seen.high(dim)) {
+		if high == nil || tree.Same(lows[dim], seen.lows[dim]) && tree.Same(high, seen.high(dim)) {
 			continue
 		}
 		if seen.whole = nil; dim < v.Rank()-1 {
@@ -135,32 +136,13 @@ type Measure struct {
 	Varies bool
 }
 
-// Outgrown is a run's news that an array needs other bounds than it was built with.
-type Outgrown struct {
-	Dims []formula.Interval
-	Err  *diag.Error
-}
-
-func (e *Outgrown) Error() string { return e.Err.Error() }
-func (e *Outgrown) Unwrap() error { return e.Err }
-
-// Overrun is a subscript out of bounds that may only mean that a dummy
-// argument runs on into the next column of its actual.
-type Overrun struct {
-	Passed diag.Pos
-	Err    *diag.Error
-}
-
-func (e *Overrun) Error() string { return e.Err.Error() }
-func (e *Overrun) Unwrap() error { return e.Err }
-
 // Learn takes an [Outgrown] or an [Overrun] into account, and reports whether another build would differ.
 func (o Options) Learn(err error) bool {
-	if overrun, ok := errors.AsType[*Overrun](err); ok && !o.Flat[overrun.Passed] {
+	if overrun, ok := errors.AsType[*tree.Overrun](err); ok && !o.Flat[overrun.Passed] {
 		o.Flat[overrun.Passed] = true
 		return true
 	}
-	outgrown, ok := errors.AsType[*Outgrown](err)
+	outgrown, ok := errors.AsType[*tree.Outgrown](err)
 	if !ok {
 		return false
 	}
@@ -174,9 +156,9 @@ func (o Options) Learn(err error) bool {
 }
 
 // measuredStorage uses what earlier runs have shown, and has the run tell if that does not hold.
-func (b *builder) measuredStorage(sym *symbol, lows, highs []Expr, unknown *diag.Error) *value {
+func (b *builder) measuredStorage(sym *symbol, lows, highs []tree.Expr, unknown *diag.Error) *value {
 	at := unknown.Pos
-	tell := &Refusal{Common: placed(at), Err: unknown}
+	tell := &tree.Refusal{Common: tree.Placed(at), Err: unknown}
 	for dim := range lows {
 		b.silently(func() { lows[dim], highs[dim] = b.frozen(lows[dim]), b.frozen(highs[dim]) })
 		tell.Bounds = append(tell.Bounds, lows[dim], highs[dim])
@@ -187,14 +169,14 @@ func (b *builder) measuredStorage(sym *symbol, lows, highs []Expr, unknown *diag
 		b.measuring = true
 		refuse(unknown)
 	}
-	var misfit Expr = logicalLiteral(false, at)
+	var misfit tree.Expr = logicalLiteral(false, at)
 	below, above := "/=", "/="
 	if measure.Varies {
 		below, above = "<", ">"
 	}
 	for dim, bounds := range measure.Dims {
-		misfit = operator(".or.", at, misfit, operator(below, at, lows[dim], integerLiteral(bounds.Low, at)))
-		misfit = operator(".or.", at, misfit, operator(above, at, highs[dim], integerLiteral(bounds.High, at)))
+		misfit = operator(".or.", at, misfit, operator(below, at, lows[dim], tree.IntegerLiteral(bounds.Low, at)))
+		misfit = operator(".or.", at, misfit, operator(above, at, highs[dim], tree.IntegerLiteral(bounds.High, at)))
 	}
 	b.silently(func() { b.choose(at, misfit, func() { b.emit(tell) }, func() {}) })
 	v := b.variable(sym, measure.Dims)

@@ -5,30 +5,31 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // transformation lowers an intrinsic that only moves elements, as a change of subscripts.
-func (b *builder) transformation(e *parser.Apply) *value {
+func (b *builder) transformation(e *syntax.Apply) *value {
 	switch e.Name {
 	case "transpose":
 		matrix := b.array(e, arguments(e, 1, "matrix")[0])
 		if matrix.rank() != 2 {
 			diag.Raise(diag.Errorf(e.At, "transpose needs a matrix").Hint("check the declaration"))
 		}
-		return computed(matrix.typ, []Expr{matrix.shape[1], matrix.shape[0]}, e.At, func(p []Expr) Expr { return b.nth(matrix, []Expr{p[1], p[0]}) })
+		return computed(matrix.typ, []tree.Expr{matrix.shape[1], matrix.shape[0]}, e.At, func(p []tree.Expr) tree.Expr { return b.nth(matrix, []tree.Expr{p[1], p[0]}) })
 	case "spread":
 		args := arguments(e, 3, "source", "dim", "ncopies")
 		source := b.value(args[0])
 		requireShape(source, e.At)
 		dim, copies := b.dimensionOf(source, args[1], 1), b.steady(b.integer(args[2], "a count"))
-		return computed(source.typ, slices.Insert(slices.Clone(source.shape), dim, copies), e.At, func(p []Expr) Expr { return b.nth(source, without(p, dim)) })
+		return computed(source.typ, slices.Insert(slices.Clone(source.shape), dim, copies), e.At, func(p []tree.Expr) tree.Expr { return b.nth(source, without(p, dim)) })
 	case "reshape":
 		return b.reshape(e)
 	case "cshift":
 		args := arguments(e, 2, "array", "shift", "dim")
-		return b.shift(e, args[0], args[1], args[2], func(_ *value, moved, extent Expr, element func(Expr) Expr, _ []Expr) Expr {
-			return element(shifted(tidy(intrinsicCall("modulo", e.At, alike(shifted(moved, -1), greater(extent, integerLiteral(1, e.At)))...)), 1))
+		return b.shift(e, args[0], args[1], args[2], func(_ *value, moved, extent tree.Expr, element func(tree.Expr) tree.Expr, _ []tree.Expr) tree.Expr {
+			return element(shifted(tidy(intrinsicCall("modulo", e.At, alike(shifted(moved, -1), greater(extent, tree.IntegerLiteral(1, e.At)))...)), 1))
 		})
 	case "eoshift":
 		return b.endOffShift(e)
@@ -37,9 +38,9 @@ func (b *builder) transformation(e *parser.Apply) *value {
 }
 
 // shifter gives the element of a shifted array, from the position that it would come from.
-type shifter func(source *value, moved, extent Expr, element func(position Expr) Expr, rest []Expr) Expr
+type shifter func(source *value, moved, extent tree.Expr, element func(position tree.Expr) tree.Expr, rest []tree.Expr) tree.Expr
 
-func (b *builder) shift(e *parser.Apply, array, by, writtenDim parser.Expr, pick shifter) *value {
+func (b *builder) shift(e *syntax.Apply, array, by, writtenDim syntax.Expr, pick shifter) *value {
 	source, amount, dim := b.array(e, array), b.value(by), 0
 	if requireInteger(amount, by, "a shift"); writtenDim != nil {
 		dim = b.dimensionOf(source, writtenDim, 0)
@@ -47,9 +48,9 @@ func (b *builder) shift(e *parser.Apply, array, by, writtenDim parser.Expr, pick
 	if conform(amount, &value{shape: without(source.shape, dim)}, "the rest of the array", by.Pos()); amount.rank() == 0 {
 		amount = scalar(b.steady(b.load(amount, nil)))
 	}
-	result := computed(source.typ, source.shape, e.At, func(position []Expr) Expr {
+	result := computed(source.typ, source.shape, e.At, func(position []tree.Expr) tree.Expr {
 		rest := without(position, dim)
-		return pick(source, added(position[dim], b.nth(amount, rest)), source.shape[dim], func(p Expr) Expr {
+		return pick(source, added(position[dim], b.nth(amount, rest)), source.shape[dim], func(p tree.Expr) tree.Expr {
 			return b.nth(source, slices.Insert(slices.Clone(rest), dim, p))
 		}, rest)
 	})
@@ -58,27 +59,27 @@ func (b *builder) shift(e *parser.Apply, array, by, writtenDim parser.Expr, pick
 }
 
 // endOffShift reads the nearest element where the boundary is taken, so that no branch is needed.
-func (b *builder) endOffShift(e *parser.Apply) *value {
+func (b *builder) endOffShift(e *syntax.Apply) *value {
 	args := arguments(e, 2, "array", "shift", "boundary", "dim")
 	boundary := b.optional(args[2])
-	return b.shift(e, args[0], args[1], args[3], func(source *value, moved, extent Expr, element func(Expr) Expr, rest []Expr) Expr {
-		var fill Expr = constant(source.typ, fortran.Value{}, e.At)
+	return b.shift(e, args[0], args[1], args[3], func(source *value, moved, extent tree.Expr, element func(tree.Expr) tree.Expr, rest []tree.Expr) tree.Expr {
+		var fill tree.Expr = tree.Constant(source.typ, fortran.Value{}, e.At)
 		if boundary != nil {
 			fill = b.nth(boundary, rest)
 		}
-		one := integerLiteral(1, e.At)
+		one := tree.IntegerLiteral(1, e.At)
 		inside := operator(".and.", e.At, operator(">=", e.At, moved, one), operator("<=", e.At, moved, extent))
 		return intrinsicCall("merge", e.At, element(lesser(greater(moved, one), extent)), exactly(fill, source.typ), inside)
 	})
 }
 
-func (b *builder) reshape(e *parser.Apply) *value {
+func (b *builder) reshape(e *syntax.Apply) *value {
 	args := arguments(e, 2, "source", "shape", "pad", "order")
 	source, extents, pad := b.array(e, args[0]), b.array(e, args[1]), b.optional(args[2])
 	requireInteger(extents, args[1], "a shape")
-	var shape []Expr
+	var shape []tree.Expr
 	var order []int
-	b.eachIndex(extents, e.At, func(index []Expr) {
+	b.eachIndex(extents, e.At, func(index []tree.Expr) {
 		shape, order = append(shape, b.frozen(b.load(extents, index))), append(order, len(order))
 	})
 	if requireRank(len(shape), args[1].Pos()); args[3] != nil {
@@ -91,14 +92,14 @@ func (b *builder) reshape(e *parser.Apply) *value {
 			diag.Raise(diag.Errorf(args[3].Pos(), "an order must name each dimension once").Hint("write it like this: order=[2,1]"))
 		}
 	}
-	permuted := func(list []Expr) (ordered []Expr) {
+	permuted := func(list []tree.Expr) (ordered []tree.Expr) {
 		for _, dim := range order {
 			ordered = append(ordered, list[dim])
 		}
 		return ordered
 	}
 	filled := computed(source.typ, permuted(shape), e.At, nil)
-	return computed(source.typ, shape, e.At, func(position []Expr) Expr {
+	return computed(source.typ, shape, e.At, func(position []tree.Expr) tree.Expr {
 		offset, size := filled.offsetOf(permuted(position)), sizeOf(source, e.At)
 		if pad == nil {
 			return b.load(source, source.indexAt(offset))

@@ -3,7 +3,8 @@ package ir
 import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 var baseTypes = map[string]fortran.Type{
@@ -12,7 +13,7 @@ var baseTypes = map[string]fortran.Type{
 }
 
 // typeOf reads a type. A length, which may be nil, overrides that of the type.
-func (b *builder) typeOf(spec *parser.TypeSpec, length parser.Expr) fortran.Type {
+func (b *builder) typeOf(spec *syntax.TypeSpec, length syntax.Expr) fortran.Type {
 	t, known := baseTypes[spec.Base]
 	if !known {
 		refuse(diag.Errorf(spec.At, "distsim does not run derived types").Hint("keep each component in an array of its own, or start inside with --entry"))
@@ -30,14 +31,14 @@ func (b *builder) typeOf(spec *parser.TypeSpec, length parser.Expr) fortran.Type
 }
 
 // lengthWritten is what a declaration gives as a string's length.
-func (d *declaration) lengthWritten() parser.Expr {
+func (d *declaration) lengthWritten() syntax.Expr {
 	if d.typ == nil {
 		return d.Length
 	}
 	return firstOf(d.Length, d.typ.Length, d.typ.Bytes)
 }
 
-func firstOf(exprs ...parser.Expr) parser.Expr {
+func firstOf(exprs ...syntax.Expr) syntax.Expr {
 	for _, e := range exprs {
 		if e != nil {
 			return e
@@ -46,15 +47,15 @@ func firstOf(exprs ...parser.Expr) parser.Expr {
 	return nil
 }
 
-func (b *builder) stringType(length parser.Expr) fortran.Type {
+func (b *builder) stringType(length syntax.Expr) fortran.Type {
 	switch length.(type) {
 	case nil:
 		return fortran.String(1)
-	case *parser.Star, *parser.Range:
+	case *syntax.Star, *syntax.Range:
 		return fortran.String(fortran.AnyLength)
 	}
 	size := b.size(length)
-	if _, known := ValueOf(size); !known && b.lacking(size) == nil && b.bindings == nil {
+	if _, known := tree.ValueOf(size); !known && b.lacking(size) == nil && b.bindings == nil {
 		return fortran.String(fortran.AnyLength)
 	}
 	n := b.integerConstant(length)

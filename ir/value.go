@@ -5,7 +5,8 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/parser"
+	"distsim/internal/syntax"
+	"distsim/internal/tree"
 )
 
 // value is a scalar or an array, as a way to get at each element. An array
@@ -13,28 +14,30 @@ import (
 // at its own indices.
 type value struct {
 	typ    fortran.Type
-	shape  []Expr // the extents; the last is nil for an assumed size
-	lows   []Expr // of the indices that at takes
-	starts []Expr // where loops over it had best start, if not at the lows
+	shape  []tree.Expr // the extents; the last is nil for an assumed size
+	lows   []tree.Expr // of the indices that at takes
+	starts []tree.Expr // where loops over it had best start, if not at the lows
 	// at gives an element. It may write statements that compute it.
-	at func(index []Expr) Expr
+	at func(index []tree.Expr) tree.Expr
 
-	base  *Var // it is a variable, and its elements are designators into this
-	whole *Var // it is all of this, in the same shape
+	base  *tree.Var // it is a variable, and its elements are designators into this
+	whole *tree.Var // it is all of this, in the same shape
 	// run is set if the elements lie side by side. It gives the place of one.
-	run func(index []Expr) *run
+	run func(index []tree.Expr) *run
 	// onwards is set for an element. It gives those that follow it in its array.
-	onwards func(offset Expr) Expr
+	onwards func(offset tree.Expr) tree.Expr
 }
 
 func (v *value) rank() int { return len(v.shape) }
 
-func scalar(e Expr) *value { return &value{typ: e.Type(), at: func([]Expr) Expr { return e }} }
+func scalar(e tree.Expr) *value {
+	return &value{typ: e.Type(), at: func([]tree.Expr) tree.Expr { return e }}
+}
 
 // designated is the scalar that a reference, or a substring of one, names.
-func designated(place Expr) *value {
+func designated(place tree.Expr) *value {
 	v := scalar(place)
-	EachRef(place, func(ref *Ref, level int) {
+	tree.EachRef(place, func(ref *tree.Ref, level int) {
 		if v.base == nil && level == 0 {
 			v.base = ref.Var
 		}
@@ -42,39 +45,39 @@ func designated(place Expr) *value {
 	return v
 }
 
-func computed(t fortran.Type, shape []Expr, at diag.Pos, element func(position []Expr) Expr) *value {
-	return &value{typ: t, shape: shape, lows: slices.Repeat([]Expr{integerLiteral(1, at)}, len(shape)), at: element}
+func computed(t fortran.Type, shape []tree.Expr, at diag.Pos, element func(position []tree.Expr) tree.Expr) *value {
+	return &value{typ: t, shape: shape, lows: slices.Repeat([]tree.Expr{tree.IntegerLiteral(1, at)}, len(shape)), at: element}
 }
 
-func whole(v *Var) *value {
-	w := &value{typ: v.Type, base: v, whole: v, at: func(index []Expr) Expr { return reference(v, v.Pos, index) }}
+func whole(v *tree.Var) *value {
+	w := &value{typ: v.Type, base: v, whole: v, at: func(index []tree.Expr) tree.Expr { return tree.Reference(v, v.Pos, index) }}
 	for dim, bounds := range v.Dims {
-		w.lows, w.shape = append(w.lows, integerLiteral(bounds.Low, v.Pos)), append(w.shape, integerLiteral(v.Extent(dim), v.Pos))
+		w.lows, w.shape = append(w.lows, tree.IntegerLiteral(bounds.Low, v.Pos)), append(w.shape, tree.IntegerLiteral(v.Extent(dim), v.Pos))
 	}
-	w.run = func(index []Expr) *run { return &run{v, index} }
+	w.run = func(index []tree.Expr) *run { return &run{v, index} }
 	return w
 }
 
 func (v *value) sameStorage(other *value) bool {
-	return v.base == other.base && slices.EqualFunc(v.lows, other.lows, same) && slices.EqualFunc(v.shape, other.shape, same)
+	return v.base == other.base && slices.EqualFunc(v.lows, other.lows, tree.Same) && slices.EqualFunc(v.shape, other.shape, tree.Same)
 }
 
 // changed is v with each element put through a function.
-func (v *value) changed(change func(Expr) Expr) *value {
+func (v *value) changed(change func(tree.Expr) tree.Expr) *value {
 	twin := *v
-	twin.at = func(index []Expr) Expr { return change(v.at(index)) }
+	twin.at = func(index []tree.Expr) tree.Expr { return change(v.at(index)) }
 	return &twin
 }
 
 // usedAt has errors and costs point at one mention of a variable.
 func (v *value) usedAt(at diag.Pos) *value {
-	return v.changed(func(e Expr) Expr {
+	return v.changed(func(e tree.Expr) tree.Expr {
 		switch e := e.(type) {
-		case *Ref:
+		case *tree.Ref:
 			twin := *e
 			twin.At = at
 			return &twin
-		case *Const:
+		case *tree.Const:
 			twin := *e
 			twin.At = at
 			return &twin
@@ -84,17 +87,17 @@ func (v *value) usedAt(at diag.Pos) *value {
 }
 
 // index turns positions, which count from 1, into what at takes.
-func (v *value) index(position []Expr) []Expr {
-	var index []Expr
+func (v *value) index(position []tree.Expr) []tree.Expr {
+	var index []tree.Expr
 	for dim, low := range v.lows {
 		index = append(index, added(position[dim], shifted(low, -1)))
 	}
 	return index
 }
 
-func (v *value) high(dim int) Expr { return shifted(added(v.lows[dim], v.shape[dim]), -1) }
+func (v *value) high(dim int) tree.Expr { return shifted(added(v.lows[dim], v.shape[dim]), -1) }
 
-func (b *builder) load(v *value, index []Expr) Expr {
+func (b *builder) load(v *value, index []tree.Expr) tree.Expr {
 	if v.base == nil {
 		return v.at(index)
 	}
@@ -102,14 +105,14 @@ func (b *builder) load(v *value, index []Expr) Expr {
 }
 
 // nth reads the element at some positions, or the scalar.
-func (b *builder) nth(v *value, position []Expr) Expr { return b.load(v, v.index(position)) }
+func (b *builder) nth(v *value, position []tree.Expr) tree.Expr { return b.load(v, v.index(position)) }
 
-func (b *builder) single(v *value, written parser.Expr) Expr {
+func (b *builder) single(v *value, written syntax.Expr) tree.Expr {
 	if v.rank() == 0 {
 		return b.load(v, nil)
 	}
 	what := "this"
-	if name, ok := written.(*parser.Name); ok {
+	if name, ok := written.(*syntax.Name); ok {
 		what = name.Text
 	}
 	diag.Raise(diag.Errorf(written.Pos(), "%s is an array, and a single value must stand here", what).Hint("give it subscripts, or write a loop over its elements"))
@@ -134,17 +137,17 @@ func conform(v, model *value, role string, at diag.Pos) {
 		diag.Raise(diag.Errorf(at, "this has %s, and %s has %d", diag.Count(v.rank(), "dimension"), role, model.rank()).Hint("give both sides one shape"))
 	}
 	for dim := range v.shape {
-		own, known := ValueOf(v.shape[dim])
-		if other, otherKnown := ValueOf(model.shape[dim]); known && otherKnown && own != other {
+		own, known := tree.ValueOf(v.shape[dim])
+		if other, otherKnown := tree.ValueOf(model.shape[dim]); known && otherKnown && own != other {
 			diag.Raise(diag.Errorf(at, "this has %d elements along its dimension %d, and %s has %d", own.Int(), dim+1, role, other.Int()).Hint("give both sides one shape"))
 		}
 	}
 }
 
 // elementwise applies a scalar operation to scalars, or to each element of arrays.
-func (b *builder) elementwise(at diag.Pos, apply func([]Expr) Expr, args ...*value) *value {
+func (b *builder) elementwise(at diag.Pos, apply func([]tree.Expr) tree.Expr, args ...*value) *value {
 	var model *value
-	operands := make([]Expr, len(args))
+	operands := make([]tree.Expr, len(args))
 	for i, arg := range args {
 		if arg.rank() == 0 {
 			operands[i] = b.load(arg, nil)
@@ -154,12 +157,12 @@ func (b *builder) elementwise(at diag.Pos, apply func([]Expr) Expr, args ...*val
 			model = arg
 		}
 		conform(arg, model, "the other operand", at)
-		operands[i] = &bound{typed: typed{parser.Node{At: at}, arg.typ, true}}
+		operands[i] = &bound{Typed: tree.Typed{Node: syntax.Node{At: at}, Typ: arg.typ, Variable: true}}
 	}
 	if model == nil {
 		return scalar(apply(operands))
 	}
-	result := computed(apply(slices.Clone(operands)).Type(), model.shape, at, func(position []Expr) Expr {
+	result := computed(apply(slices.Clone(operands)).Type(), model.shape, at, func(position []tree.Expr) tree.Expr {
 		elements := slices.Clone(operands)
 		for i, arg := range args {
 			if arg.rank() > 0 {
@@ -172,7 +175,7 @@ func (b *builder) elementwise(at diag.Pos, apply func([]Expr) Expr, args ...*val
 	return result
 }
 
-func (v *value) origins() []Expr {
+func (v *value) origins() []tree.Expr {
 	if v.starts != nil {
 		return v.starts
 	}
@@ -180,16 +183,16 @@ func (v *value) origins() []Expr {
 }
 
 // sweep writes the loops over an array, in array element order.
-func (b *builder) sweep(v *value, at diag.Pos, visit func(position []Expr)) {
+func (b *builder) sweep(v *value, at diag.Pos, visit func(position []tree.Expr)) {
 	requireShape(v, at)
-	position := make([]Expr, v.rank())
+	position := make([]tree.Expr, v.rank())
 	var over func(dim int)
 	over = func(dim int) {
 		if dim < 0 {
 			visit(slices.Clone(position))
 			return
 		}
-		b.along(v, dim, at, func(p Expr) {
+		b.along(v, dim, at, func(p tree.Expr) {
 			position[dim] = p
 			over(dim - 1)
 		})
@@ -198,9 +201,9 @@ func (b *builder) sweep(v *value, at diag.Pos, visit func(position []Expr)) {
 }
 
 // along writes the loop over one dimension.
-func (b *builder) along(v *value, dim int, at diag.Pos, visit func(position Expr)) {
+func (b *builder) along(v *value, dim int, at diag.Pos, visit func(position tree.Expr)) {
 	before := shifted(v.origins()[dim], -1)
-	b.count(at, v.origins()[dim], added(v.shape[dim], before), func(index Expr) { visit(subtracted(index, before)) })
+	b.count(at, v.origins()[dim], added(v.shape[dim], before), func(index tree.Expr) { visit(subtracted(index, before)) })
 }
 
 // extents returns a shape that has to be known.
@@ -209,21 +212,21 @@ func (b *builder) extents(v *value, at diag.Pos) (extents []int64, size int64) {
 	size = 1
 	for _, extent := range v.shape {
 		n := max(0, b.demand(extent, "the size of this array", "write a loop over its elements").Int())
-		extents, size = append(extents, n), min(size, MaxElements/max(n, 1))*n
+		extents, size = append(extents, n), min(size, tree.MaxElements/max(n, 1))*n
 	}
 	return extents, size
 }
 
 // eachIndex visits the elements one by one, while lowering.
-func (b *builder) eachIndex(v *value, at diag.Pos, visit func(index []Expr)) {
+func (b *builder) eachIndex(v *value, at diag.Pos, visit func(index []tree.Expr)) {
 	extents, size := b.extents(v, at)
 	if size > maxListed {
 		diag.Raise(diag.Errorf(at, "this list has more than %d values", maxListed).Hint("set the array in a loop"))
 	}
 	for offset := range size {
-		var position []Expr
+		var position []tree.Expr
 		for _, extent := range extents {
-			position, offset = append(position, integerLiteral(offset%extent+1, at)), offset/extent
+			position, offset = append(position, tree.IntegerLiteral(offset%extent+1, at)), offset/extent
 		}
 		visit(v.index(position))
 	}
@@ -231,7 +234,7 @@ func (b *builder) eachIndex(v *value, at diag.Pos, visit func(index []Expr)) {
 
 // constants evaluates all of v.
 func (b *builder) constants(v *value, t fortran.Type, at diag.Pos) (values []fortran.Value) {
-	b.eachIndex(v, at, func(index []Expr) {
+	b.eachIndex(v, at, func(index []tree.Expr) {
 		values = append(values, b.demand(convert(b.load(v, index), t), "this value", "use constants"))
 	})
 	return values
@@ -239,13 +242,13 @@ func (b *builder) constants(v *value, t fortran.Type, at diag.Pos) (values []for
 
 // fewConstants evaluates v if it has at most so many elements, and all are known.
 func (b *builder) fewConstants(v *value, t fortran.Type, most int64, at diag.Pos) (values []fortran.Value, known bool) {
-	size, sized := ValueOf(sizeOf(v, at))
+	size, sized := tree.ValueOf(sizeOf(v, at))
 	if !sized || size.Int() > most {
 		return nil, false
 	}
 	known = b.trial(func() {
 		written := b.nested(func() {
-			b.eachIndex(v, at, func(index []Expr) {
+			b.eachIndex(v, at, func(index []tree.Expr) {
 				element, ok := b.evaluate(convert(b.load(v, index), t))
 				if values = append(values, element); !ok {
 					diag.Raise(notConstant(at, "this"))
@@ -259,9 +262,9 @@ func (b *builder) fewConstants(v *value, t fortran.Type, most int64, at diag.Pos
 	return values, known
 }
 
-func sizeOf(v *value, at diag.Pos) Expr {
+func sizeOf(v *value, at diag.Pos) tree.Expr {
 	requireShape(v, at)
-	var size Expr = integerLiteral(1, at)
+	var size tree.Expr = tree.IntegerLiteral(1, at)
 	for _, extent := range v.shape {
 		size = multiplied(size, nonNegative(extent))
 	}
@@ -269,38 +272,38 @@ func sizeOf(v *value, at diag.Pos) Expr {
 }
 
 // frozen keeps what an integer is now, whatever happens to its variables.
-func (b *builder) frozen(e Expr) Expr {
+func (b *builder) frozen(e tree.Expr) tree.Expr {
 	if n, known := b.evaluate(e); known {
-		return integerLiteral(n.Int(), e.Pos())
+		return tree.IntegerLiteral(n.Int(), e.Pos())
 	}
 	if !definable(e) {
 		return b.held(e, 0)
 	}
-	return mapped(e, func(part Expr) Expr {
-		if op, ok := part.(*Op); ok && op.Form == Named {
+	return tree.Mapped(e, func(part tree.Expr) tree.Expr {
+		if op, ok := part.(*tree.Op); ok && op.Form == tree.Named {
 			return grouped(op.Args[0])
 		}
-		if op, ok := part.(*Op); ok {
-			op.flops = 0
+		if op, ok := part.(*tree.Op); ok {
+			op.Flops = 0
 		}
 		return part
 	})
 }
 
 // held evaluates e once, into a temporary.
-func (b *builder) held(e Expr, flops int64) Expr {
-	keeper := reference(b.temporary("t", e.Type(), e.Pos()), e.Pos(), nil)
-	b.put(&Assign{Common: placed(e.Pos()), Target: keeper, Value: e, Flops: flops, Free: true})
+func (b *builder) held(e tree.Expr, flops int64) tree.Expr {
+	keeper := tree.Reference(b.temporary("t", e.Type(), e.Pos()), e.Pos(), nil)
+	b.put(&tree.Assign{Common: tree.Placed(e.Pos()), Target: keeper, Value: e, Flops: flops, Free: true})
 	return keeper
 }
 
 // steady reads any array elements in a scalar once, so that it can be used freely.
-func (b *builder) steady(e Expr) Expr {
-	if e == nil || !mentions(e, isElement) {
+func (b *builder) steady(e tree.Expr) tree.Expr {
+	if e == nil || !tree.Mentions(e, tree.IsElement) {
 		return e
 	}
 	if known, ok := b.evaluate(e); ok {
-		return constant(e.Type(), known, e.Pos())
+		return tree.Constant(e.Type(), known, e.Pos())
 	}
 	return b.held(e, 0)
 }

@@ -8,7 +8,7 @@ import (
 
 	"distsim/internal/formula"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // widestStride keeps templates from growing past use.
@@ -168,7 +168,7 @@ func (s *search) fillings() []filling {
 }
 
 // filled completes axes, of which those that are pinned are still open.
-func filled(v *ir.Var, axes []axis, how filling) placement {
+func filled(v *tree.Var, axes []axis, how filling) placement {
 	for i := range axes {
 		a, spare := &axes[i], v.Rank()-1
 		for spare >= 0 && slices.ContainsFunc(axes, func(other axis) bool { return other.dim == spare }) {
@@ -221,7 +221,7 @@ func (s *search) follow(sc scheme, number int, l *link, how filling) scheme {
 }
 
 // fitted makes room for an array along an axis: by moving it a little if it is no longer than the span, and else by widening that for all.
-func (s *search) fitted(sc scheme, v *ir.Var, a axis) (scheme, axis) {
+func (s *search) fitted(sc scheme, v *tree.Var, a axis) (scheme, axis) {
 	const slightShift = 4
 	reach, old := a.reach(v), a
 	if hull(reach, a.span) == a.span {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/space"
 	"distsim/simulate"
 )
@@ -73,7 +73,7 @@ func (s *search) balancedSeeds(groups []*group) (seeds []*entry) {
 // loadsOf gives the compute times of a scheme with a processor for each piece, or nil.
 func (s *search) loadsOf(sc scheme, pieces int) (loads []int64) {
 	wide := *s
-	wide.count, wide.Procs = pieces, distribute.Grid{pieces}
+	wide.count, wide.Procs = pieces, dist.Grid{pieces}
 	job, err := s.Lay(s.ctx, wide.text(sc), wide.Procs, s.Comm)
 	if err != nil {
 		return nil

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 )
 
 // cut is one group's pieces, dealt along one axis of a processor grid. A piece
@@ -81,7 +81,7 @@ func (p *part) number(n int) string {
 	for dim, coefficient := range plane.Coefficients {
 		constant += coefficient * (plane.Array.Dims[dim].Low - 1)
 	}
-	text := diag.Linear(plane.Coefficients, distribute.Coordinates[:], constant, "*", "")
+	text := diag.Linear(plane.Coefficients, dist.Coordinates[:], constant, "*", "")
 	if plane.Modulus != 0 {
 		text = fmt.Sprintf("modulo(%s,%d)", text, plane.Modulus)
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // dealing is a way to give hyperplanes to processors.
@@ -24,7 +24,7 @@ const (
 )
 
 func (s *search) dealtSeeds(families []Family) (seeds []*entry) {
-	add := func(name string, families []Family, grid distribute.Grid, listed bool) {
+	add := func(name string, families []Family, grid dist.Grid, listed bool) {
 		for _, d := range []dealing{inBlocks, inTurn, inEvenBlocks, backAndForth} {
 			if sc := d.scheme(s, families, grid); d == inTurn || s.maskedLines(sc) <= mostMaskedLines {
 				seeds = append(seeds, &entry{
@@ -34,12 +34,12 @@ func (s *search) dealtSeeds(families []Family) (seeds []*entry) {
 		}
 	}
 	for n := range families {
-		add(fmt.Sprintf("family %d", n+1), families[n:n+1], distribute.Grid{s.count}, true)
+		add(fmt.Sprintf("family %d", n+1), families[n:n+1], dist.Grid{s.count}, true)
 	}
 	for axes := 2; axes <= min(len(families), mostCombined); axes++ {
-		grids := distribute.Shapes(s.count, axes)
+		grids := dist.Shapes(s.count, axes)
 		if len(s.Procs) > 1 || len(grids) > mostDealtGrids {
-			grids = []distribute.Grid{s.evenGrid(axes)}
+			grids = []dist.Grid{s.evenGrid(axes)}
 		}
 		for _, grid := range grids {
 			if slices.Min(grid) > 1 && s.allows(grid) {
@@ -58,7 +58,7 @@ const mostDealtGrids = 8
 func (s *search) nearlyFreeSeeds(families []Family) (seeds []*entry) {
 	for n := range families {
 		for _, d := range []dealing{inBlocks, inEvenBlocks} {
-			if sc := d.scheme(s, families[n:n+1], distribute.Grid{s.count}); s.maskedLines(sc) <= mostMaskedLines/2 {
+			if sc := d.scheme(s, families[n:n+1], dist.Grid{s.count}); s.maskedLines(sc) <= mostMaskedLines/2 {
 				seeds = append(seeds, &entry{scheme: sc})
 			}
 		}
@@ -82,7 +82,7 @@ func (s *search) maskedLines(sc scheme) (lines int64) {
 }
 
 // scheme deals each family along one axis of the grid.
-func (d dealing) scheme(s *search, families []Family, grid distribute.Grid) scheme {
+func (d dealing) scheme(s *search, families []Family, grid dist.Grid) scheme {
 	made, unspread := newDealt(), int64(0)
 	for g, first := range families[0].parts {
 		var cuts []cut
@@ -103,12 +103,12 @@ func (d dealing) scheme(s *search, families []Family, grid distribute.Grid) sche
 }
 
 // dealt is a scheme in the making.
-type dealt struct{ placed map[*ir.Var]placement }
+type dealt struct{ placed map[*tree.Var]placement }
 
-func newDealt() *dealt { return &dealt{map[*ir.Var]placement{}} }
+func newDealt() *dealt { return &dealt{map[*tree.Var]placement{}} }
 
 func (d *dealt) scheme(s *search) scheme {
-	return s.schemeOf(func(v *ir.Var) placement {
+	return s.schemeOf(func(v *tree.Var) placement {
 		if p, placed := d.placed[v]; placed {
 			return p
 		}

@@ -9,7 +9,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/lattice"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Reference is a piece of the source that takes part in a conflict.
@@ -18,11 +18,11 @@ type Reference struct {
 	Pos  diag.Pos
 }
 
-func referenceTo(ref *ir.Ref) Reference { return Reference{ir.Format(ref), ref.At} }
+func referenceTo(ref *tree.Ref) Reference { return Reference{tree.Format(ref), ref.At} }
 
 // pair asks that an operand lie where its target does.
 type pair struct {
-	target, operand *ir.Ref
+	target, operand *tree.Ref
 	// points spans (target's index, -1, operand's index) over all instances.
 	points lattice.Lattice
 	sample []int64 // one of them
@@ -30,7 +30,7 @@ type pair struct {
 
 // work is where an array is assigned.
 type work struct {
-	first  *ir.Ref
+	first  *tree.Ref
 	sample []int64         // (index, -1) of one assigned element
 	points lattice.Lattice // spans those of all
 }
@@ -39,20 +39,20 @@ type work struct {
 // instances, not from the text, allows for strides, conditions, skipped
 // instances and subscripts of any form.
 type demands struct {
-	arrays []*ir.Var
+	arrays []*tree.Var
 	pairs  []*pair
-	works  map[*ir.Var]*work
+	works  map[*tree.Var]*work
 	// broadcast is the first element that every processor needs, after what needs it.
 	broadcast []Reference
 
-	byOperand map[*ir.Ref]*pair
-	models    map[*ir.Ref]*ir.Ref
+	byOperand map[*tree.Ref]*pair
+	models    map[*tree.Ref]*tree.Ref
 	point     []int64
 }
 
 func observe(ctx context.Context, c *course.Course) (*demands, error) {
-	d := &demands{arrays: c.Program.Arrays(), works: map[*ir.Var]*work{}, byOperand: map[*ir.Ref]*pair{}, models: map[*ir.Ref]*ir.Ref{}}
-	seen := map[ir.Stmt]bool{}
+	d := &demands{arrays: c.Program.Arrays(), works: map[*tree.Var]*work{}, byOperand: map[*tree.Ref]*pair{}, models: map[*tree.Ref]*tree.Ref{}}
+	seen := map[tree.Stmt]bool{}
 	return d, c.Survey(ctx, func(instance *course.Instance) {
 		if !instance.Stmt.Timed() {
 			return
@@ -68,36 +68,36 @@ func observe(ctx context.Context, c *course.Course) (*demands, error) {
 
 // targetOf is the place of the assigned element in an instance, or -1.
 func targetOf(instance *course.Instance) int {
-	if assign, ok := instance.Stmt.(*ir.Assign); ok && placed(assign.Target) {
+	if assign, ok := instance.Stmt.(*tree.Assign); ok && placed(assign.Target) {
 		return slices.Index(instance.Elements, assign.Target)
 	}
 	return -1
 }
 
-func broadcastIn(s ir.Stmt) (conflict []Reference) {
-	ir.EachRead(s, func(ref *ir.Ref, level int) {
+func broadcastIn(s tree.Stmt) (conflict []Reference) {
+	tree.EachRead(s, func(ref *tree.Ref, level int) {
 		if conflict != nil || !placed(ref) {
 			return
 		}
 		switch s := s.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			if level > 0 || !placed(s.Target) {
 				conflict = []Reference{referenceTo(s.Target), referenceTo(ref)}
 			}
-		case *ir.If:
-			conflict = []Reference{{"if (" + ir.Format(s.Condition) + ")", s.At}, referenceTo(ref)}
-		case *ir.Do:
-			conflict = []Reference{{"do " + ir.Style{}.Header(s), s.At}, referenceTo(ref)}
+		case *tree.If:
+			conflict = []Reference{{"if (" + tree.Format(s.Condition) + ")", s.At}, referenceTo(ref)}
+		case *tree.Do:
+			conflict = []Reference{{"do " + tree.Style{}.Header(s), s.At}, referenceTo(ref)}
 		}
 	})
 	return conflict
 }
 
 // placed reports whether a layout decides where the element lies.
-func placed(ref *ir.Ref) bool { return cmp.Or(ref.Var.Like, ref.Var).Mappable() }
+func placed(ref *tree.Ref) bool { return cmp.Or(ref.Var.Like, ref.Var).Mappable() }
 
 // modelOf turns an element of a working copy into that of the array it lies with.
-func (d *demands) modelOf(ref *ir.Ref) *ir.Ref {
+func (d *demands) modelOf(ref *tree.Ref) *tree.Ref {
 	if ref.Var.Like == nil {
 		return ref
 	}
@@ -133,7 +133,7 @@ func (d *demands) add(instance *course.Instance, place int) {
 // groups splits the arrays into sets that no pair connects, and keeps those
 // with work.
 func (d *demands) groups() []*group {
-	linked, used := space.NewPartition(d.arrays[len(d.arrays)-1].ID+1), map[*ir.Var]bool{}
+	linked, used := space.NewPartition(d.arrays[len(d.arrays)-1].ID+1), map[*tree.Var]bool{}
 	for _, p := range d.pairs {
 		linked.Join(p.target.Var.ID, p.operand.Var.ID)
 		used[p.operand.Var] = true
@@ -145,7 +145,7 @@ func (d *demands) groups() []*group {
 			continue
 		}
 		if linked.Group(v.ID) == v.ID {
-			byFirst[v.ID] = &group{works: d.works, starts: map[*ir.Var]int{}}
+			byFirst[v.ID] = &group{works: d.works, starts: map[*tree.Var]int{}}
 			groups = append(groups, byFirst[v.ID])
 		}
 		byFirst[linked.Group(v.ID)].addArray(v)

@@ -3,9 +3,9 @@ package optimal
 import (
 	"slices"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // mostExhausted bounds the layouts that are enumerated, however cheaply most are ruled out.
@@ -13,7 +13,7 @@ const mostExhausted = 1 << 17
 
 // plainPlacements lists every way to cut an array's dimensions in blocks or in turn, on any grid of all
 // the processors, and the first processor alone. It stops after a number more than most.
-func (s *search) plainPlacements(v *ir.Var, most int) []placement {
+func (s *search) plainPlacements(v *tree.Var, most int) []placement {
 	placements := []placement{{}}
 	var extend func(axes []axis, dim, rest int)
 	extend = func(axes []axis, dim, rest int) {
@@ -21,7 +21,7 @@ func (s *search) plainPlacements(v *ir.Var, most int) []placement {
 			placements = append(placements, p)
 		}
 		for ; rest > 1 && dim < v.Rank() && len(placements) <= most; dim++ {
-			for _, shape := range distribute.Shapes(rest, 2)[1:] {
+			for _, shape := range dist.Shapes(rest, 2)[1:] {
 				for _, format := range []string{block, cyclic} {
 					extend(append(slices.Clip(axes), plainAxis(v, dim, shape[0], format)), dim+1, shape[1])
 				}
@@ -71,7 +71,7 @@ func (s *search) exhaust() bool {
 // leastLoads counts the work that an array's holders must do, if the processors are equal.
 func (s *search) leastLoads(number int, p placement) []int64 {
 	loads := make([]int64, s.count)
-	job, err := s.Lay(s.ctx, s.text(s.schemeOf(func(*ir.Var) placement { return placement{} }).with(number, p)), s.Procs, s.Comm)
+	job, err := s.Lay(s.ctx, s.text(s.schemeOf(func(*tree.Var) placement { return placement{} }).with(number, p)), s.Procs, s.Comm)
 	if err != nil || s.Machine.Speeds != nil {
 		return loads
 	}
@@ -108,6 +108,6 @@ func (s *search) enumerate(movable []int, options [][]option) {
 			}
 		}
 	}
-	choose(s.schemeOf(func(v *ir.Var) placement { return lastInBlocks(v, s.count) }), 0, make([]int64, s.count))
+	choose(s.schemeOf(func(v *tree.Var) placement { return lastInBlocks(v, s.count) }), 0, make([]int64, s.count))
 	s.challenge(s.best(), waiting)
 }

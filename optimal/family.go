@@ -12,7 +12,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/lattice"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Family cuts arrays into hyperplanes that correspond.
@@ -24,7 +24,7 @@ type Family struct {
 // Plane is one array's cut. Elements with equal Coefficients·index + Offset
 // belong together; with a Modulus, equal modulo it.
 type Plane struct {
-	Array        *ir.Var
+	Array        *tree.Var
 	Coefficients []int64
 	Offset       int64
 	Modulus      int64 // 0 for none
@@ -173,7 +173,7 @@ func measure(ctx context.Context, c *course.Course, parts []*part) error {
 		*part
 		plane *Plane
 	}
-	cuts := map[*ir.Var][]cut{}
+	cuts := map[*tree.Var][]cut{}
 	for _, p := range parts {
 		for i := range p.planes {
 			plane := &p.planes[i]

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/dist"
+	"distsim/internal/tree"
 	"distsim/simulate"
 )
 
@@ -15,7 +15,7 @@ import (
 func (s *search) readGiven() (given scheme) {
 	procs := s.Procs
 	if procs == nil {
-		procs = distribute.Grid{s.count}
+		procs = dist.Grid{s.count}
 	}
 	job, err := s.Lay(s.ctx, s.Subject.Given, procs, s.Comm)
 	if err != nil && (s.Subject.Given != "" || s.Keep != nil || s.ctx.Err() != nil) {
@@ -45,7 +45,7 @@ func (s *search) readGiven() (given scheme) {
 	return given
 }
 
-func (s *search) keeps(v *ir.Var) bool {
+func (s *search) keeps(v *tree.Var) bool {
 	return slices.ContainsFunc(s.Keep, func(name string) bool { return strings.EqualFold(name, v.Name) || strings.EqualFold(name, v.Label) })
 }
 
@@ -62,9 +62,9 @@ func (s *search) requireKeptArrays() {
 }
 
 // placementOf reports false if the placement says less than the layout does.
-func placementOf(layout *distribute.Layout, program *ir.Program, model *ir.Var) (p placement, exact bool) {
+func placementOf(layout *dist.Layout, program *tree.Program, model *tree.Var) (p placement, exact bool) {
 	v := cmp.Or(program.Lookup(model.Name), model) // a remapped program has variables of its own
-	m, exact := layout.Of(v), !slices.ContainsFunc(program.Vars, func(other *ir.Var) bool { return other.First == v })
+	m, exact := layout.Of(v), !slices.ContainsFunc(program.Vars, func(other *tree.Var) bool { return other.First == v })
 	if p.replicated = m == layout.Everywhere; m.Masked {
 		p.mask = m.Text
 	}
@@ -93,7 +93,7 @@ func (s *search) timeGiven() {
 	s.Result.Given.summarise(result, s.count)
 	// Its phases may be none that the search could write.
 	layout := s.givenJob.Layout
-	copies := slices.ContainsFunc(s.givenJob.Course.Program.Arrays(), func(v *ir.Var) bool { return layout.Of(v).Replicas() > 1 && !s.keeps(v) })
+	copies := slices.ContainsFunc(s.givenJob.Course.Program.Arrays(), func(v *tree.Var) bool { return layout.Of(v).Replicas() > 1 && !s.keeps(v) })
 	if given := (&entry{Candidate: *s.Result.Given, state: timed, listed: true}); given.Layout != "" && s.Procs != nil && (s.Replicate || !copies) && (s.memory == 0 || given.Memory <= s.memory) &&
 		s.Goal.Compare(&given.Candidate, &s.best().Candidate) < 0 {
 		s.ranking = slices.Insert(s.ranking, 0, given)

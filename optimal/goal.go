@@ -3,11 +3,11 @@ package optimal
 import (
 	"cmp"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
+	"distsim/internal/spmd"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Goal is what a search minimises. The zero Goal is the time.
@@ -64,7 +64,7 @@ func (s *search) hopeless(least int64) bool {
 func (s *search) unbeatable(e *entry) bool { return s.Goal != Energy && e.Makespan <= s.Bound }
 
 // OfTiles is the result for a run in tiles, which has no layout to choose.
-func OfTiles(program *codegen.Program, run *simulate.Result, m *machine.Machine, options Options) (*Result, error) {
+func OfTiles(program *spmd.Program, run *simulate.Result, m *machine.Machine, options Options) (*Result, error) {
 	c := Candidate{Name: "the master alone", Tile: program.Tile}
 	if c.summarise(run, len(run.Processors)); program.Tilings != nil {
 		c.Name = "tiles of " + program.Tile.String() + ", " + diag.Count(program.Tile.Steps, "step") + " a trip"

@@ -7,27 +7,27 @@ import (
 
 	"distsim/internal/lattice"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // group is a set of arrays that statements tie together. Its unknowns are each
 // array's coefficients h, followed by its constant c.
 type group struct {
-	arrays   []*ir.Var
-	starts   map[*ir.Var]int // of each array's unknowns
+	arrays   []*tree.Var
+	starts   map[*tree.Var]int // of each array's unknowns
 	unknowns int
 	pairs    []*pair
-	works    map[*ir.Var]*work
+	works    map[*tree.Var]*work
 	cuts     []*part // that send nothing; at least one
 }
 
-func (g *group) addArray(v *ir.Var) {
+func (g *group) addArray(v *tree.Var) {
 	g.arrays, g.starts[v] = append(g.arrays, v), g.unknowns
 	g.unknowns += v.Rank() + 1
 }
 
 // placed puts an array's part into a vector over all the unknowns.
-func (g *group) placed(v *ir.Var, part lattice.Vector) lattice.Vector {
+func (g *group) placed(v *tree.Var, part lattice.Vector) lattice.Vector {
 	whole := lattice.Zero(g.unknowns)
 	copy(whole[g.starts[v]:], part)
 	return whole
@@ -92,7 +92,7 @@ func (g *group) alignments() (solutions []lattice.Solution) {
 // spacing is the greatest common divisor of the distances between the
 // hyperplanes on which elements of some arrays are assigned. It is 0 if all
 // that work lies on one hyperplane.
-func (g *group) spacing(s lattice.Solution, arrays []*ir.Var) *big.Int {
+func (g *group) spacing(s lattice.Solution, arrays []*tree.Var) *big.Int {
 	divisor := new(big.Int)
 	var origin *big.Int
 	for _, v := range arrays {
@@ -119,7 +119,7 @@ func (g *group) spacing(s lattice.Solution, arrays []*ir.Var) *big.Int {
 // would without any one of them.
 func (g *group) smallestConflict() []*pair {
 	blocks := func(pairs []*pair) bool {
-		var arrays []*ir.Var
+		var arrays []*tree.Var
 		for _, p := range pairs {
 			arrays = append(arrays, p.target.Var, p.operand.Var)
 		}

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Layouts are simulated in heats. Those of one heat run at once, against limits

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // subscript is scale*x + shift, where x is known only by its spelling. A constant has none.
@@ -44,7 +44,7 @@ type element struct {
 type link struct {
 	ends      [2]element
 	weight    float64
-	statement ir.Stmt
+	statement tree.Stmt
 }
 
 // from has the given array's end first.
@@ -59,11 +59,11 @@ func (l *link) from(array int) (own, other element) {
 const lookAhead = 16
 
 // addLinks ties what a statement reads to the first element that it or one of the following assigns, which is likely to be where it runs.
-func (s *search) addLinks(stmt ir.Stmt, following []ir.Stmt) {
-	var home *ir.Ref
+func (s *search) addLinks(stmt tree.Stmt, following []tree.Stmt) {
+	var home *tree.Ref
 	weight := float64(s.sites[stmt].Assignments)
 	for _, next := range following[:min(len(following), lookAhead)] {
-		if a, ok := next.(*ir.Assign); ok && s.numberOf(a.Target) >= 0 {
+		if a, ok := next.(*tree.Assign); ok && s.numberOf(a.Target) >= 0 {
 			home, weight = a.Target, max(weight, float64(s.sites[a].Assignments))
 			break
 		}
@@ -71,15 +71,15 @@ func (s *search) addLinks(stmt ir.Stmt, following []ir.Stmt) {
 	if weight == 0 || !stmt.Timed() {
 		return
 	}
-	elementOf := func(ref *ir.Ref) element {
+	elementOf := func(ref *tree.Ref) element {
 		e := element{array: s.numberOf(ref)}
 		for _, f := range ref.Index {
 			e.subscripts = append(e.subscripts, subscriptOf(f))
 		}
 		return e
 	}
-	var previous *ir.Ref
-	for _, ref := range ir.Elements(stmt) {
+	var previous *tree.Ref
+	for _, ref := range tree.Elements(stmt) {
 		if s.numberOf(ref) < 0 {
 			continue
 		}

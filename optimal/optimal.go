@@ -17,14 +17,14 @@ import (
 	"cmp"
 	"context"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
 	"distsim/internal/progress"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Options bound a search.
@@ -44,12 +44,12 @@ type Options struct {
 type Subject struct {
 	Course  *course.Course
 	Machine *machine.Machine
-	Comm    codegen.Strategy
-	Procs   distribute.Grid
+	Comm    spmd.Strategy
+	Procs   dist.Grid
 	// Given is the layout to improve on, or "" for the source's.
 	Given string
 	// Lay lays the program out. Several calls run at once.
-	Lay func(ctx context.Context, layout string, procs distribute.Grid, comm codegen.Strategy) (*simulate.Job, error)
+	Lay func(ctx context.Context, layout string, procs dist.Grid, comm spmd.Strategy) (*simulate.Job, error)
 }
 
 // Result is what a search found.
@@ -107,7 +107,7 @@ type Candidate struct {
 	// Energy is in joules, or 0 if the machine gives none.
 	Energy float64
 	// Tile stands in for the layout, under the tiles strategy.
-	Tile codegen.Tile
+	Tile spmd.Tile
 	// CommPercent is the share of all the processors' time that is not spent computing.
 	CommPercent float64
 	// Imbalance is the largest compute time over the mean.
@@ -160,8 +160,8 @@ type search struct {
 	meter *progress.Meter
 
 	count   int // of processors
-	arrays  []*ir.Var
-	numbers map[*ir.Var]int   // of the arrays
+	arrays  []*tree.Var
+	numbers map[*tree.Var]int // of the arrays
 	kept    map[int]placement // by number
 	demands *demands
 	// starts are the aligned layouts in blocks, one for each way to cut the arrays.
@@ -172,7 +172,7 @@ type search struct {
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
 	s := &search{
 		Subject: subject, Options: options, Result: &Result{Goal: cmp.Or(options.Minimize, Time), Ending: Settled}, ctx: progress.Quiet(ctx), meter: progress.From(ctx),
-		count: subject.Procs.CountOrDefault(), arrays: subject.Course.Program.Arrays(), numbers: map[*ir.Var]int{},
+		count: subject.Procs.CountOrDefault(), arrays: subject.Course.Program.Arrays(), numbers: map[*tree.Var]int{},
 	}
 	if len(s.arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")

@@ -5,7 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // unit is a nest before which arrays may be remapped.
@@ -18,21 +18,21 @@ type unit struct {
 }
 
 // units lists the nests of a body. A loop of several whose index picks no target, as one over time, gives those instead.
-func (s *search) units(units []unit, body []ir.Stmt, loops []*[2]int, links map[ir.Stmt][]*link) []unit {
+func (s *search) units(units []unit, body []tree.Stmt, loops []*[2]int, links map[tree.Stmt][]*link) []unit {
 	for _, stmt := range body {
-		if branch, ok := stmt.(*ir.If); ok && len(branch.Else) == 0 {
+		if branch, ok := stmt.(*tree.If); ok && len(branch.Else) == 0 {
 			units = s.units(units, branch.Then, loops, links)
 		}
 		u, picks := unit{at: stmt.Pos(), loops: loops}, false
-		loop, _ := stmt.(*ir.Do)
-		ir.Inspect([]ir.Stmt{stmt}, func(inner ir.Stmt) {
+		loop, _ := stmt.(*tree.Do)
+		tree.Inspect([]tree.Stmt{stmt}, func(inner tree.Stmt) {
 			u.links = append(u.links, links[inner]...)
-			for _, ref := range ir.Elements(inner) {
+			for _, ref := range tree.Elements(inner) {
 				if number := s.numberOf(ref); number >= 0 && inner.Timed() && !slices.Contains(u.arrays, number) {
 					u.arrays = append(u.arrays, number)
 				}
 			}
-			if a, ok := inner.(*ir.Assign); ok && loop != nil && a.Target.Var.Rank() > 1 {
+			if a, ok := inner.(*tree.Assign); ok && loop != nil && a.Target.Var.Rank() > 1 {
 				picks = picks || slices.ContainsFunc(a.Target.Index, func(f formula.Expr) bool { return f.Mentions(loop.Depth) })
 			}
 		})
@@ -54,7 +54,7 @@ func (s *search) addPhases() {
 	if s.best().Messages == 0 && s.best().Busy > 1 || s.unbeatable(s.best()) {
 		return
 	}
-	links := map[ir.Stmt][]*link{}
+	links := map[tree.Stmt][]*link{}
 	for _, l := range s.links {
 		links[l.statement] = append(links[l.statement], l)
 	}

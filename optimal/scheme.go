@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // The plain formats.
@@ -34,7 +34,7 @@ type axis struct {
 }
 
 // plainAxis cuts a dimension as it is.
-func plainAxis(v *ir.Var, dim, extent int, format string) axis {
+func plainAxis(v *tree.Var, dim, extent int, format string) axis {
 	return axis{extent, format, v.Dims[dim], dim, 1, 0}
 }
 
@@ -46,7 +46,7 @@ func (a axis) sameCut(b axis) bool {
 func (a axis) positions() int64 { return a.span.High - a.span.Low + 1 }
 
 // reach is the positions that an array takes.
-func (a axis) reach(v *ir.Var) formula.Interval {
+func (a axis) reach(v *tree.Var) formula.Interval {
 	if a.dim < 0 {
 		return formula.Interval{Low: a.offset, High: a.offset}
 	}
@@ -65,7 +65,7 @@ type placement struct {
 	replicated bool   // it has no mapping
 }
 
-func (p placement) grid() (grid distribute.Grid) {
+func (p placement) grid() (grid dist.Grid) {
 	for _, a := range p.axes {
 		grid = append(grid, a.extent)
 	}
@@ -118,24 +118,24 @@ func (sc scheme) changed(change func(number int, axes []axis)) scheme {
 }
 
 // plainPlacement cuts the chosen dimensions, on the most even grid.
-func plainPlacement(v *ir.Var, count int, format string, chosen func(dim int) bool) (p placement) {
+func plainPlacement(v *tree.Var, count int, format string, chosen func(dim int) bool) (p placement) {
 	for dim := range v.Dims {
 		if chosen(dim) {
 			p.axes = append(p.axes, plainAxis(v, dim, 1, format))
 		}
 	}
-	for i, extent := range distribute.Factor(count, len(p.axes)) {
+	for i, extent := range dist.Factor(count, len(p.axes)) {
 		p.axes[i].extent = extent
 	}
 	return p
 }
 
-func lastInBlocks(v *ir.Var, count int) placement {
+func lastInBlocks(v *tree.Var, count int) placement {
 	return plainPlacement(v, count, block, func(dim int) bool { return dim == v.Rank()-1 })
 }
 
 // schemeOf places each array by a rule.
-func (s *search) schemeOf(place func(v *ir.Var) placement) (sc scheme) {
+func (s *search) schemeOf(place func(v *tree.Var) placement) (sc scheme) {
 	for _, v := range s.arrays {
 		sc.places = append(sc.places, place(v))
 	}

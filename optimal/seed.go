@@ -7,11 +7,11 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/diag"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // sow simulates the layouts that the search starts from.
@@ -27,7 +27,7 @@ func (s *search) sow(given scheme) {
 		estimates[e] = traffic(s.links, s.lawful(e.scheme).places)
 	}
 	slices.SortStableFunc(seeds, func(a, b *entry) int { return cmp.Compare(estimates[a], estimates[b]) })
-	serial := &entry{scheme: s.schemeOf(func(*ir.Var) placement { return placement{} }), Candidate: Candidate{Name: "one processor"}, listed: true, needed: true}
+	serial := &entry{scheme: s.schemeOf(func(*tree.Var) placement { return placement{} }), Candidate: Candidate{Name: "one processor"}, listed: true, needed: true}
 	seeds = append(append(free, seeds...), serial)
 	if given.places != nil && s.Budget > 0 && s.Budget < 2*len(seeds) {
 		seeds = slices.Insert(seeds, 0, asGiven) // so that the budget cannot leave it out
@@ -50,7 +50,7 @@ func (s *search) solve() (seeds []*entry) {
 	s.Systems = s.demands.systems()
 	// Under vector, an element that a scalar or a condition reads may be needed by its own holder alone.
 	groups := s.demands.groups()
-	if groups == nil || s.demands.broadcast != nil && s.Comm == codegen.Runtime {
+	if groups == nil || s.demands.broadcast != nil && s.Comm == spmd.Runtime {
 		return nil
 	}
 	free, nearly, err := findFamilies(s.ctx, s.Course, groups)
@@ -63,17 +63,17 @@ func (s *search) solve() (seeds []*entry) {
 
 // plainSeeds are those that anyone would try first.
 func (s *search) plainSeeds() (seeds []*entry) {
-	first := func(_ *ir.Var, dim int) bool { return dim == 0 }
-	last := func(v *ir.Var, dim int) bool { return dim == v.Rank()-1 }
-	all := func(*ir.Var, int) bool { return true }
+	first := func(_ *tree.Var, dim int) bool { return dim == 0 }
+	last := func(v *tree.Var, dim int) bool { return dim == v.Rank()-1 }
+	all := func(*tree.Var, int) bool { return true }
 	for _, plain := range []struct {
 		name, format string
-		cuts         func(v *ir.Var, dim int) bool
+		cuts         func(v *tree.Var, dim int) bool
 	}{
 		{"columns", block, last}, {"rows", block, first}, {"blocks", block, all},
 		{"cyclic columns", cyclic, last}, {"cyclic rows", cyclic, first}, {"cyclic throughout", cyclic, all},
 	} {
-		sc := s.schemeOf(func(v *ir.Var) placement {
+		sc := s.schemeOf(func(v *tree.Var) placement {
 			p := plainPlacement(v, s.count, plain.format, func(dim int) bool { return plain.cuts(v, dim) })
 			for i := 0; len(p.axes) == len(s.Procs) && i < len(p.axes); i++ {
 				p.axes[i].extent = s.Procs[i]
@@ -123,13 +123,13 @@ func (s *search) cuttings(classes []class, cluster []int) (cuttings [][]class) {
 }
 
 // evenGrid leaves some processors out if their count has no even grid.
-func (s *search) evenGrid(axes int) distribute.Grid {
+func (s *search) evenGrid(axes int) dist.Grid {
 	if len(s.Procs) == axes {
 		return s.Procs
 	}
 	side := int(math.Pow(float64(s.count), 1/float64(axes)))
 	for count := s.count; ; count-- {
-		if grid := distribute.Factor(count, axes); 2*slices.Min(grid) >= side || count == 1 {
+		if grid := dist.Factor(count, axes); 2*slices.Min(grid) >= side || count == 1 {
 			return grid
 		}
 	}
@@ -165,7 +165,7 @@ func (s *search) alignedSeeds() (seeds []*entry) {
 		for n := range most {
 			for _, how := range s.fillings() {
 				for _, format := range []string{block, cyclic} {
-					sc := s.schemeOf(func(v *ir.Var) placement { return lastInBlocks(v, s.count) })
+					sc := s.schemeOf(func(v *tree.Var) placement { return lastInBlocks(v, s.count) })
 					for i, cluster := range clusters {
 						if cuttings[i] != nil {
 							s.cutBy(sc, cluster, cuttings[i][n%len(cuttings[i])], format, how)

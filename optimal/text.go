@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/dist"
+	"distsim/internal/tree"
 )
 
 // writer turns a scheme into --layout text, or into directives for the source.
@@ -23,7 +23,7 @@ type writer struct {
 
 func applied(name string, items []string) string { return name + "(" + strings.Join(items, ",") + ")" }
 
-func stars(v *ir.Var) []string { return slices.Repeat([]string{"*"}, v.Rank()) }
+func stars(v *tree.Var) []string { return slices.Repeat([]string{"*"}, v.Rank()) }
 
 // named declares something once, under a name that the program does not have.
 func (w *writer) named(stem, what string, declare func(name string) []string) string {
@@ -40,7 +40,7 @@ func (w *writer) named(stem, what string, declare func(name string) []string) st
 // onto names the grid, unless --procs gives that one anyway.
 func (w *writer) onto(p placement) string {
 	grid, sized := p.grid(), slices.ContainsFunc(p.axes, func(a axis) bool { return strings.HasPrefix(a.format, "gen_block") })
-	if grid == nil || !w.forSource && len(w.Procs) < 2 && (!sized || len(grid) == 1) && slices.Equal(grid, distribute.Factor(w.count, len(grid))) {
+	if grid == nil || !w.forSource && len(w.Procs) < 2 && (!sized || len(grid) == 1) && slices.Equal(grid, dist.Factor(w.count, len(grid))) {
 		return ""
 	}
 	return " onto " + w.named("p", grid.String(), func(name string) []string {
@@ -49,7 +49,7 @@ func (w *writer) onto(p placement) string {
 }
 
 // formats lists one for each dimension, or is nil if the array needs a template.
-func (p placement) formats(v *ir.Var) []string {
+func (p placement) formats(v *tree.Var) []string {
 	formats, previous := stars(v), -1
 	for _, a := range p.axes {
 		if a.dim <= previous || a.stride != 1 || a.reach(v) != a.span {
@@ -61,7 +61,7 @@ func (p placement) formats(v *ir.Var) []string {
 }
 
 // mapping writes either a directive or a shorthand, or neither for an array with no mapping.
-func (w *writer) mapping(v *ir.Var, p placement) (directive, shorthand string) {
+func (w *writer) mapping(v *tree.Var, p placement) (directive, shorthand string) {
 	p = p.trimmed()
 	switch formats := p.formats(v); {
 	case p.replicated:
@@ -77,13 +77,13 @@ func (w *writer) mapping(v *ir.Var, p placement) (directive, shorthand string) {
 	}
 }
 
-func (w *writer) alignment(v *ir.Var, p placement) string {
+func (w *writer) alignment(v *tree.Var, p placement) string {
 	sources := stars(v)
 	var bounds, formats, positions []string
 	for _, a := range p.axes {
 		position := "*"
 		if a.dim >= 0 {
-			sources[a.dim] = distribute.Coordinates[a.dim]
+			sources[a.dim] = dist.Coordinates[a.dim]
 			position = diag.Linear([]int64{a.stride}, sources[a.dim:], a.offset, "*", "")
 		} else if a.dim == pinned {
 			position = fmt.Sprint(a.offset)
@@ -184,7 +184,7 @@ func (s *search) directives(sc scheme) (lines []string) {
 		extents, processor, _ := strings.Cut(rest, ")=")
 		mask := w.named("m", fmt.Sprint("mask", n), func(string) []string { return nil })
 		add("!dist$ ", fmt.Sprintf("decompose %s into %s(%s)", name, mask, extents),
-			fmt.Sprintf("distribute %s = %s", applied(mask, distribute.Coordinates[:strings.Count(extents, ",")+1]), processor))
+			fmt.Sprintf("distribute %s = %s", applied(mask, dist.Coordinates[:strings.Count(extents, ",")+1]), processor))
 	}
 	var dynamic []string
 	for number, v := range s.arrays {

@@ -6,17 +6,17 @@ import (
 	"math"
 	"slices"
 
-	"distsim/codegen"
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/simulate"
 )
 
 // workload is what the program does under any layout.
 type workload struct {
-	sites   map[ir.Stmt]simulate.Site
+	sites   map[tree.Stmt]simulate.Site
 	tasks   [][]task // by the number of their array
 	links   []*link
 	linksOf [][]*link
@@ -33,7 +33,7 @@ type workload struct {
 // task is an assignment to an array.
 type task struct {
 	simulate.Site
-	target *ir.Ref
+	target *tree.Ref
 	// nest has those loops and conditions around it that formulas of indices describe. If it is exact, those are all.
 	nest             space.Nest
 	exact, countable bool
@@ -43,12 +43,12 @@ type task struct {
 
 // weigh profiles the program on one processor that is as fast as any could be.
 func (s *search) weigh(ctx context.Context) {
-	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*ir.Var) placement { return placement{} })), distribute.Grid{1}, codegen.Runtime))
+	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*tree.Var) placement { return placement{} })), dist.Grid{1}, spmd.Runtime))
 	job.Machine = s.Machine.AtBest()
 	guard := job.Machine.Guard
 	job.Machine.Guard = 0
 	result := must(job.Profile(ctx, job.Lower(0), simulate.Limit{}, simulate.Watch{}))
-	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[ir.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
+	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[tree.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
 	for _, site := range result.Sites {
 		s.sites[site.Statement] = *site
 	}
@@ -66,7 +66,7 @@ func (s *search) weigh(ctx context.Context) {
 }
 
 // numberOf is that of the array whose mapping places an element, or -1.
-func (s *search) numberOf(ref *ir.Ref) int {
+func (s *search) numberOf(ref *tree.Ref) int {
 	if number, placed := s.numbers[cmp.Or(ref.Var.Like, ref.Var)]; placed {
 		return number
 	}
@@ -83,17 +83,17 @@ func closed(nest space.Nest, formulas ...formula.Expr) bool {
 	})
 }
 
-func (s *search) collect(body []ir.Stmt, around task) {
+func (s *search) collect(body []tree.Stmt, around task) {
 	for place, stmt := range body {
 		s.oneFile = s.oneFile && stmt.Pos().File == s.Course.Program.Body[0].Pos().File
 		switch inside := around; stmt := stmt.(type) {
-		case *ir.Do:
+		case *tree.Do:
 			if stmt.Index != nil && closed(around.nest, stmt.Range.Bounds()...) {
 				inside.nest = around.nest.Around(stmt.Range)
 			}
 			inside.exact = around.exact && len(inside.nest.Loops) > len(around.nest.Loops) && !stmt.Left
 			s.collect(stmt.Body, inside)
-		case *ir.If:
+		case *tree.If:
 			otherwise := around
 			if stmt.Static && closed(around.nest, stmt.Test) {
 				inside.nest, otherwise.nest = around.nest.Where(stmt.Test), around.nest.Where(formula.Not(stmt.Test))
@@ -103,19 +103,19 @@ func (s *search) collect(body []ir.Stmt, around task) {
 			s.collect(stmt.Then, inside)
 			s.collect(stmt.Else, otherwise)
 			s.addLinks(stmt, slices.Concat(stmt.Then, stmt.Else))
-		case *ir.Assign:
+		case *tree.Assign:
 			s.addTask(stmt, around)
 			s.addLinks(stmt, body[place:])
 		}
 	}
 }
 
-func (s *search) addTask(a *ir.Assign, t task) {
+func (s *search) addTask(a *tree.Assign, t task) {
 	number := s.numberOf(a.Target)
 	if t.Site, t.target = s.sites[a], a.Target; number < 0 || t.Assignments == 0 {
 		return
 	}
-	t.countable, t.bound = closed(t.nest, a.Target.Index...), s.Comm == codegen.Runtime || ir.AccumulationOf(a) == ""
+	t.countable, t.bound = closed(t.nest, a.Target.Index...), s.Comm == spmd.Runtime || tree.AccumulationOf(a) == ""
 	s.tasks[number] = append(s.tasks[number], t)
 }
 
@@ -136,14 +136,14 @@ func (s *search) tally(t task, value formula.Expr, exactly bool) (tallies []spac
 
 // findBound shares out evenly the work that no layout can save.
 func (s *search) findBound(guard int64) {
-	var statements []ir.Stmt
-	ir.Inspect(s.Course.Program.Body, func(stmt ir.Stmt) { statements = append(statements, stmt) })
-	free := map[ir.Stmt]bool{} // as the assignments of a test for an extreme can be
+	var statements []tree.Stmt
+	tree.Inspect(s.Course.Program.Body, func(stmt tree.Stmt) { statements = append(statements, stmt) })
+	free := map[tree.Stmt]bool{} // as the assignments of a test for an extreme can be
 	grain := int64(0)
 	for _, stmt := range statements {
-		if branch, ok := stmt.(*ir.If); ok && s.Comm == codegen.Vector && !branch.Static {
+		if branch, ok := stmt.(*tree.If); ok && s.Comm == spmd.Vector && !branch.Static {
 			for _, inner := range branch.Then {
-				a, assigns := inner.(*ir.Assign)
+				a, assigns := inner.(*tree.Assign)
 				free[inner] = assigns && a.Target.Var.Rank() == 0
 			}
 		}
@@ -151,13 +151,13 @@ func (s *search) findBound(guard int64) {
 		if site.Compute == 0 && site.Assignments == 0 || free[stmt] {
 			continue
 		}
-		a, assigns := stmt.(*ir.Assign)
-		if s.Comm == codegen.Runtime && !s.Replicate && s.Keep == nil {
-			guarded := slices.DeleteFunc(ir.Elements(stmt), func(ref *ir.Ref) bool { return s.numberOf(ref) < 0 })
+		a, assigns := stmt.(*tree.Assign)
+		if s.Comm == spmd.Runtime && !s.Replicate && s.Keep == nil {
+			guarded := slices.DeleteFunc(tree.Elements(stmt), func(ref *tree.Ref) bool { return s.numberOf(ref) < 0 })
 			s.BoundWithoutCopies = s.BoundWithoutCopies || guard > 0
 			s.shared = space.Add(s.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
 		}
-		if s.Comm == codegen.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
+		if s.Comm == spmd.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
 			s.shared = space.Add(s.shared, site.Compute)
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -19,7 +20,7 @@ var (
 
 // action parses a statement that may stand behind an if on one line. It
 // returns nil for one that does nothing, and false for any other kind.
-func (b *builder) action(s statement) (Stmt, bool) {
+func (b *builder) action(s statement) (syntax.Stmt, bool) {
 	switch s.keyword {
 	case "":
 		return b.assignment(s), true
@@ -49,102 +50,106 @@ func (b *builder) action(s statement) (Stmt, bool) {
 	return nil, false
 }
 
-func pointers(at Node) *Unread {
-	return &Unread{at, "pointers", "use an allocatable array, or pass the target as an argument"}
+func pointers(at syntax.Node) *syntax.Unread {
+	return &syntax.Unread{Node: at, What: "pointers", Remedy: "use an allocatable array, or pass the target as an argument"}
 }
 
-func assignedGoto(at Node) *Unread { return &Unread{at, "assigned labels", "use a computed goto"} }
+func assignedGoto(at syntax.Node) *syntax.Unread {
+	return &syntax.Unread{Node: at, What: "assigned labels", Remedy: "use a computed goto"}
+}
 
 type assignSyntax struct {
-	Target designator `parser:"@@ '='"`
-	Value  Expr       `parser:"@@"`
+	Target designator  `parser:"@@ '='"`
+	Value  syntax.Expr `parser:"@@"`
 }
 
-func (r *reader) assignment(s statement) Stmt {
+func (r *reader) assignment(s statement) syntax.Stmt {
 	if s.rest[skipDesignator(s.rest)].Value == "=>" {
 		return pointers(s.Node)
 	}
-	syntax := parse[assignSyntax](r, assignForm, s.rest)
-	return &Assign{s.Node, syntax.Target, syntax.Value}
+	parsed := parse[assignSyntax](r, assignForm, s.rest)
+	return &syntax.Assign{Node: s.Node, Target: parsed.Target, Value: parsed.Value}
 }
 
 type jumpSyntax struct {
-	Operand Expr `parser:"@@?"`
+	Operand syntax.Expr `parser:"@@?"`
 }
 
-func (b *builder) jump(s statement) Stmt {
+func (b *builder) jump(s statement) syntax.Stmt {
 	operand := parse[jumpSyntax](b.reader, form{s.keyword + " statement", s.keyword}, s.rest).Operand
 	name, _ := nameAndArgs(operand)
 	for i := range b.open {
 		if c := &b.open[i]; s.keyword == "exit" && c.keyword != "do" && c.name != nil && c.name.Text == name {
 			c.left = true
-			return &Goto{Node: s.Node, Label: c.endLabel()}
+			return &syntax.Goto{Node: s.Node, Label: c.endLabel()}
 		}
 	}
-	return &Jump{s.Node, s.keyword, operand}
+	return &syntax.Jump{Node: s.Node, Keyword: s.keyword, Operand: operand}
 }
 
-func gotoLabel(label Expr) []Stmt {
-	number, ok := label.(*Literal)
+func gotoLabel(label syntax.Expr) []syntax.Stmt {
+	number, ok := label.(*syntax.Literal)
 	if !ok {
 		diag.Raise(diag.Errorf(label.Pos(), "a statement's label must stand here").Hint("use a number from 1 to 99999"))
 	}
-	return []Stmt{&Goto{Node: number.Node, Label: labelOf(number.Text, number.At)}}
+	return []syntax.Stmt{&syntax.Goto{Node: number.Node, Label: labelOf(number.Text, number.At)}}
 }
 
-func integerAt(at Node, n int) *Literal { return &Literal{at, IntegerLiteral, strconv.Itoa(n)} }
+func integerAt(at syntax.Node, n int) *syntax.Literal {
+	return &syntax.Literal{Node: at, Kind: syntax.IntegerLiteral, Text: strconv.Itoa(n)}
+}
 
 type gotoSyntax struct {
-	Labels   []Expr `parser:"('(' @@ (',' @@)* ')' ','?)?"`
-	Selector Expr   `parser:"@@"`
+	Labels   []syntax.Expr `parser:"('(' @@ (',' @@)* ')' ','?)?"`
+	Selector syntax.Expr   `parser:"@@"`
 }
 
-func (r *reader) goTo(s statement) Stmt {
+func (r *reader) goTo(s statement) syntax.Stmt {
 	if isName(&s.rest[0]) {
 		return assignedGoto(s.Node)
 	}
-	syntax := parse[gotoSyntax](r, gotoForm, s.rest)
-	if syntax.Labels == nil {
-		return gotoLabel(syntax.Selector)[0]
+	parsed := parse[gotoSyntax](r, gotoForm, s.rest)
+	if parsed.Labels == nil {
+		return gotoLabel(parsed.Selector)[0]
 	}
-	choice := &Select{Node: s.Node, Selector: syntax.Selector}
-	for i, label := range syntax.Labels {
-		choice.Cases = append(choice.Cases, &Case{s.Node, []Expr{integerAt(s.Node, i+1)}, gotoLabel(label)})
+	choice := &syntax.Select{Node: s.Node, Selector: parsed.Selector}
+	for i, label := range parsed.Labels {
+		choice.Cases = append(choice.Cases, &syntax.Case{Node: s.Node, Values: []syntax.Expr{integerAt(s.Node, i+1)}, Body: gotoLabel(label)})
 	}
 	return choice
 }
 
 type arithmeticIfSyntax struct {
-	Negative Expr `parser:"@@ ','"`
-	Zero     Expr `parser:"@@ ','"`
-	Positive Expr `parser:"@@"`
+	Negative syntax.Expr `parser:"@@ ','"`
+	Zero     syntax.Expr `parser:"@@ ','"`
+	Positive syntax.Expr `parser:"@@"`
 }
 
-func (r *reader) arithmeticIf(at Node, value Expr, labels []lexer.Token) Stmt {
-	syntax, zero := parse[arithmeticIfSyntax](r, form{"arithmetic if", "if (x) 10, 20, 30"}, labels), integerAt(at, 0)
-	return &Select{at, value, []*Case{
-		{at, []Expr{zero}, gotoLabel(syntax.Zero)},
-		{at, []Expr{&Range{Node: at, High: zero}}, gotoLabel(syntax.Negative)},
-		{at, nil, gotoLabel(syntax.Positive)},
+func (r *reader) arithmeticIf(at syntax.Node, value syntax.Expr, labels []lexer.Token) syntax.Stmt {
+	parsed, zero := parse[arithmeticIfSyntax](r, form{"arithmetic if", "if (x) 10, 20, 30"}, labels), integerAt(at, 0)
+	return &syntax.Select{Node: at, Selector: value, Cases: []*syntax.Case{
+		{Node: at, Values: []syntax.Expr{zero}, Body: gotoLabel(parsed.Zero)},
+		{Node: at, Values: []syntax.Expr{&syntax.Range{Node: at, High: zero}}, Body: gotoLabel(parsed.Negative)},
+		{Node: at, Values: nil, Body: gotoLabel(parsed.Positive)},
 	}}
 }
 
-func (r *reader) call(s statement) Stmt {
+func (r *reader) call(s statement) syntax.Stmt {
 	target := parse[targetSyntax](r, callForm, s.rest).Target
 	name, args := nameAndArgs(target)
 	if name == "" {
 		return derivedType(s.Node)
 	}
-	return &Call{&Apply{Node: Node{target.Pos()}, Name: name, Args: args}}
+	return &syntax.Call{Apply: &syntax.Apply{Node: syntax.Node{At: target.Pos()}, Name: name, Args: args}}
 }
 
 type listSyntax struct {
 	Items []argument `parser:"'(' @@ (',' @@)* ')'"`
 }
 
-func (r *reader) allocate(s statement) Stmt {
+func (r *reader) allocate(s statement) syntax.Stmt {
 	if slices.ContainsFunc(s.rest, func(token lexer.Token) bool { return token.Value == "::" }) {
-		return &Unread{s.Node, "a type in an allocate statement", "give the type in the declaration"}
+		return &syntax.Unread{Node: s.Node, What: "a type in an allocate statement", Remedy: "give the type in the declaration"}
 	}
-	return &Allocate{s.Node, s.keyword == "deallocate", expressions(parse[listSyntax](r, allocateForm, s.rest).Items)}
+	return &syntax.Allocate{Node: s.Node, Release: s.keyword == "deallocate", Items: expressions(parse[listSyntax](r, allocateForm, s.rest).Items)}
 }

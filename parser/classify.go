@@ -8,13 +8,14 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // A statement is classified tokens: its keyword, and what follows that.
 type statement struct {
-	Node
-	keyword string // "" for an assignment
-	name    *Name  // of the construct that it opens, or nil
+	syntax.Node
+	keyword string       // "" for an assignment
+	name    *syntax.Name // of the construct that it opens, or nil
 	rest    []lexer.Token
 }
 
@@ -36,7 +37,7 @@ var constructKeywords = []string{"do", "if", "select case", "where", "forall", "
 func (r *reader) classify(tokens []lexer.Token) statement {
 	s := statement{Node: r.node(tokens[0]), rest: tokens}
 	if isName(&tokens[0]) && tokens[1].Value == ":" {
-		s.name, tokens = &Name{s.Node, tokens[0].Value}, tokens[2:]
+		s.name, tokens = &syntax.Name{Node: s.Node, Text: tokens[0].Value}, tokens[2:]
 	}
 	if !isName(&tokens[0]) {
 		r.form = form{"statement", "a(i) = b(i) + 1"}

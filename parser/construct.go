@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -23,11 +24,11 @@ const mostArms = 5000
 // construct is an open one. The keyword of a select case is "select".
 type construct struct {
 	statement
-	body    *[]Stmt
-	label   int // of the statement that ends a do, or 0
-	lastArm *If // of an if or a where; nil once the else has been seen
-	choice  *Select
-	block   *Block
+	body    *[]syntax.Stmt
+	label   int        // of the statement that ends a do, or 0
+	lastArm *syntax.If // of an if or a where; nil once the else has been seen
+	choice  *syntax.Select
+	block   *syntax.Block
 	arms    int  // of an if
 	left    bool // an exit names it, and it is no loop
 }
@@ -35,7 +36,7 @@ type construct struct {
 // endLabel stands for the place after the construct. No statement can have it.
 func (c *construct) endLabel() int { return -1 - c.At.Offset }
 
-func (b *builder) push(s Stmt, c construct) {
+func (b *builder) push(s syntax.Stmt, c construct) {
 	if len(b.open) == maxNesting {
 		diag.Raise(diag.Errorf(c.At, "loops and conditions nest more than %d deep here", maxNesting).Hint("flatten the nest"))
 	}
@@ -53,9 +54,9 @@ func (b *builder) structure(s statement) bool {
 	case "else if", "else":
 		b.divideIf(s)
 	case "select case":
-		choice := &Select{Node: s.Node, Selector: parse[conditionSyntax](b.reader, form{"select statement", "select case (k)"}, s.rest).Condition}
+		choice := &syntax.Select{Node: s.Node, Selector: parse[conditionSyntax](b.reader, form{"select statement", "select case (k)"}, s.rest).Condition}
 		s.keyword = "select"
-		b.push(choice, construct{statement: s, choice: choice, body: new([]Stmt)})
+		b.push(choice, construct{statement: s, choice: choice, body: new([]syntax.Stmt)})
 	case "case", "case default":
 		b.addCase(s)
 	case "where", "forall":
@@ -73,18 +74,18 @@ func (b *builder) structure(s statement) bool {
 }
 
 type doSyntax struct {
-	Index identifier `parser:"(@@ '='"`
-	First Expr       `parser:"@@ ','"`
-	Last  Expr       `parser:"@@"`
-	Step  Expr       `parser:"(',' @@)?)?"`
+	Index identifier  `parser:"(@@ '='"`
+	First syntax.Expr `parser:"@@ ','"`
+	Last  syntax.Expr `parser:"@@"`
+	Step  syntax.Expr `parser:"(',' @@)?)?"`
 }
 
 type conditionSyntax struct {
-	Condition Expr `parser:"'(' @@ ')'"`
+	Condition syntax.Expr `parser:"'(' @@ ')'"`
 }
 
 func (b *builder) openDo(s statement) {
-	loop := &Do{Node: s.Node}
+	loop := &syntax.Do{Node: s.Node}
 	if s.name != nil {
 		loop.Name = s.name.Text
 	}
@@ -102,8 +103,8 @@ func (b *builder) openDo(s statement) {
 		b.openConcurrent(loop, c, s.rest[1:])
 		return
 	case !first.EOF():
-		syntax := parse[doSyntax](b.reader, doForm, s.rest)
-		loop.Control = &LoopControl{nameOf(syntax.Index), syntax.First, syntax.Last, syntax.Step}
+		parsed := parse[doSyntax](b.reader, doForm, s.rest)
+		loop.Control = &syntax.LoopControl{Index: nameOf(parsed.Index), First: parsed.First, Last: parsed.Last, Step: parsed.Step}
 	}
 	b.push(loop, c)
 }
@@ -115,7 +116,7 @@ func splitHead(tokens []lexer.Token) (head, tail []lexer.Token) {
 
 func (b *builder) openIf(s statement) {
 	head, tail := splitHead(s.rest)
-	branch := &If{Node: s.Node, Condition: parse[conditionSyntax](b.reader, ifForm, head).Condition}
+	branch := &syntax.If{Node: s.Node, Condition: parse[conditionSyntax](b.reader, ifForm, head).Condition}
 	switch {
 	case tail[0].EOF():
 		b.unexpected(&tail[0], "then, or a statement")
@@ -129,7 +130,7 @@ func (b *builder) openIf(s statement) {
 	}
 }
 
-func (b *builder) trailingAction(tokens []lexer.Token) []Stmt {
+func (b *builder) trailingAction(tokens []lexer.Token) []syntax.Stmt {
 	inner := b.classify(tokens)
 	action, ok := b.action(inner)
 	if !ok {
@@ -138,12 +139,12 @@ func (b *builder) trailingAction(tokens []lexer.Token) []Stmt {
 	if action == nil {
 		return nil
 	}
-	return []Stmt{action}
+	return []syntax.Stmt{action}
 }
 
 type elseIfSyntax struct {
-	Condition Expr       `parser:"'(' @@ ')' 'then'"`
-	Name      identifier `parser:"@@?"`
+	Condition syntax.Expr `parser:"'(' @@ ')' 'then'"`
+	Name      identifier  `parser:"@@?"`
 }
 
 // nextArm moves on to the else part of the open if or where.
@@ -165,9 +166,9 @@ func (b *builder) divideIf(s statement) {
 	if c.arms++; c.arms == mostArms {
 		diag.Raise(diag.Errorf(s.At, "this if has more than %d branches", mostArms).Hint("split it"))
 	}
-	syntax := parse[elseIfSyntax](b.reader, elseIfForm, s.rest)
-	c.requireName(nameOf(syntax.Name))
-	c.lastArm = &If{Node: s.Node, Condition: syntax.Condition}
+	parsed := parse[elseIfSyntax](b.reader, elseIfForm, s.rest)
+	c.requireName(nameOf(parsed.Name))
+	c.lastArm = &syntax.If{Node: s.Node, Condition: parsed.Condition}
 	b.append(c.lastArm)
 	c.body = &c.lastArm.Then
 }
@@ -178,28 +179,28 @@ type caseSyntax struct {
 }
 
 func (b *builder) addCase(s statement) {
-	c, syntax := b.innermost(s, "select"), parse[caseSyntax](b.reader, caseForm, s.rest)
-	if s.keyword == "case" && syntax.Values == nil {
+	c, parsed := b.innermost(s, "select"), parse[caseSyntax](b.reader, caseForm, s.rest)
+	if s.keyword == "case" && parsed.Values == nil {
 		b.unexpected(&s.rest[0], "(")
 	}
-	c.requireName(nameOf(syntax.Name))
-	arm := &Case{Node: s.Node, Values: expressions(syntax.Values)}
+	c.requireName(nameOf(parsed.Name))
+	arm := &syntax.Case{Node: s.Node, Values: expressions(parsed.Values)}
 	c.choice.Cases, c.body = append(c.choice.Cases, arm), &arm.Body
 }
 
 type associateSyntax struct {
 	Items []struct {
-		Name  identifier `parser:"@@ '=>'"`
-		Value Expr       `parser:"@@ ','?"`
+		Name  identifier  `parser:"@@ '=>'"`
+		Value syntax.Expr `parser:"@@ ','?"`
 	} `parser:"'(' @@+ ')'"`
 }
 
 func (b *builder) openBlock(s statement) {
-	block := &Block{Node: s.Node}
+	block := &syntax.Block{Node: s.Node}
 	if s.keyword == "associate" {
 		for _, item := range parse[associateSyntax](b.reader, associateForm, s.rest).Items {
 			name := nameOf(item.Name)
-			block.Associations = append(block.Associations, &Keyword{name.Node, name.Text, item.Value})
+			block.Associations = append(block.Associations, &syntax.Keyword{Node: name.Node, Name: name.Text, Value: item.Value})
 		}
 	} else if name := b.trailingName(s); name != nil {
 		b.unexpected(&s.rest[0], "")
@@ -211,7 +212,7 @@ func (b *builder) close(s statement, keyword string) {
 	c := *b.innermost(s, keyword)
 	c.requireName(b.trailingName(s))
 	if b.open = b.open[:len(b.open)-1]; c.left {
-		b.append(&Label{s.Node, c.endLabel()})
+		b.append(&syntax.Label{Node: s.Node, Number: c.endLabel()})
 	}
 }
 
@@ -227,7 +228,7 @@ func (b *builder) innermost(s statement, keyword string) *construct {
 	return c
 }
 
-func (c *construct) requireName(given *Name) {
+func (c *construct) requireName(given *syntax.Name) {
 	if given != nil && (c.name == nil || c.name.Text != given.Text) {
 		diag.Raise(diag.Errorf(given.At, "the %s on line %d is not called %s", c.keyword, c.At.Line(), given.Text).
 			Hint("give both statements the same name, or none"))

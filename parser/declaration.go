@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -22,24 +23,24 @@ var (
 )
 
 // specification parses a statement that is not executed.
-func (b *builder) specification(s statement, tokens []lexer.Token) []Stmt {
+func (b *builder) specification(s statement, tokens []lexer.Token) []syntax.Stmt {
 	switch s.keyword {
 	case "use":
-		return []Stmt{b.use(s)}
+		return []syntax.Stmt{b.use(s)}
 	case "implicit":
-		return []Stmt{b.implicit(s)}
+		return []syntax.Stmt{b.implicit(s)}
 	case "parameter":
-		return []Stmt{&Declaration{s.Node, nil, []string{s.keyword}, parse[parameterSyntax](b.reader, parameterForm, s.rest).List.entities()}}
+		return []syntax.Stmt{&syntax.Declaration{Node: s.Node, Type: nil, Attributes: []string{s.keyword}, Entities: parse[parameterSyntax](b.reader, parameterForm, s.rest).List.entities()}}
 	case "common":
 		return b.common(s)
 	case "data":
 		return b.data(s)
 	case "equivalence", "namelist":
-		return []Stmt{b.associated(s)}
+		return []syntax.Stmt{b.associated(s)}
 	case "import":
 		return nil
 	case "entry":
-		b.unit.Entries = append(b.unit.Entries, &Name{s.Node, s.rest[0].Value})
+		b.unit.Entries = append(b.unit.Entries, &syntax.Name{Node: s.Node, Text: s.rest[0].Value})
 		return nil
 	}
 	switch {
@@ -59,19 +60,19 @@ func (b *builder) specification(s statement, tokens []lexer.Token) []Stmt {
 // typeSpec = base [ "*" size | "(" arguments ")" ]
 //
 // It returns nil, and takes no token, if no type comes next.
-func (p *exprParser) typeSpec() *TypeSpec {
+func (p *exprParser) typeSpec() *syntax.TypeSpec {
 	spec := p.baseType()
 	switch {
 	case spec == nil:
 	case p.accept("*"):
-		spec.setSize(p.size())
+		setSize(spec, p.size())
 	case p.accept("("):
-		spec.setParameters(p.list(p.argument, ")"))
+		setParameters(spec, p.list(p.argument, ")"))
 	}
 	return spec
 }
 
-func (p *exprParser) baseType() *TypeSpec {
+func (p *exprParser) baseType() *syntax.TypeSpec {
 	ahead := *p.tokens
 	word := ahead.Next().Value
 	if word == "double" {
@@ -80,12 +81,12 @@ func (p *exprParser) baseType() *TypeSpec {
 	if !slices.Contains(typeKeywords, keywords[word]) {
 		return nil
 	}
-	spec := &TypeSpec{Node: p.here(), Base: keywords[word]}
+	spec := &syntax.TypeSpec{Node: p.here(), Base: keywords[word]}
 	*p.tokens = ahead
 	return spec
 }
 
-func (t *TypeSpec) setSize(size Expr) {
+func setSize(t *syntax.TypeSpec, size syntax.Expr) {
 	if t.Base == "character" {
 		t.Length = size
 	} else {
@@ -93,10 +94,10 @@ func (t *TypeSpec) setSize(size Expr) {
 	}
 }
 
-func (t *TypeSpec) setParameters(list []Expr) {
+func setParameters(t *syntax.TypeSpec, list []syntax.Expr) {
 	for i, value := range list {
 		isLength := t.Base == "character" && i == 0
-		if keyword, ok := value.(*Keyword); ok {
+		if keyword, ok := value.(*syntax.Keyword); ok {
 			value, isLength = keyword.Value, keyword.Name == "len"
 		}
 		if isLength {
@@ -108,7 +109,7 @@ func (t *TypeSpec) setParameters(list []Expr) {
 }
 
 // size = integer | "(" ( expression | "*" ) ")"
-func (p *exprParser) size() Expr {
+func (p *exprParser) size() syntax.Expr {
 	if !p.accept("(") {
 		return p.primary()
 	}
@@ -121,7 +122,7 @@ type entitySyntax struct {
 	Name   identifier    `parser:"@@"`
 	Shape  []argument    `parser:"('(' @@ (',' @@)* ')')?"`
 	Length size          `parser:"('*' @@)?"`
-	Init   Expr          `parser:"(('=' | '=>') @@"`
+	Init   syntax.Expr   `parser:"(('=' | '=>') @@"`
 	Data   []datumSyntax `parser:"| '/' @@ (',' @@)* '/')?"`
 }
 
@@ -129,10 +130,10 @@ type entityListSyntax struct {
 	Entities []entitySyntax `parser:"'::'? @@ (',' @@)*"`
 }
 
-func (l *entityListSyntax) entities() []Entity {
-	entities := make([]Entity, len(l.Entities))
+func (l *entityListSyntax) entities() []syntax.Entity {
+	entities := make([]syntax.Entity, len(l.Entities))
 	for i, e := range l.Entities {
-		entities[i] = Entity{nameOf(e.Name), expressions(e.Shape), e.Length, e.Init}
+		entities[i] = syntax.Entity{Name: nameOf(e.Name), Shape: expressions(e.Shape), Length: e.Length, Init: e.Init}
 	}
 	return entities
 }
@@ -142,8 +143,8 @@ type declarationSyntax struct {
 	List       entityListSyntax `parser:"@@"`
 }
 
-func (r *reader) declaration(s statement, tokens []lexer.Token) []Stmt {
-	d := &Declaration{Node: s.Node}
+func (r *reader) declaration(s statement, tokens []lexer.Token) []syntax.Stmt {
+	d := &syntax.Declaration{Node: s.Node}
 	tokens = r.lead(declarationForm, tokens, func(p *exprParser) { d.Type = p.typeSpec() })
 	if tokens[0].Value == "," && !outsideBrackets(tokens, "::") {
 		tokens = tokens[1:] // character*8, name
@@ -154,27 +155,27 @@ func (r *reader) declaration(s statement, tokens []lexer.Token) []Stmt {
 			tokens = slices.Delete(tokens, i, i+1)
 		}
 	}
-	syntax := parse[declarationSyntax](r, declarationForm, tokens)
-	d.Entities = syntax.List.entities()
-	for _, attribute := range syntax.Attributes {
-		d.addAttribute(attribute)
+	parsed := parse[declarationSyntax](r, declarationForm, tokens)
+	d.Entities = parsed.List.entities()
+	for _, attribute := range parsed.Attributes {
+		addAttribute(d, attribute)
 	}
-	statements := []Stmt{d}
-	for i, entity := range syntax.List.Entities {
+	statements := []syntax.Stmt{d}
+	for i, entity := range parsed.List.Entities {
 		if entity.Data != nil {
-			statements = append(statements, &Data{s.Node, []Expr{d.Entities[i].Name}, dataOf(entity.Data)})
+			statements = append(statements, &syntax.Data{Node: s.Node, Objects: []syntax.Expr{d.Entities[i].Name}, Values: dataOf(entity.Data)})
 		}
 	}
 	return statements
 }
 
-func (d *Declaration) addAttribute(attribute Expr) {
+func addAttribute(d *syntax.Declaration, attribute syntax.Expr) {
 	name, args := nameAndArgs(attribute)
 	if known := append([]string{"parameter", "bind", "asynchronous"}, attributeKeywords...); !slices.Contains(known, name) {
 		diag.Raise(diag.Errorf(attribute.Pos(), "there is no attribute called %s", name).Hint("%s", diag.Suggest(name, known, "remove it")))
 	}
 	if name == "intent" {
-		name = Format(attribute, nil)
+		name = syntax.Format(attribute, nil)
 	}
 	d.Attributes = append(d.Attributes, name)
 	for i := range d.Entities {
@@ -184,38 +185,38 @@ func (d *Declaration) addAttribute(attribute Expr) {
 	}
 }
 
-func nameAndArgs(e Expr) (string, []Expr) {
+func nameAndArgs(e syntax.Expr) (string, []syntax.Expr) {
 	switch e := e.(type) {
-	case *Apply:
+	case *syntax.Apply:
 		return e.Name, e.Args
-	case *Name:
+	case *syntax.Name:
 		return e.Text, nil
 	}
 	return "", nil
 }
 
-func (r *reader) attributeStatement(s statement) []Stmt {
-	d, tokens := &Declaration{Node: s.Node, Attributes: []string{s.keyword}}, s.rest
+func (r *reader) attributeStatement(s statement) []syntax.Stmt {
+	d, tokens := &syntax.Declaration{Node: s.Node, Attributes: []string{s.keyword}}, s.rest
 	switch {
 	case s.keyword == "intent":
 		return nil // every argument may change
 	case s.keyword == "save":
 		for i := 0; !tokens[i].EOF(); i++ {
 			if isName(&tokens[i]) && tokens[i+1].Value != "/" { // a common block is kept in any case
-				d.Entities = append(d.Entities, Entity{Name: &Name{r.node(tokens[i]), tokens[i].Value}})
+				d.Entities = append(d.Entities, syntax.Entity{Name: &syntax.Name{Node: r.node(tokens[i]), Text: tokens[i].Value}})
 			}
 		}
 	case tokens[0].EOF():
 	case s.keyword == "public" || s.keyword == "private":
 		for i := 0; !tokens[i].EOF(); i = skipBrackets(tokens, i+1) {
 			if isName(&tokens[i]) {
-				d.Entities = append(d.Entities, Entity{Name: &Name{r.node(tokens[i]), tokens[i].Value}})
+				d.Entities = append(d.Entities, syntax.Entity{Name: &syntax.Name{Node: r.node(tokens[i]), Text: tokens[i].Value}})
 			}
 		}
 	default:
 		d.Entities = parse[entityListSyntax](r, form{s.keyword + " statement", s.keyword + " a(n, n)"}, tokens).entities()
 	}
-	return []Stmt{d}
+	return []syntax.Stmt{d}
 }
 
 type parameterSyntax struct {
@@ -223,8 +224,8 @@ type parameterSyntax struct {
 }
 
 // implicit = "none" [ list ] | type letters { "," type letters }
-func (r *reader) implicit(s statement) Stmt {
-	implicit := &Implicit{Node: s.Node}
+func (r *reader) implicit(s statement) syntax.Stmt {
+	implicit := &syntax.Implicit{Node: s.Node}
 	if s.rest[0].Value == "none" {
 		return implicit
 	}
@@ -239,33 +240,33 @@ func (r *reader) implicit(s statement) Stmt {
 	return implicit
 }
 
-func (p *exprParser) implicitRules() (rules []ImplicitRule) {
+func (p *exprParser) implicitRules() (rules []syntax.ImplicitRule) {
 	spec := p.baseType()
 	if spec == nil {
 		p.unexpected(p.tokens.Peek(), "a type")
 	}
 	if p.accept("*") {
-		spec.setSize(p.size())
+		setSize(spec, p.size())
 	}
 	p.expect("(")
 	letters := p.list(p.argument, ")")
 	// Only a second list shows that the first was a kind.
 	if p.accept("(") {
-		spec.setParameters(letters)
+		setParameters(spec, letters)
 		letters = p.list(p.argument, ")")
 	}
 	for _, item := range letters {
 		from, to := item, item
-		if dash, ok := item.(*Binary); ok && dash.Op == "-" {
+		if dash, ok := item.(*syntax.Binary); ok && dash.Op == "-" {
 			from, to = dash.X, dash.Y
 		}
-		rules = append(rules, ImplicitRule{spec, letter(from), letter(to)})
+		rules = append(rules, syntax.ImplicitRule{Type: spec, From: letter(from), To: letter(to)})
 	}
 	return rules
 }
 
-func letter(e Expr) byte {
-	name, ok := e.(*Name)
+func letter(e syntax.Expr) byte {
+	name, ok := e.(*syntax.Name)
 	if !ok || len(name.Text) != 1 {
 		diag.Raise(diag.Errorf(e.Pos(), "expected a letter or a range of letters").Hint("write it like this: %s", implicitForm.example))
 	}
@@ -281,16 +282,16 @@ type useSyntax struct {
 	} `parser:"(@@ (',' @@)*)?)?"`
 }
 
-func (r *reader) use(s statement) Stmt {
+func (r *reader) use(s statement) syntax.Stmt {
 	// Of operator(+) and the like, only the word stays.
 	for i := 0; i < len(s.rest); i++ {
 		s.rest = slices.Delete(s.rest, i, skipBrackets(s.rest, i))
 	}
-	syntax := parse[useSyntax](r, useForm, s.rest)
-	use := &Use{Node: s.Node, Module: nameOf(syntax.Module), Only: syntax.Only}
-	for _, item := range syntax.Items {
+	parsed := parse[useSyntax](r, useForm, s.rest)
+	use := &syntax.Use{Node: s.Node, Module: nameOf(parsed.Module), Only: parsed.Only}
+	for _, item := range parsed.Items {
 		if local := nameOf(item.Local); item.Remote != nil {
-			use.Items = append(use.Items, &Keyword{local.Node, local.Text, item.Remote})
+			use.Items = append(use.Items, &syntax.Keyword{Node: local.Node, Name: local.Text, Value: item.Remote})
 		} else {
 			use.Items = append(use.Items, local)
 		}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"distsim/internal/syntax"
 )
 
 var (
@@ -16,12 +18,12 @@ type shapedSyntax struct {
 	Shape []argument `parser:"('(' @@ (',' @@)* ')')?"`
 }
 
-func (s shapedSyntax) entity() Entity {
-	return Entity{Name: nameOf(s.Name), Shape: expressions(s.Shape)}
+func (s shapedSyntax) entity() syntax.Entity {
+	return syntax.Entity{Name: nameOf(s.Name), Shape: expressions(s.Shape)}
 }
 
-func entitiesOf(list []shapedSyntax) []Entity {
-	entities := make([]Entity, len(list))
+func entitiesOf(list []shapedSyntax) []syntax.Entity {
+	entities := make([]syntax.Entity, len(list))
 	for i, item := range list {
 		entities[i] = item.entity()
 	}
@@ -36,43 +38,43 @@ type decomposeSyntax struct {
 type distributeMaskSyntax struct {
 	Mask        identifier   `parser:"'distribute' @@"`
 	Coordinates []identifier `parser:"'(' @@ (',' @@)* ')'"`
-	Processor   Expr         `parser:"'=' @@"`
+	Processor   syntax.Expr  `parser:"'=' @@"`
 }
 
 var mappingKeywords = []string{"decompose", "distribute", "processors", "template", "align"}
 
 // directives parses one directive statement.
-func (r *reader) directives(tokens []lexer.Token) []Directive {
+func (r *reader) directives(tokens []lexer.Token) []syntax.Directive {
 	at, keyword := r.node(tokens[0]), tokens[0].Value
 	switch {
 	case keyword == "decompose":
-		syntax := parse[decomposeSyntax](r, decomposeForm, tokens)
-		return []Directive{&Decompose{at, entitiesOf(syntax.Arrays), syntax.Mask.entity()}}
+		parsed := parse[decomposeSyntax](r, decomposeForm, tokens)
+		return []syntax.Directive{&syntax.Decompose{Node: at, Arrays: entitiesOf(parsed.Arrays), Mask: parsed.Mask.entity()}}
 	case keyword == "distribute" && outsideBrackets(tokens, "="):
-		syntax := parse[distributeMaskSyntax](r, distributeMaskForm, tokens)
-		return []Directive{&DistributeMask{at, nameOf(syntax.Mask), namesOf(syntax.Coordinates), syntax.Processor}}
+		parsed := parse[distributeMaskSyntax](r, distributeMaskForm, tokens)
+		return []syntax.Directive{&syntax.DistributeMask{Node: at, Mask: nameOf(parsed.Mask), Coordinates: namesOf(parsed.Coordinates), Processor: parsed.Processor}}
 	case keyword == "redistribute" || keyword == "realign":
 		tokens[0].Value = keyword[2:]
-		return []Directive{&Remap{at, r.directives(tokens)}}
+		return []syntax.Directive{&syntax.Remap{Node: at, Directives: r.directives(tokens)}}
 	case keyword == "independent":
-		return []Directive{r.independent(tokens)}
+		return []syntax.Directive{r.independent(tokens)}
 	case outsideBrackets(tokens, "::"):
 		return r.hpfCombined(withoutAssertions(tokens))
 	case slices.Contains(mappingKeywords, keyword):
 		return r.hpfStatement(withoutAssertions(tokens))
 	}
-	return []Directive{advice(&Name{at, keyword})}
+	return []syntax.Directive{advice(&syntax.Name{Node: at, Text: keyword})}
 }
 
-func (r *reader) independent(tokens []lexer.Token) Directive {
-	d := &Independent{Node: r.node(tokens[0])}
-	var list *[]*Name
+func (r *reader) independent(tokens []lexer.Token) syntax.Directive {
+	d := &syntax.Independent{Node: r.node(tokens[0])}
+	var list *[]*syntax.Name
 	for i, token := range tokens[:len(tokens)-1] {
 		switch next := tokens[i+1].Value; {
 		case next == "(":
-			list = map[string]*[]*Name{"new": &d.New, "reduction": &d.Reduction}[token.Value]
+			list = map[string]*[]*syntax.Name{"new": &d.New, "reduction": &d.Reduction}[token.Value]
 		case list != nil && isName(&token) && next != ":":
-			*list = append(*list, &Name{r.node(token), token.Value})
+			*list = append(*list, &syntax.Name{Node: r.node(token), Text: token.Value})
 		}
 	}
 	return d

@@ -4,6 +4,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // How tightly each class of operator binds.
@@ -26,9 +27,9 @@ var precedence = map[string]int{
 	"//": concatenationLevel, "+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "**": powerLevel,
 }
 
-var literalKinds = map[lexer.TokenType]LiteralKind{
-	integerToken: IntegerLiteral, realToken: RealLiteral, logicalToken: LogicalLiteral, stringToken: StringLiteral,
-	bitsToken: BitsLiteral,
+var literalKinds = map[lexer.TokenType]syntax.LiteralKind{
+	integerToken: syntax.IntegerLiteral, realToken: syntax.RealLiteral, logicalToken: syntax.LogicalLiteral, stringToken: syntax.StringLiteral,
+	bitsToken: syntax.BitsLiteral,
 }
 
 type exprParser struct {
@@ -64,7 +65,7 @@ func (p *exprParser) expect(symbol string) {
 	}
 }
 
-func (p *exprParser) here() Node { return p.node(*p.tokens.Peek()) }
+func (p *exprParser) here() syntax.Node { return p.node(*p.tokens.Peek()) }
 
 // atBinding reports whether "name =" comes next.
 func (p *exprParser) atBinding() bool {
@@ -73,7 +74,7 @@ func (p *exprParser) atBinding() bool {
 }
 
 // nested parses something that stands inside the current expression.
-func (p *exprParser) nested(parse func() Expr) Expr {
+func (p *exprParser) nested(parse func() syntax.Expr) syntax.Expr {
 	if p.depth++; p.depth > maxNesting {
 		diag.Raise(diag.Errorf(p.here().At, "this expression nests more than %d deep", maxNesting).
 			Hint("split it into several assignments"))
@@ -84,26 +85,26 @@ func (p *exprParser) nested(parse func() Expr) Expr {
 }
 
 // expression reads a defined operator as the call that it is.
-func (p *exprParser) expression() Expr {
+func (p *exprParser) expression() syntax.Expr {
 	x := p.climb(equivalenceLevel)
 	for isDefinedOperator(p.tokens.Peek()) {
-		call := &Apply{Node: p.here(), Name: p.tokens.Next().Value}
-		call.Args, x = []Expr{x, p.climb(equivalenceLevel)}, call
+		call := &syntax.Apply{Node: p.here(), Name: p.tokens.Next().Value}
+		call.Args, x = []syntax.Expr{x, p.climb(equivalenceLevel)}, call
 	}
 	return x
 }
 
 // expression = operand { operator operand }
-func (p *exprParser) climb(lowest int) Expr {
+func (p *exprParser) climb(lowest int) syntax.Expr {
 	x := p.operand(lowest)
 	for {
 		level := precedence[p.tokens.Peek().Value]
 		if level < lowest {
 			return x
 		}
-		binary := &Binary{Node: p.here(), Op: p.tokens.Next().Value, X: x}
+		binary := &syntax.Binary{Node: p.here(), Op: p.tokens.Next().Value, X: x}
 		if level == powerLevel {
-			binary.Y = p.nested(func() Expr { return p.climb(powerLevel) })
+			binary.Y = p.nested(func() syntax.Expr { return p.climb(powerLevel) })
 		} else {
 			binary.Y = p.climb(level + 1)
 		}
@@ -112,10 +113,10 @@ func (p *exprParser) climb(lowest int) Expr {
 }
 
 // operand = [ "+" | "-" | ".not." ] operand | primary
-func (p *exprParser) operand(lowest int) Expr {
+func (p *exprParser) operand(lowest int) syntax.Expr {
 	if isDefinedOperator(p.tokens.Peek()) {
-		call := &Apply{Node: p.here(), Name: p.tokens.Next().Value}
-		call.Args = []Expr{p.nested(func() Expr { return p.operand(powerLevel) })}
+		call := &syntax.Apply{Node: p.here(), Name: p.tokens.Next().Value}
+		call.Args = []syntax.Expr{p.nested(func() syntax.Expr { return p.operand(powerLevel) })}
 		return call
 	}
 	level := max(lowest, productLevel)
@@ -126,9 +127,9 @@ func (p *exprParser) operand(lowest int) Expr {
 	default:
 		return p.primary()
 	}
-	unary := &Unary{Node: p.here(), Op: p.tokens.Next().Value}
+	unary := &syntax.Unary{Node: p.here(), Op: p.tokens.Next().Value}
 	if next := p.tokens.Peek().Value; next == "+" || next == "-" || next == ".not." || level == notLevel {
-		unary.X = p.nested(func() Expr { return p.climb(level) })
+		unary.X = p.nested(func() syntax.Expr { return p.climb(level) })
 	} else {
 		unary.X = p.climb(level)
 	}
@@ -136,11 +137,11 @@ func (p *exprParser) operand(lowest int) Expr {
 }
 
 // primary = literal | name [ "(" arguments ")" | "[" arguments "]" ] | group | constructor
-func (p *exprParser) primary() Expr {
+func (p *exprParser) primary() syntax.Expr {
 	at, token := p.here(), p.tokens.Peek()
 	if kind, ok := literalKinds[token.Type]; ok {
-		literal := &Literal{at, kind, p.tokens.Next().Value}
-		if kind == StringLiteral {
+		literal := &syntax.Literal{Node: at, Kind: kind, Text: p.tokens.Next().Value}
+		if kind == syntax.StringLiteral {
 			return p.parts(literal)
 		}
 		return literal
@@ -149,46 +150,46 @@ func (p *exprParser) primary() Expr {
 	case isName(token):
 		name := p.name()
 		if p.accept("(") {
-			return p.parts(&Apply{at, name.Text, p.list(p.argument, ")"), false})
+			return p.parts(&syntax.Apply{Node: at, Name: name.Text, Args: p.list(p.argument, ")"), Square: false})
 		}
 		if p.accept("[") {
-			return &Apply{at, name.Text, p.list(p.argument, "]"), true}
+			return &syntax.Apply{Node: at, Name: name.Text, Args: p.list(p.argument, "]"), Square: true}
 		}
 		return p.parts(name)
 	case p.accept("("):
-		return p.nested(func() Expr { return p.group(at) })
+		return p.nested(func() syntax.Expr { return p.group(at) })
 	case p.accept("["):
-		return &Constructor{at, p.typePrefix(), p.list(p.expression, "]")}
+		return &syntax.Constructor{Node: at, Type: p.typePrefix(), Items: p.list(p.expression, "]")}
 	case p.accept("(/"):
-		return &Constructor{at, p.typePrefix(), p.list(p.expression, "/)")}
+		return &syntax.Constructor{Node: at, Type: p.typePrefix(), Items: p.list(p.expression, "/)")}
 	}
 	p.unexpected(token, "a value")
 	return nil
 }
 
 // parts = [ "(" range ")" ] { "%" primary }
-func (p *exprParser) parts(whole Expr) Expr {
+func (p *exprParser) parts(whole syntax.Expr) syntax.Expr {
 	if p.accept("(") {
-		characters, ok := p.nested(p.subscript).(*Range)
+		characters, ok := p.nested(p.subscript).(*syntax.Range)
 		if !ok {
 			p.unexpected(p.tokens.Peek(), "a range of characters")
 		}
 		p.expect(")")
-		whole = &Substring{Node{whole.Pos()}, whole, characters}
+		whole = &syntax.Substring{Node: syntax.Node{At: whole.Pos()}, Of: whole, Range: characters}
 	}
 	if !p.accept("%") {
 		return whole
 	}
 	p.nested(p.primary)
-	return derivedType(Node{whole.Pos()})
+	return derivedType(syntax.Node{At: whole.Pos()})
 }
 
-func derivedType(at Node) *Unread {
-	return &Unread{at, "derived types", "keep each component in an array of its own, or start past this with --entry"}
+func derivedType(at syntax.Node) *syntax.Unread {
+	return &syntax.Unread{Node: at, What: "derived types", Remedy: "keep each component in an array of its own, or start past this with --entry"}
 }
 
 // typePrefix = [ type "::" ]
-func (p *exprParser) typePrefix() *TypeSpec {
+func (p *exprParser) typePrefix() *syntax.TypeSpec {
 	start := p.tokens.MakeCheckpoint()
 	if spec := p.typeSpec(); spec != nil && p.accept("::") {
 		return spec
@@ -197,13 +198,15 @@ func (p *exprParser) typePrefix() *TypeSpec {
 	return nil
 }
 
-func (p *exprParser) name() *Name { return &Name{p.here(), p.tokens.Next().Value} }
+func (p *exprParser) name() *syntax.Name {
+	return &syntax.Name{Node: p.here(), Text: p.tokens.Next().Value}
+}
 
-func (p *exprParser) list(item func() Expr, closer string) []Expr {
+func (p *exprParser) list(item func() syntax.Expr, closer string) []syntax.Expr {
 	if p.accept(closer) {
 		return nil
 	}
-	items := []Expr{p.nested(item)}
+	items := []syntax.Expr{p.nested(item)}
 	for p.accept(",") {
 		items = append(items, p.nested(item))
 	}
@@ -212,8 +215,8 @@ func (p *exprParser) list(item func() Expr, closer string) []Expr {
 }
 
 // group = "(" expression { "," expression } [ "," name "=" first "," last [ "," step ] ] ")"
-func (p *exprParser) group(at Node) Expr {
-	items := []Expr{p.expression()}
+func (p *exprParser) group(at syntax.Node) syntax.Expr {
+	items := []syntax.Expr{p.expression()}
 	for p.accept(",") {
 		if p.atBinding() {
 			return p.impliedDo(at, items)
@@ -221,11 +224,11 @@ func (p *exprParser) group(at Node) Expr {
 		items = append(items, p.expression())
 	}
 	p.expect(")")
-	return &Group{at, items}
+	return &syntax.Group{Node: at, Items: items}
 }
 
-func (p *exprParser) impliedDo(at Node, items []Expr) Expr {
-	control := LoopControl{Index: p.name()}
+func (p *exprParser) impliedDo(at syntax.Node, items []syntax.Expr) syntax.Expr {
+	control := syntax.LoopControl{Index: p.name()}
 	p.expect("=")
 	control.First = p.expression()
 	p.expect(",")
@@ -234,21 +237,21 @@ func (p *exprParser) impliedDo(at Node, items []Expr) Expr {
 		control.Step = p.expression()
 	}
 	p.expect(")")
-	return &ImpliedDo{at, items, control}
+	return &syntax.ImpliedDo{Node: at, Items: items, LoopControl: control}
 }
 
 // argument = [ name "=" ] ( expression | "*" | [ low ] ":" [ high ] [ ":" step ] )
-func (p *exprParser) argument() Expr {
+func (p *exprParser) argument() syntax.Expr {
 	if !p.atBinding() {
 		return p.subscript()
 	}
 	name := p.name()
 	p.expect("=")
-	return &Keyword{name.Node, name.Text, p.subscript()}
+	return &syntax.Keyword{Node: name.Node, Name: name.Text, Value: p.subscript()}
 }
 
-func (p *exprParser) subscript() Expr {
-	section := &Range{Node: p.here(), Low: p.bound()}
+func (p *exprParser) subscript() syntax.Expr {
+	section := &syntax.Range{Node: p.here(), Low: p.bound()}
 	switch {
 	case p.accept("::"):
 		section.Step = p.expression()
@@ -265,9 +268,9 @@ func (p *exprParser) subscript() Expr {
 	return section
 }
 
-func (p *exprParser) bound() Expr {
+func (p *exprParser) bound() syntax.Expr {
 	if at := p.here(); p.accept("*") {
-		return &Star{at}
+		return &syntax.Star{Node: at}
 	}
 	if startsExpression(p.tokens.Peek()) {
 		return p.expression()

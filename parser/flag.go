@@ -9,6 +9,7 @@ import (
 
 	"distsim/internal/cpp"
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -18,13 +19,13 @@ var (
 
 // ParseLayout reads layout text: directives, with or without a sentinel, and
 // shorthands.
-func ParseLayout(file *diag.File) (directives []Directive, err error) {
+func ParseLayout(file *diag.File) (directives []syntax.Directive, err error) {
 	r := newReader()
 	err = diag.Catch(func() {
 		for l := range freeFormLines(cpp.Lines(file)) {
 			if parts := phasePattern.FindSubmatch(l.text); parts != nil {
 				number, _ := strconv.Atoi(string(parts[2])) // it has few digits
-				directives = append(directives, &Phase{Node{l.origin[0]}, string(parts[1]), number})
+				directives = append(directives, &syntax.Phase{Node: syntax.Node{At: l.origin[0]}, File: string(parts[1]), Line: number})
 				if l.text, l.origin = l.text[len(parts[0]):], l.origin[len(parts[0]):]; len(l.text) == 0 {
 					continue
 				}
@@ -32,7 +33,7 @@ func ParseLayout(file *diag.File) (directives []Directive, err error) {
 			tokens := qualifyNames(r.tokenize(l))
 			if l.directive || isName(&tokens[0]) && isName(&tokens[1]) || outsideBrackets(tokens, "::") {
 				for _, d := range r.directives(tokens) {
-					if remap, ok := d.(*Remap); ok {
+					if remap, ok := d.(*syntax.Remap); ok {
 						directives = append(directives, remap.Directives...)
 					} else {
 						directives = append(directives, d)
@@ -59,13 +60,13 @@ func qualifyNames(tokens []lexer.Token) []lexer.Token {
 
 type shorthandsSyntax struct {
 	Items []struct {
-		Array     identifier `parser:"(@@ | '*')"`
-		List      []argument `parser:"'(' @@ (',' @@)* ')'"`
-		Processor Expr       `parser:"('=' @@)? ','?"`
+		Array     identifier  `parser:"(@@ | '*')"`
+		List      []argument  `parser:"'(' @@ (',' @@)* ')'"`
+		Processor syntax.Expr `parser:"('=' @@)? ','?"`
 	} `parser:"@@+"`
 }
 
-func (r *reader) shorthands(tokens []lexer.Token) (directives []Directive) {
+func (r *reader) shorthands(tokens []lexer.Token) (directives []syntax.Directive) {
 	if i := nextWildcard(tokens); i > 0 {
 		before, after := cut(tokens, i)
 		return append(r.shorthands(before), r.shorthands(after)...)
@@ -76,11 +77,11 @@ func (r *reader) shorthands(tokens []lexer.Token) (directives []Directive) {
 		case array == nil && item.Processor != nil:
 			diag.Raise(diag.Errorf(item.Processor.Pos(), "a mask needs the name of an array").Hint("write it like this: a(1,8)=j"))
 		case array == nil:
-			directives = append(directives, &Distribute{Node: Node{list[0].Pos()}, Formats: list})
+			directives = append(directives, &syntax.Distribute{Node: syntax.Node{At: list[0].Pos()}, Formats: list})
 		case item.Processor == nil:
-			directives = append(directives, &Distribute{Node: array.Node, Distributee: array, Formats: list})
+			directives = append(directives, &syntax.Distribute{Node: array.Node, Distributee: array, Formats: list})
 		default:
-			directives = append(directives, &MaskShorthand{array.Node, array, list, item.Processor})
+			directives = append(directives, &syntax.MaskShorthand{Node: array.Node, Array: array, Extents: list, Processor: item.Processor})
 		}
 	}
 	return directives

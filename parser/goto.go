@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // A goto spans the statements between itself and its label. Spans that overlap
@@ -12,7 +13,7 @@ import (
 
 // leap is a goto, with the places in one list of the statement that holds it and of its label.
 type leap struct {
-	*Goto
+	*syntax.Goto
 	from, to int
 }
 
@@ -29,20 +30,20 @@ func (u *openUnit) resolveGotos() {
 }
 
 // structure rewrites a list, and returns the gotos whose labels are outside it.
-func structure(body *[]Stmt) (outward []*Goto) {
+func structure(body *[]syntax.Stmt) (outward []*syntax.Goto) {
 	places := map[int]int{}
 	for i, s := range *body {
-		if label, ok := s.(*Label); ok {
+		if label, ok := s.(*syntax.Label); ok {
 			places[label.Number] = i
 		}
 	}
 	var leaps []leap
 	for i, s := range *body {
-		var jumps []*Goto
-		if jump, ok := s.(*Goto); ok {
+		var jumps []*syntax.Goto
+		if jump, ok := s.(*syntax.Goto); ok {
 			jumps = append(jumps, jump)
 		}
-		for _, list := range blocks(s) {
+		for _, list := range syntax.Blocks(s) {
 			jumps = append(jumps, structure(list)...)
 		}
 		for _, jump := range jumps {
@@ -61,10 +62,10 @@ func structure(body *[]Stmt) (outward []*Goto) {
 }
 
 // enclose returns part of a list, with a region for each cluster of the sorted leaps.
-func enclose(list []Stmt, from, to int, leaps []leap) (body []Stmt) {
+func enclose(list []syntax.Stmt, from, to int, leaps []leap) (body []syntax.Stmt) {
 	for from < to {
 		if len(leaps) == 0 || from < leaps[0].start() {
-			if _, label := list[from].(*Label); !label {
+			if _, label := list[from].(*syntax.Label); !label {
 				body = append(body, list[from])
 			}
 			from++
@@ -80,8 +81,8 @@ func enclose(list []Stmt, from, to int, leaps []leap) (body []Stmt) {
 	return body
 }
 
-func region(list []Stmt, from, to int, leaps []leap) *Region {
-	r := &Region{Node: Node{list[from].Pos()}}
+func region(list []syntax.Stmt, from, to int, leaps []leap) *syntax.Region {
+	r := &syntax.Region{Node: syntax.Node{At: list[from].Pos()}}
 	for segment, edge := range slices.Backward([]int{from, to}) {
 		inner := slices.DeleteFunc(slices.Clone(leaps), func(l leap) bool {
 			if l.to == edge {
@@ -90,7 +91,7 @@ func region(list []Stmt, from, to int, leaps []leap) *Region {
 			return l.to == edge
 		})
 		if len(inner) < len(leaps) {
-			r.Segments, r.Repeats = [][]Stmt{enclose(list, from, to, inner)}, edge == from
+			r.Segments, r.Repeats = [][]syntax.Stmt{enclose(list, from, to, inner)}, edge == from
 			return r
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // reader parses statements.
@@ -32,22 +33,22 @@ func newReader() *reader {
 
 func (r *reader) at(pos lexer.Position) diag.Pos { return r.origin[pos.Offset] }
 
-func (r *reader) node(token lexer.Token) Node { return Node{r.at(token.Pos)} }
+func (r *reader) node(token lexer.Token) syntax.Node { return syntax.Node{At: r.at(token.Pos)} }
 
 // argument is an expression, a range, a star or a keyword argument.
-type argument interface{ Expr }
+type argument interface{ syntax.Expr }
 
 // designator is a name with its subscripts, if any.
-type designator interface{ Expr }
+type designator interface{ syntax.Expr }
 
 // identifier is a name alone.
-type identifier interface{ Expr }
+type identifier interface{ syntax.Expr }
 
 // size is what follows the star of real*8 or character*(*).
-type size interface{ Expr }
+type size interface{ syntax.Expr }
 
 // datum is a value of a data statement, which a slash does not divide.
-type datum interface{ Expr }
+type datum interface{ syntax.Expr }
 
 // parse reads all the tokens by the grammar in G's field tags.
 func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
@@ -56,10 +57,10 @@ func parse[G any](r *reader, f form, tokens []lexer.Token) *G {
 		built = participle.MustBuild[G](
 			participle.Lexer(tokenTypes{}),
 			participle.UseLookahead(0),
-			participle.ParseTypeWith(custom[Expr](r, startsExpression, (*exprParser).expression)),
+			participle.ParseTypeWith(custom[syntax.Expr](r, startsExpression, (*exprParser).expression)),
 			participle.ParseTypeWith(custom[argument](r, startsArgument, (*exprParser).argument)),
 			participle.ParseTypeWith(custom[designator](r, isName, (*exprParser).primary)),
-			participle.ParseTypeWith(custom[identifier](r, isName, func(p *exprParser) Expr { return p.name() })),
+			participle.ParseTypeWith(custom[identifier](r, isName, func(p *exprParser) syntax.Expr { return p.name() })),
 			participle.ParseTypeWith(custom[size](r, startsExpression, (*exprParser).size)),
 			participle.ParseTypeWith(custom[datum](r, startsExpression, (*exprParser).datum)),
 		)
@@ -82,7 +83,7 @@ func (r *reader) lead(f form, tokens []lexer.Token, read func(*exprParser)) []le
 }
 
 // custom lets a grammar use a hand-written parser for fields of type T.
-func custom[T Expr](r *reader, starts func(*lexer.Token) bool, read func(*exprParser) Expr) func(*lexer.PeekingLexer) (T, error) {
+func custom[T syntax.Expr](r *reader, starts func(*lexer.Token) bool, read func(*exprParser) syntax.Expr) func(*lexer.PeekingLexer) (T, error) {
 	return func(tokens *lexer.PeekingLexer) (parsed T, err error) {
 		if !starts(tokens.Peek()) {
 			return parsed, participle.NextMatch
@@ -141,24 +142,24 @@ func stream(tokens tokenQueue) *lexer.PeekingLexer {
 	return peeking
 }
 
-func expressions[T Expr](items []T) []Expr {
+func expressions[T syntax.Expr](items []T) []syntax.Expr {
 	if items == nil {
 		return nil
 	}
-	exprs := make([]Expr, len(items))
+	exprs := make([]syntax.Expr, len(items))
 	for i, item := range items {
 		exprs[i] = item
 	}
 	return exprs
 }
 
-func nameOf(id identifier) *Name {
-	name, _ := id.(*Name)
+func nameOf(id identifier) *syntax.Name {
+	name, _ := id.(*syntax.Name)
 	return name
 }
 
-func namesOf(ids []identifier) []*Name {
-	names := make([]*Name, len(ids))
+func namesOf(ids []identifier) []*syntax.Name {
+	names := make([]*syntax.Name, len(ids))
 	for i, id := range ids {
 		names[i] = nameOf(id)
 	}

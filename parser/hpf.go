@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -57,41 +58,41 @@ func withoutAssertions(tokens []lexer.Token) []lexer.Token {
 }
 
 // hpfStatement parses the statement form of a mapping directive.
-func (r *reader) hpfStatement(tokens []lexer.Token) (directives []Directive) {
+func (r *reader) hpfStatement(tokens []lexer.Token) (directives []syntax.Directive) {
 	switch keyword := tokens[0].Value; keyword {
 	case "distribute":
 		if len(tokens) > 3 && tokens[2].Value == "*" && (tokens[3].EOF() || tokens[3].Value == "onto") {
-			return []Directive{&Advice{r.node(tokens[0]), "inherit"}} // the dummy stays as its argument is
+			return []syntax.Directive{&syntax.Advice{Node: r.node(tokens[0]), Keyword: "inherit"}} // the dummy stays as its argument is
 		}
-		syntax := parse[distributeSyntax](r, distributeForm, tokens)
-		for _, e := range entitiesOf(syntax.Entities) {
-			directives = append(directives, &Distribute{e.Name.Node, e.Name, e.Shape, nameOf(syntax.Onto)})
+		parsed := parse[distributeSyntax](r, distributeForm, tokens)
+		for _, e := range entitiesOf(parsed.Entities) {
+			directives = append(directives, &syntax.Distribute{Node: e.Name.Node, Distributee: e.Name, Formats: e.Shape, Onto: nameOf(parsed.Onto)})
 		}
 	case "align":
-		syntax := parse[alignSyntax](r, alignForm, tokens)
-		entities := entitiesOf(syntax.Entities)
+		parsed := parse[alignSyntax](r, alignForm, tokens)
+		entities := entitiesOf(parsed.Entities)
 		for _, e := range entities {
-			directives = append(directives, align(e.Name, e.Shape, replicatedFor(e, entities, syntax.Target)))
+			directives = append(directives, align(e.Name, e.Shape, replicatedFor(e, entities, parsed.Target)))
 		}
 	default:
 		for _, e := range entitiesOf(parse[declareSyntax](r, declareForm, tokens).Entities) {
-			directives = append(directives, &Declare{e.Name.Node, e, keyword == "template"})
+			directives = append(directives, &syntax.Declare{Node: e.Name.Node, Entity: e, Template: keyword == "template"})
 		}
 	}
 	return directives
 }
 
 // replicatedFor puts a star where the target has an align dummy that only the other alignees have.
-func replicatedFor(alignee Entity, all []Entity, target Expr) Expr {
-	has := func(e Entity, dummy *Name) bool {
-		return slices.ContainsFunc(e.Shape, func(source Expr) bool { return Format(source, nil) == dummy.Text })
+func replicatedFor(alignee syntax.Entity, all []syntax.Entity, target syntax.Expr) syntax.Expr {
+	has := func(e syntax.Entity, dummy *syntax.Name) bool {
+		return slices.ContainsFunc(e.Shape, func(source syntax.Expr) bool { return syntax.Format(source, nil) == dummy.Text })
 	}
 	name, subscripts := nameAndArgs(target)
-	own := &Apply{Node: Node{target.Pos()}, Name: name, Args: slices.Clone(subscripts)}
+	own := &syntax.Apply{Node: syntax.Node{At: target.Pos()}, Name: name, Args: slices.Clone(subscripts)}
 	for dim, subscript := range subscripts {
-		Rewrite(subscript, func(dummy *Name) Expr {
-			if !has(alignee, dummy) && slices.ContainsFunc(all, func(e Entity) bool { return has(e, dummy) }) {
-				own.Args[dim] = &Star{dummy.Node}
+		syntax.Rewrite(subscript, func(dummy *syntax.Name) syntax.Expr {
+			if !has(alignee, dummy) && slices.ContainsFunc(all, func(e syntax.Entity) bool { return has(e, dummy) }) {
+				own.Args[dim] = &syntax.Star{Node: dummy.Node}
 			}
 			return dummy
 		})
@@ -99,31 +100,31 @@ func replicatedFor(alignee Entity, all []Entity, target Expr) Expr {
 	return own
 }
 
-func align(alignee *Name, sources []Expr, target Expr) Directive {
+func align(alignee *syntax.Name, sources []syntax.Expr, target syntax.Expr) syntax.Directive {
 	name, subscripts := nameAndArgs(target)
-	return &Align{alignee.Node, alignee, sources, &Name{Node{target.Pos()}, name}, subscripts}
+	return &syntax.Align{Node: alignee.Node, Alignee: alignee, Sources: sources, Target: &syntax.Name{Node: syntax.Node{At: target.Pos()}, Text: name}, Subscripts: subscripts}
 }
 
 // hpfCombined parses attributes :: entities.
-func (r *reader) hpfCombined(tokens []lexer.Token) (directives []Directive) {
-	syntax := parse[combinedSyntax](r, combinedForm, tokens)
-	declares := slices.ContainsFunc(syntax.Attributes, func(a attributeSyntax) bool {
+func (r *reader) hpfCombined(tokens []lexer.Token) (directives []syntax.Directive) {
+	parsed := parse[combinedSyntax](r, combinedForm, tokens)
+	declares := slices.ContainsFunc(parsed.Attributes, func(a attributeSyntax) bool {
 		return nameOf(a.Keyword).Text == "template" || nameOf(a.Keyword).Text == "processors"
 	})
-	for _, e := range entitiesOf(syntax.Entities) {
-		if only := &syntax.Attributes[0]; e.Shape != nil && len(syntax.Attributes) == 1 && only.Target != nil && only.List == nil {
+	for _, e := range entitiesOf(parsed.Entities) {
+		if only := &parsed.Attributes[0]; e.Shape != nil && len(parsed.Attributes) == 1 && only.Target != nil && only.List == nil {
 			directives = append(directives, align(e.Name, e.Shape, only.Target))
 			continue
 		}
 		if e.Shape != nil && !declares {
 			diag.Raise(diag.Errorf(e.Name.At, "only a template or a processor arrangement takes a shape here").Hint("write just %s", e.Name.Text))
 		}
-		for _, attribute := range syntax.Attributes {
+		for _, attribute := range parsed.Attributes {
 			if keyword := nameOf(attribute.Keyword).Text; e.Shape == nil && slices.Contains([]string{"dimension", "template", "processors"}, keyword) {
 				e.Shape = expressions(attribute.List)
 			}
 		}
-		for _, attribute := range syntax.Attributes {
+		for _, attribute := range parsed.Attributes {
 			if d := attribute.apply(e); d != nil {
 				directives = append(directives, d)
 			}
@@ -132,7 +133,7 @@ func (r *reader) hpfCombined(tokens []lexer.Token) (directives []Directive) {
 	return directives
 }
 
-func (a *attributeSyntax) apply(e Entity) Directive {
+func (a *attributeSyntax) apply(e syntax.Entity) syntax.Directive {
 	keyword := nameOf(a.Keyword)
 	if a.Onto != nil && keyword.Text != "distribute" || (a.Target != nil) != (keyword.Text == "align") {
 		diag.Raise(diag.Errorf(keyword.At, "onto goes with distribute, and align needs with").Hint("write it like this: %s", alignForm.example))
@@ -141,9 +142,9 @@ func (a *attributeSyntax) apply(e Entity) Directive {
 	case "dimension":
 		return nil
 	case "processors", "template":
-		return &Declare{e.Name.Node, e, keyword.Text == "template"}
+		return &syntax.Declare{Node: e.Name.Node, Entity: e, Template: keyword.Text == "template"}
 	case "distribute":
-		return &Distribute{e.Name.Node, e.Name, expressions(a.List), nameOf(a.Onto)}
+		return &syntax.Distribute{Node: e.Name.Node, Distributee: e.Name, Formats: expressions(a.List), Onto: nameOf(a.Onto)}
 	case "align":
 		return align(e.Name, expressions(a.List), a.Target)
 	}
@@ -151,7 +152,7 @@ func (a *attributeSyntax) apply(e Entity) Directive {
 }
 
 // advice accepts a directive that changes no mapping, and refuses any other.
-func advice(keyword *Name) Directive {
+func advice(keyword *syntax.Name) syntax.Directive {
 	switch {
 	case slices.Contains([]string{"on", "resident", "task_region", "dimension"}, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "distsim does not simulate the %s directive", keyword.Text).
@@ -161,7 +162,7 @@ func advice(keyword *Name) Directive {
 			Hint("%s", diag.Suggest(keyword.Text, mappingKeywords, "the directives are "+diag.Series(mappingKeywords))))
 	}
 	if keyword.Text == "no" {
-		return &Advice{keyword.Node, "no sequence"}
+		return &syntax.Advice{Node: keyword.Node, Keyword: "no sequence"}
 	}
-	return &Advice{keyword.Node, keyword.Text}
+	return &syntax.Advice{Node: keyword.Node, Keyword: keyword.Text}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // labelOf reads the digits of a label, whose leading zeros mean nothing.
@@ -44,7 +45,7 @@ func formatText(l line) (quoted string, ok bool) {
 
 // closeLabelled closes the loops that end at a label. A jump to it from an
 // outer one of them means that loop's next iteration.
-func (b *builder) closeLabelled(label *Label) {
+func (b *builder) closeLabelled(label *syntax.Label) {
 	for ends := func() bool { return len(b.open) > 0 && b.open[len(b.open)-1].label == label.Number }; ends(); {
 		if b.open = b.open[:len(b.open)-1]; ends() {
 			b.append(label)
@@ -60,17 +61,17 @@ func (b *builder) closeLabelled(label *Label) {
 
 // resolveFormats puts each format statement's text in place of its label.
 func (u *openUnit) resolveFormats() {
-	Inspect(u.Body, func(s Stmt) {
-		t, _ := s.(*Transfer)
+	syntax.Inspect(u.Body, func(s syntax.Stmt) {
+		t, _ := s.(*syntax.Transfer)
 		if t == nil {
 			return
 		}
-		if label, ok := t.Spec("fmt").(*Literal); ok && label.Kind == IntegerLiteral {
+		if label, ok := t.Spec("fmt").(*syntax.Literal); ok && label.Kind == syntax.IntegerLiteral {
 			text := u.formats[labelOf(label.Text, label.At)]
 			if text == "" {
 				diag.Raise(diag.Errorf(label.At, "no format statement has the label %s", label.Text).Hint("add one, or write *"))
 			}
-			label.Kind, label.Text = StringLiteral, text
+			label.Kind, label.Text = syntax.StringLiteral, text
 		}
 	})
 }

@@ -1,3 +1,10 @@
+// Package parser reads Fortran source and layout text into syntax trees.
+//
+// Fortran reserves no words, so reading takes four steps. The source form
+// joins lines into statements; a hand-written lexer splits each into tokens;
+// a classifier names the statement's kind; and that kind's participle grammar
+// parses the rest, with expressions by precedence climbing. Names are in lower
+// case throughout.
 package parser
 
 import (
@@ -6,13 +13,14 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 // ParseProgram reads the units of some files. The program statement and a
 // file's final end are optional. A syntax error stays with its unit, so that an
 // unused routine stops nothing.
-func ParseProgram(options Options, files ...*diag.File) (*Program, error) {
-	program, r := &Program{DirectiveWords: map[string]bool{}}, newReader()
+func ParseProgram(options Options, files ...*diag.File) (*syntax.Program, error) {
+	program, r := &syntax.Program{DirectiveWords: map[string]bool{}}, newReader()
 	for _, file := range files {
 		b := &builder{reader: r, program: program}
 		if err := diag.Catch(func() { b.addLines(options.statements(file)) }); err != nil {
@@ -31,11 +39,15 @@ func ParseProgram(options Options, files ...*diag.File) (*Program, error) {
 
 const maxErrors = 20
 
+// maxNesting bounds the depth of expressions and of blocks, which bounds the
+// stack of every later pass.
+const maxNesting = 1000
+
 // builder nests statements into constructs, and those into units.
 type builder struct {
 	inSubmodule bool
 	*reader
-	program *Program
+	program *syntax.Program
 	unit    *openUnit // the innermost, or nil
 	open    []construct
 	// derailed means that a fault in this statement would make all after it seem faulty.
@@ -57,14 +69,14 @@ func (b *builder) addLines(lines iter.Seq[*line]) {
 	}
 }
 
-func (b *builder) body() *[]Stmt {
+func (b *builder) body() *[]syntax.Stmt {
 	if len(b.open) == 0 {
 		return &b.unit.Body
 	}
 	return b.open[len(b.open)-1].body
 }
 
-func (b *builder) append(s Stmt) { *b.body() = append(*b.body(), s) }
+func (b *builder) append(s syntax.Stmt) { *b.body() = append(*b.body(), s) }
 
 func (b *builder) add(labelled *line) {
 	b.derailed = true
@@ -91,16 +103,16 @@ func (b *builder) add(labelled *line) {
 		b.unit.inType = keyword != "end type"
 		return
 	}
-	var label *Label
+	var label *syntax.Label
 	if number != 0 {
-		label = &Label{Node{labelled.origin[0]}, number}
+		label = &syntax.Label{Node: syntax.Node{At: labelled.origin[0]}, Number: number}
 		b.within(label.At).labels[number] = true
 		b.append(label)
 	}
 	b.addStatement(tokens, label)
 }
 
-func (b *builder) addStatement(tokens []lexer.Token, label *Label) {
+func (b *builder) addStatement(tokens []lexer.Token, label *syntax.Label) {
 	s := b.classify(tokens)
 	if s.keyword == "decompose" || s.keyword == "distribute" {
 		b.addDirective(tokens)
@@ -136,7 +148,7 @@ func (b *builder) addDirective(tokens []lexer.Token) {
 		b.program.DirectiveWords[token.Value] = true
 	}
 	for _, d := range b.directives(tokens) {
-		if s, executes := d.(Stmt); executes {
+		if s, executes := d.(syntax.Stmt); executes {
 			b.within(d.Pos())
 			b.append(s)
 		} else {

@@ -5,6 +5,7 @@ import (
 
 	"distsim/internal/cpp"
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var (
@@ -12,27 +13,16 @@ var (
 	shapeForm   = form{"shape", "--shape 'a(64,64)'"}
 )
 
-// Setting is one value from --set. Its target's name may be unit:name.
-type Setting struct {
-	Node
-	Target Expr
-	// Value is nil, and Fault says why, if Text is no expression. It may still
-	// be the value of a string.
-	Value Expr
-	Fault error
-	Text  string
-}
-
 type targetSyntax struct {
 	Target designator `parser:"@@"`
 }
 
 type valueSyntax struct {
-	Value Expr `parser:"@@"`
+	Value syntax.Expr `parser:"@@"`
 }
 
 // ParseSettings reads the value of --set: assignments, with commas between them.
-func ParseSettings(file *diag.File) (settings []*Setting, err error) {
+func ParseSettings(file *diag.File) (settings []*syntax.Setting, err error) {
 	r := newReader()
 	err = diag.Catch(func() {
 		for from := 0; from < len(file.Text) || settings == nil; {
@@ -58,13 +48,13 @@ func settingEnd(text string, i int) int {
 	return i
 }
 
-func (r *reader) setting(file *diag.File, from, to int) *Setting {
+func (r *reader) setting(file *diag.File, from, to int) *syntax.Setting {
 	name, text, _ := strings.Cut(file.Text[from:to], "=")
 	if strings.TrimSpace(name) == "" || strings.TrimSpace(text) == "" {
 		diag.Raise(diag.Errorf(file.At(from), "a setting needs a name and a value").Hint("write it like this: %s", settingForm.example))
 	}
 	target := parse[targetSyntax](r, settingForm, qualifyNames(r.tokenize(piece(file, from, from+len(name))))).Target
-	s := &Setting{Node: Node{target.Pos()}, Target: target, Text: strings.TrimSpace(text)}
+	s := &syntax.Setting{Node: syntax.Node{At: target.Pos()}, Target: target, Text: strings.TrimSpace(text)}
 	s.Fault = diag.Catch(func() { s.Value = parse[valueSyntax](r, settingForm, r.tokenize(piece(file, to-len(text), to))).Value })
 	return s
 }
@@ -85,12 +75,12 @@ type shapesSyntax struct {
 }
 
 // ParseShapes reads the value of --shape: arrays with their bounds.
-func ParseShapes(file *diag.File) (shapes []Entity, err error) {
+func ParseShapes(file *diag.File) (shapes []syntax.Entity, err error) {
 	r := newReader()
 	err = diag.Catch(func() {
 		for l := range freeFormLines(cpp.Lines(file)) {
 			for _, array := range parse[shapesSyntax](r, shapeForm, qualifyNames(r.tokenize(l))).Arrays {
-				shapes = append(shapes, Entity{Name: nameOf(array.Name), Shape: expressions(array.Shape)})
+				shapes = append(shapes, syntax.Entity{Name: nameOf(array.Name), Shape: expressions(array.Shape)})
 			}
 		}
 		if shapes == nil {

@@ -1,5 +1,7 @@
 package parser
 
+import "distsim/internal/syntax"
+
 var (
 	commonForm = form{"common statement", "common /grid/ a(n, n), m"}
 	dataForm   = form{"data statement", "data n, a /3, 8*0.0/"}
@@ -13,11 +15,11 @@ type commonSyntax struct {
 	} `parser:"@@+"`
 }
 
-func (r *reader) common(s statement) (blocks []Stmt) {
-	var block *Common
+func (r *reader) common(s statement) (blocks []syntax.Stmt) {
+	var block *syntax.Common
 	for _, item := range parse[commonSyntax](r, commonForm, s.rest).Items {
 		if item.Opens || block == nil {
-			block = &Common{Node: s.Node}
+			block = &syntax.Common{Node: s.Node}
 			block.Block, _ = nameAndArgs(item.Block)
 			blocks = append(blocks, block)
 		}
@@ -27,9 +29,9 @@ func (r *reader) common(s statement) (blocks []Stmt) {
 }
 
 // datum = [ "+" | "-" ] primary
-func (p *exprParser) datum() Expr {
+func (p *exprParser) datum() syntax.Expr {
 	if sign := p.tokens.Peek().Value; sign == "+" || sign == "-" {
-		return &Unary{p.here(), p.tokens.Next().Value, p.primary()}
+		return &syntax.Unary{Node: p.here(), Op: p.tokens.Next().Value, X: p.primary()}
 	}
 	return p.primary()
 }
@@ -39,11 +41,11 @@ type datumSyntax struct {
 	Second datum `parser:"('*' @@)?"`
 }
 
-func dataOf(list []datumSyntax) []Datum {
-	data := make([]Datum, len(list))
+func dataOf(list []datumSyntax) []syntax.Datum {
+	data := make([]syntax.Datum, len(list))
 	for i, item := range list {
-		if data[i] = (Datum{Value: item.First}); item.Second != nil {
-			data[i] = Datum{item.First, item.Second}
+		if data[i] = (syntax.Datum{Value: item.First}); item.Second != nil {
+			data[i] = syntax.Datum{Count: item.First, Value: item.Second}
 		}
 	}
 	return data
@@ -56,16 +58,16 @@ type dataSyntax struct {
 	} `parser:"@@+"`
 }
 
-func (r *reader) data(s statement) (sets []Stmt) {
+func (r *reader) data(s statement) (sets []syntax.Stmt) {
 	for _, set := range parse[dataSyntax](r, dataForm, s.rest).Sets {
-		sets = append(sets, &Data{s.Node, expressions(set.Objects), dataOf(set.Values)})
+		sets = append(sets, &syntax.Data{Node: s.Node, Objects: expressions(set.Objects), Values: dataOf(set.Values)})
 	}
 	return sets
 }
 
 // associated marks the variables of an equivalence, or the groups of a namelist.
-func (r *reader) associated(s statement) Stmt {
-	d, depth := &Declaration{Node: s.Node, Attributes: []string{s.keyword}}, 0
+func (r *reader) associated(s statement) syntax.Stmt {
+	d, depth := &syntax.Declaration{Node: s.Node, Attributes: []string{s.keyword}}, 0
 	for i, token := range s.rest {
 		switch {
 		case token.Value == "(":
@@ -73,7 +75,7 @@ func (r *reader) associated(s statement) Stmt {
 		case token.Value == ")":
 			depth--
 		case isName(&token) && (depth == 1 || i > 0 && s.rest[i-1].Value == "/" && s.rest[i+1].Value == "/"):
-			d.Entities = append(d.Entities, Entity{Name: &Name{r.node(token), token.Value}})
+			d.Entities = append(d.Entities, syntax.Entity{Name: &syntax.Name{Node: r.node(token), Text: token.Value}})
 		}
 	}
 	return d

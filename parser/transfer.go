@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var transferForm = form{"input or output statement", "print *, x, a(i)"}
@@ -11,32 +12,32 @@ var transferForm = form{"input or output statement", "print *, x, a(i)"}
 var transferKeywords = strings.Split("print,write,read,open,close,inquire,rewind,backspace,flush,end file", ",")
 
 type shortTransferSyntax struct {
-	First argument `parser:"@@"`
-	Items []Expr   `parser:"(',' @@)*"`
+	First argument      `parser:"@@"`
+	Items []syntax.Expr `parser:"(',' @@)*"`
 }
 
 type transferSyntax struct {
-	Control []argument `parser:"'(' @@ (',' @@)* ')' ','?"`
-	Items   []Expr     `parser:"(@@ (',' @@)*)?"`
+	Control []argument    `parser:"'(' @@ (',' @@)* ')' ','?"`
+	Items   []syntax.Expr `parser:"(@@ (',' @@)*)?"`
 }
 
-func (r *reader) transfer(s statement) Stmt {
-	t := &Transfer{Node: s.Node, Keyword: s.keyword}
+func (r *reader) transfer(s statement) syntax.Stmt {
+	t := &syntax.Transfer{Node: s.Node, Keyword: s.keyword}
 	var control []argument
 	if s.keyword == "print" || s.rest[0].Value != "(" {
-		syntax := parse[shortTransferSyntax](r, transferForm, s.rest)
-		if control, t.Items = []argument{syntax.First}, syntax.Items; s.keyword == "print" || s.keyword == "read" {
-			control = []argument{&Star{s.Node}, syntax.First}
+		parsed := parse[shortTransferSyntax](r, transferForm, s.rest)
+		if control, t.Items = []argument{parsed.First}, parsed.Items; s.keyword == "print" || s.keyword == "read" {
+			control = []argument{&syntax.Star{Node: s.Node}, parsed.First}
 		}
 	} else {
-		syntax := parse[transferSyntax](r, transferForm, s.rest)
-		control, t.Items = syntax.Control, syntax.Items
+		parsed := parse[transferSyntax](r, transferForm, s.rest)
+		control, t.Items = parsed.Control, parsed.Items
 	}
 	if s.keyword == "print" {
 		t.Keyword = "write"
 	}
 	for place, item := range control {
-		t.addSpec(place, item)
+		addSpec(t, place, item)
 	}
 	if t.Spec("unit") == nil && t.Spec("newunit") == nil && s.keyword != "inquire" {
 		diag.Raise(diag.Errorf(s.At, "this %s statement has no unit", s.keyword).Hint("give it first, as in write(*,*) x"))
@@ -44,13 +45,13 @@ func (r *reader) transfer(s statement) Stmt {
 	return t
 }
 
-func (t *Transfer) addSpec(place int, item Expr) {
-	spec, named := item.(*Keyword)
+func addSpec(t *syntax.Transfer, place int, item syntax.Expr) {
+	spec, named := item.(*syntax.Keyword)
 	switch {
 	case !named && place > 1:
 		diag.Raise(diag.Errorf(item.Pos(), "only a unit and a format may stand without a keyword").Hint("write it like this: iostat=status"))
 	case !named:
-		t.Specs = append(t.Specs, &Keyword{Node{item.Pos()}, [...]string{"unit", "fmt"}[place], item})
+		t.Specs = append(t.Specs, &syntax.Keyword{Node: syntax.Node{At: item.Pos()}, Name: [...]string{"unit", "fmt"}[place], Value: item})
 	case spec.Name == "end":
 		t.OnEnd = gotoLabel(spec.Value)
 	case spec.Name == "err":

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"distsim/internal/diag"
+	"distsim/internal/syntax"
 )
 
 var headingForm = form{"heading", "subroutine solve(a, n), or real function norm(x)"}
@@ -18,15 +19,15 @@ var unitKeywords = strings.Split("program,module,submodule,end submodule,subrout
 
 // openUnit is a unit whose end has not been read.
 type openUnit struct {
-	*Unit
+	*syntax.Unit
 	outer      *openUnit
 	formats    map[int]string // by label
 	labels     map[int]bool
 	contains   bool
-	inType     bool     // within the definition of a derived type
-	generic    *Generic // of the open interface block; its name may be ""
-	enumerator *Name    // the latest of the open enum
-	derailed   bool     // only the statements that delimit units are read any more
+	inType     bool            // within the definition of a derived type
+	generic    *syntax.Generic // of the open interface block; its name may be ""
+	enumerator *syntax.Name    // the latest of the open enum
+	derailed   bool            // only the statements that delimit units are read any more
 }
 
 func (u *openUnit) fault(err *diag.Error, derails bool) {
@@ -39,7 +40,7 @@ func (u *openUnit) fault(err *diag.Error, derails bool) {
 // within returns the open unit. Any statement outside one starts a main program.
 func (b *builder) within(at diag.Pos) *openUnit {
 	if b.unit == nil {
-		b.openUnit(Node{at}, Main)
+		b.openUnit(syntax.Node{At: at}, syntax.Main)
 	}
 	return b.unit
 }
@@ -48,8 +49,8 @@ func (b *builder) betweenUnits() bool {
 	return b.unit == nil || b.unit.contains || b.unit.generic != nil
 }
 
-func (b *builder) openUnit(at Node, kind UnitKind) {
-	outer, u := b.unit, &Unit{Node: at, Kind: kind, Words: map[string]bool{}}
+func (b *builder) openUnit(at syntax.Node, kind syntax.UnitKind) {
+	outer, u := b.unit, &syntax.Unit{Node: at, Kind: kind, Words: map[string]bool{}}
 	switch {
 	case outer == nil:
 		b.program.Units = append(b.program.Units, u)
@@ -70,9 +71,9 @@ func (b *builder) closeUnit() {
 	}
 	if b.unit, b.open = u.outer, nil; b.unit != nil && b.unit.generic != nil {
 		// The body of an interface says only that the name is a procedure.
-		name := &Name{u.Node, u.Name}
+		name := &syntax.Name{Node: u.Node, Text: u.Name}
 		b.unit.generic.Specifics = append(b.unit.generic.Specifics, name)
-		b.unit.Specification = append(b.unit.Specification, &Declaration{Node: u.Node, Attributes: []string{"external"}, Entities: []Entity{{Name: name}}})
+		b.unit.Specification = append(b.unit.Specification, &syntax.Declaration{Node: u.Node, Attributes: []string{"external"}, Entities: []syntax.Entity{{Name: name}}})
 	}
 }
 
@@ -97,10 +98,10 @@ func headsProcedure(s statement, tokens []lexer.Token) bool {
 func (b *builder) unitStatement(s statement, tokens []lexer.Token) bool {
 	switch {
 	case headsProcedure(s, tokens):
-		b.startUnit(s, Subroutine)
+		b.startUnit(s, syntax.Subroutine)
 		b.heading(tokens)
 	case s.keyword == "program" || s.keyword == "module" || s.keyword == "block data":
-		b.startUnit(s, UnitKind(s.keyword))
+		b.startUnit(s, syntax.UnitKind(s.keyword))
 		if name := b.trailingName(s); name != nil {
 			b.unit.Name = name.Text
 		} else if s.keyword != "block data" {
@@ -116,7 +117,7 @@ func (b *builder) unitStatement(s statement, tokens []lexer.Token) bool {
 		b.within(s.At).contains = true
 		b.requireClosed()
 	case s.keyword == "interface" || s.keyword == "abstract interface":
-		b.within(s.At).generic = &Generic{Node: s.Node}
+		b.within(s.At).generic = &syntax.Generic{Node: s.Node}
 		if name := &s.rest[min(2, len(s.rest)-1)]; isDefinedOperator(name) || isName(&s.rest[0]) && s.rest[1].EOF() {
 			b.unit.generic.Name = cmp.Or(name.Value, s.rest[0].Value)
 			b.unit.Specification = append(b.unit.Specification, b.unit.generic)
@@ -147,17 +148,17 @@ func (b *builder) enumerators(s statement) {
 		case u.enumerator == nil:
 			e.Init = integerAt(s.Node, 0)
 		default:
-			e.Init = &Binary{s.Node, "+", u.enumerator, integerAt(s.Node, 1)}
+			e.Init = &syntax.Binary{Node: s.Node, Op: "+", X: u.enumerator, Y: integerAt(s.Node, 1)}
 		}
 		u.enumerator = entities[i].Name
 		u.Words[u.enumerator.Text] = true
 	}
-	u.Specification = append(u.Specification, &Declaration{s.Node, &TypeSpec{Node: s.Node, Base: "integer"}, []string{"parameter"}, entities})
+	u.Specification = append(u.Specification, &syntax.Declaration{Node: s.Node, Type: &syntax.TypeSpec{Node: s.Node, Base: "integer"}, Attributes: []string{"parameter"}, Entities: entities})
 }
 
 // startUnit opens a unit, and first ends those that cannot hold it.
-func (b *builder) startUnit(s statement, kind UnitKind) {
-	for b.unit != nil && (kind != Subroutine || !b.betweenUnits()) {
+func (b *builder) startUnit(s statement, kind syntax.UnitKind) {
+	for b.unit != nil && (kind != syntax.Subroutine || !b.betweenUnits()) {
 		b.unit.fault(diag.Errorf(s.At, "this starts a new unit, and the one on line %d has not ended", b.unit.At.Line()).
 			Hint("add its end statement, or contains"), true)
 		b.closeUnit()
@@ -187,7 +188,7 @@ type headingSyntax struct {
 // heading = { prefix | type } ( "function" | "subroutine" ) name [ "(" dummies ")" ] { suffix }
 func (b *builder) heading(tokens []lexer.Token) {
 	u := b.unit
-	var resultType *TypeSpec
+	var resultType *syntax.TypeSpec
 	tokens = b.lead(headingForm, tokens, func(p *exprParser) {
 		for next := p.tokens.Peek(); next.Value != "function" && next.Value != "subroutine" && !next.EOF(); next = p.tokens.Peek() {
 			if spec := p.typeSpec(); spec != nil {
@@ -198,24 +199,24 @@ func (b *builder) heading(tokens []lexer.Token) {
 		}
 	})
 	if len(tokens) > 1 {
-		u.Kind, u.Name, u.Result = UnitKind(tokens[0].Value), tokens[1].Value, tokens[1].Value
+		u.Kind, u.Name, u.Result = syntax.UnitKind(tokens[0].Value), tokens[1].Value, tokens[1].Value
 	}
-	syntax := parse[headingSyntax](b.reader, headingForm, tokens)
-	for _, dummy := range syntax.Dummies {
+	parsed := parse[headingSyntax](b.reader, headingForm, tokens)
+	for _, dummy := range parsed.Dummies {
 		name := nameOf(dummy)
 		if name == nil {
 			diag.Raise(diag.Errorf(dummy.Pos(), "a dummy argument must be a name").Hint("in place of an alternate return, pass a status"))
 		}
 		u.Dummies, u.Words[name.Text] = append(u.Dummies, name), true
 	}
-	for _, suffix := range syntax.Suffixes {
+	for _, suffix := range parsed.Suffixes {
 		if keyword, args := nameAndArgs(suffix); keyword == "result" && len(args) == 1 {
 			u.Result, _ = nameAndArgs(args[0])
 		}
 	}
 	if resultType != nil {
-		result := Entity{Name: &Name{Node{syntax.Name.Pos()}, u.Result}, Length: syntax.Size}
-		u.Specification = append(u.Specification, &Declaration{Node: u.Node, Type: resultType, Entities: []Entity{result}})
+		result := syntax.Entity{Name: &syntax.Name{Node: syntax.Node{At: parsed.Name.Pos()}, Text: u.Result}, Length: parsed.Size}
+		u.Specification = append(u.Specification, &syntax.Declaration{Node: u.Node, Type: resultType, Entities: []syntax.Entity{result}})
 	}
 }
 
@@ -224,7 +225,7 @@ type nameSyntax struct {
 }
 
 // trailingName parses the optional name that ends a statement.
-func (b *builder) trailingName(s statement) *Name {
+func (b *builder) trailingName(s statement) *syntax.Name {
 	if b.form = (form{s.keyword + " statement", s.keyword}); s.rest[0].EOF() {
 		return nil
 	}

@@ -1,12 +1,12 @@
 package simulate
 
 import (
-	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // plannedAction is an action with its costs worked out.
@@ -19,7 +19,7 @@ type plannedAction struct {
 }
 
 type plannedStage struct {
-	readers     codegen.Holders
+	readers     spmd.Holders
 	everyone    bool
 	fetches     []fetch
 	rest        cost  // after the last receive
@@ -29,14 +29,14 @@ type plannedStage struct {
 
 // fetch is an operand that may be remote.
 type fetch struct {
-	codegen.Holders
+	spmd.Holders
 	before cost // since the previous receive
 	bytes  int64
 	site   siteID
 	owner  int // in the current instance
 }
 
-func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction {
+func (p *planner) action(a *spmd.Action, around course.Sweeps) *plannedAction {
 	planned := &plannedAction{planner: p}
 	if a.Untimed {
 		return planned
@@ -66,16 +66,16 @@ func (p *planner) action(a *codegen.Action, around course.Sweeps) *plannedAction
 }
 
 // Arithmetic is what an action's executors do once they have their operands.
-func Arithmetic(a *codegen.Action, l ir.Locality) machine.Work {
+func Arithmetic(a *spmd.Action, l tree.Locality) machine.Work {
 	return machine.Work{Flops: a.Flops, Stores: a.Stores, Strided: l.Strided, Chained: l.Chained}
 }
 
-func (p *planner) remote(operand codegen.Operand, stage codegen.Stage) bool {
+func (p *planner) remote(operand spmd.Operand, stage spmd.Stage) bool {
 	return operand.Fetched && !operand.Includes(stage.Readers, p.layout)
 }
 
 // stage has its readers end with some more work.
-func (p *planner) stage(stage codegen.Stage, at diag.Pos, last machine.Work) plannedStage {
+func (p *planner) stage(stage spmd.Stage, at diag.Pos, last machine.Work) plannedStage {
 	s := plannedStage{readers: stage.Readers, everyone: stage.Readers.Mapping.Replicas() == p.layout.Processors, assignments: last.Stores}
 	for _, operand := range stage.Operands {
 		if p.remote(operand, stage) {

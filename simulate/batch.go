@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // smallestBatch is the size below which plain ops are cheaper than a batch.

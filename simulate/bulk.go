@@ -3,39 +3,39 @@ package simulate
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/formula"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // A loop is silent if it sends nothing and steers by formulas alone. The order
 // of its work then does not matter, so each statement is counted over its whole
 // nest at once.
 
-func (p *planner) silent(body []codegen.Node) bool {
-	return !slices.ContainsFunc(body, func(n codegen.Node) bool {
+func (p *planner) silent(body []spmd.Node) bool {
+	return !slices.ContainsFunc(body, func(n spmd.Node) bool {
 		switch n := n.(type) {
-		case *codegen.Compute:
+		case *spmd.Compute:
 			return p.fetches(&n.Action)
-		case *codegen.Branch:
+		case *spmd.Branch:
 			return p.fetches(&n.Action) || !p.silent(n.Then) || !p.silent(n.Else)
-		case *codegen.Loop:
+		case *spmd.Loop:
 			return p.fetches(&n.Action) || !p.silentLoop(n)
-		case *codegen.Exchange:
+		case *spmd.Exchange:
 			return !n.Untimed
-		case *codegen.Combine:
+		case *spmd.Combine:
 			return !n.Untimed
-		case *codegen.Begin, *codegen.Output, *codegen.Input, *codegen.Seek, *codegen.Refusal:
+		case *spmd.Begin, *spmd.Output, *spmd.Input, *spmd.Seek, *spmd.Refusal:
 			return false
 		}
 		return true
 	})
 }
 
-func (p *planner) silentLoop(n *codegen.Loop) bool {
+func (p *planner) silentLoop(n *spmd.Loop) bool {
 	silent, known := p.silence[n]
 	if !known {
 		silent = n.Do.Index != nil && !n.Do.Stateful && p.silent(n.Body)
@@ -44,9 +44,9 @@ func (p *planner) silentLoop(n *codegen.Loop) bool {
 	return silent
 }
 
-func (p *planner) fetches(a *codegen.Action) bool {
-	return !a.Untimed && slices.ContainsFunc(a.Stages, func(s codegen.Stage) bool {
-		return slices.ContainsFunc(s.Operands, func(o codegen.Operand) bool { return p.remote(o, s) })
+func (p *planner) fetches(a *spmd.Action) bool {
+	return !a.Untimed && slices.ContainsFunc(a.Stages, func(s spmd.Stage) bool {
+		return slices.ContainsFunc(s.Operands, func(o spmd.Operand) bool { return p.remote(o, s) })
 	})
 }
 
@@ -56,7 +56,7 @@ type bulkWork struct {
 	counter     *space.Counter
 	inputs      *course.Memo
 	origin      siteID
-	readers     codegen.Holders
+	readers     spmd.Holders
 	everyone    bool
 	ticks       cost  // of one instance, on each reader
 	alone       int64 // the same, on a machine of one processor
@@ -68,16 +68,16 @@ type bulkWork struct {
 }
 
 // bulk lists the work of a silent body, within a nest.
-func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
+func (p *planner) bulk(body []spmd.Node, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
 	for _, n := range body {
 		switch n := n.(type) {
-		case *codegen.Compute:
+		case *spmd.Compute:
 			works = append(works, p.bulkAction(&n.Action, nest, around)...)
-		case *codegen.Branch:
+		case *spmd.Branch:
 			works = append(works, p.bulkAction(&n.Action, nest, around)...)
 			works = append(works, p.bulk(n.Then, nest.Where(n.If.Test), around)...)
 			works = append(works, p.bulk(n.Else, nest.Where(formula.Not(n.If.Test)), around)...)
-		case *codegen.Loop:
+		case *spmd.Loop:
 			works = append(works, p.bulkAction(&n.Action, nest, around)...)
 			works = append(works, p.bulk(n.Body, nest.Around(n.Do.Range), around)...)
 		}
@@ -85,7 +85,7 @@ func (p *planner) bulk(body []codegen.Node, nest space.Nest, around course.Sweep
 	return works
 }
 
-func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
+func (p *planner) bulkAction(a *spmd.Action, nest space.Nest, around course.Sweeps) (works []*bulkWork) {
 	p.Steps += effortOfStatement
 	add := func(w *bulkWork) {
 		if w.ticks.free() && w.assignments == 0 && w.alone == 0 {
@@ -109,10 +109,10 @@ func (p *planner) bulkAction(a *codegen.Action, nest space.Nest, around course.S
 	return works
 }
 
-func (p *planner) silentStep(n *codegen.Loop, around course.Sweeps) step {
+func (p *planner) silentStep(n *spmd.Loop, around course.Sweeps) step {
 	around.Repeat(n.Do.Range.Bounds()...)
 	bounds, works := p.action(&n.Action, around), p.bulk(n.Body, space.Nest{}.Around(n.Do.Range), around)
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		bounds.plan()
 		for _, w := range works {
 			w.plan()

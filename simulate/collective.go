@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/course"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 func (p *planner) addRounds(rounds []*batch) {
@@ -35,7 +35,7 @@ func (p *planner) trees(transfers []transfer, bases []int32) []*batch {
 				receivers, _ = slices.BinarySearchFunc(own, bases[own[0].to]+1, func(t transfer, next int32) int { return int(bases[t.to] - next) })
 			}
 			for n, t := range own[:receivers] {
-				round, from := codegen.Tree(n+1, receivers)
+				round, from := spmd.Tree(n+1, receivers)
 				if from > 0 {
 					t.from = own[from-1].to
 				}
@@ -82,7 +82,7 @@ func (p *planner) bySender(transfers []transfer) []transfer {
 	return sorted
 }
 
-func (p *planner) spread(n *codegen.Spread) step {
+func (p *planner) spread(n *spmd.Spread) step {
 	var transfers []transfer
 	root := int(p.Value(n.From.Owner))
 	for reader := range p.layout.Processors {
@@ -92,7 +92,7 @@ func (p *planner) spread(n *codegen.Spread) step {
 	}
 	rounds := p.trees(transfers, make([]int32, p.layout.Processors))
 	site := p.profile.number(Site{At: n.At, Reference: n.Var.Name})
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		p.site = site
 		p.addRounds(rounds)
 		return nil
@@ -100,11 +100,11 @@ func (p *planner) spread(n *codegen.Spread) step {
 }
 
 // combination keeps its rounds for each group that has made it.
-func (p *planner) combination(r *codegen.Reduction, around course.Sweeps) step {
+func (p *planner) combination(r *spmd.Reduction, around course.Sweeps) step {
 	around.Repeat(r.Group.Owner)
 	elements, planned := p.elementsHeld(r.Vars[0]), map[int][]op{}
 	site := p.profile.number(Site{At: r.At, Reference: fmt.Sprint("reduction by ", r.How)})
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		owner := int(p.Value(r.Group.Owner))
 		p.site = site
 		if planned[owner] == nil {
@@ -117,7 +117,7 @@ func (p *planner) combination(r *codegen.Reduction, around course.Sweeps) step {
 	}
 }
 
-func (p *planner) elementsHeld(v *ir.Var) func(processor int) int64 {
+func (p *planner) elementsHeld(v *tree.Var) func(processor int) int64 {
 	if v.Rank() == 0 {
 		return func(int) int64 { return 1 }
 	}
@@ -126,9 +126,9 @@ func (p *planner) elementsHeld(v *ir.Var) func(processor int) int64 {
 	return func(processor int) int64 { return held[processor] }
 }
 
-func (p *planner) combinationOps(r *codegen.Reduction, owner int, elements func(int) int64) (ops []op) {
+func (p *planner) combinationOps(r *spmd.Reduction, owner int, elements func(int) int64) (ops []op) {
 	merging := p.cost(r.At, machine.Work{Flops: 1, Stores: 1})
-	for _, round := range codegen.Rounds(r.Size()) {
+	for _, round := range spmd.Rounds(r.Size()) {
 		var transfers []transfer
 		work := &batch{}
 		for member := range r.Group.Mapping.Holders(owner) {

@@ -1,6 +1,6 @@
 package simulate
 
-import "distsim/simulate/machine"
+import "distsim/internal/machine"
 
 // Meter gives all the processors of a run their energies, and returns the sum. The power may be nil.
 func Meter(all []Processor, power *machine.Power) (joules float64) {

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // The event engine lets each processor run through its script until it must

@@ -8,10 +8,11 @@ import (
 	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/sample"
+	"distsim/internal/spmd"
 	"distsim/ir"
 	"distsim/parser"
-	"distsim/simulate/machine"
 )
 
 func must[T any](result T, err error) T {
@@ -28,9 +29,9 @@ func randomJob(t *testing.T, dice *sample.Dice) *Job {
 	source := must(ir.Build(must(parser.ParseProgram(parser.Options{}, diag.NewFile("sample.f90", drawn.Text))), ir.Options{SkipOutOfBounds: drawn.Strays}))
 	charted := must(course.Chart(t.Context(), source))
 	layout := must(distribute.New(source, must(parser.ParseLayout(diag.NewFile("--layout", text))), procs))
-	compiler, strategy := codegen.NewCompiler(source), sample.Pick(dice, codegen.Runtime, codegen.Vector)
-	return &Job{Course: charted, Layout: layout, Machine: dice.Machine(), Lower: func(strip int64) *codegen.Program {
-		return compiler.Lower(layout, codegen.Choices{Strategy: strategy, Strip: strip})
+	compiler, strategy := codegen.NewCompiler(source), sample.Pick(dice, spmd.Runtime, spmd.Vector)
+	return &Job{Course: charted, Layout: layout, Machine: dice.Machine(), Lower: func(strip int64) *spmd.Program {
+		return compiler.Lower(layout, spmd.Choices{Strategy: strategy, Strip: strip})
 	}}
 }
 

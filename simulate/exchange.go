@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/course"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // transfer is one message of an exchange.
@@ -37,11 +37,11 @@ type plannedExchange struct {
 
 type arrayTraffic struct {
 	*space.Traffic
-	mapping *distribute.Mapping
+	mapping *dist.Mapping
 	bytes   int64
 }
 
-func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedExchange {
+func (p *planner) exchange(x *spmd.Exchange, around course.Sweeps) *plannedExchange {
 	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around)}
 	if x.Audience != nil {
 		planned.bases = make([]int32, p.layout.Processors)
@@ -49,8 +49,8 @@ func (p *planner) exchange(x *codegen.Exchange, around course.Sweeps) *plannedEx
 			planned.bases[reader] = int32(x.Audience.Base(reader))
 		}
 	}
-	var arrays []*ir.Var
-	needs := map[*ir.Var][]*codegen.Need{}
+	var arrays []*tree.Var
+	needs := map[*tree.Var][]*spmd.Need{}
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
 		if needs[need.Array()] == nil {
 			arrays = append(arrays, need.Array())
@@ -88,7 +88,7 @@ func (a arrayTraffic) itemiseInto(items *itemiser) {
 	}
 }
 
-func (p *planner) copiesOf(mapping *distribute.Mapping) []int64 {
+func (p *planner) copiesOf(mapping *dist.Mapping) []int64 {
 	if p.copies[mapping] == nil {
 		for distance := range mapping.Holders(0) {
 			p.copies[mapping] = append(p.copies[mapping], int64(distance))
@@ -99,13 +99,13 @@ func (p *planner) copiesOf(mapping *distribute.Mapping) []int64 {
 
 // watchNeeds lets a loop repeat an exchange while the owners and the nests stay
 // the same, and all the needs of an array move through it as one.
-func watchNeeds(needs []*codegen.Need, around course.Sweeps) {
+func watchNeeds(needs []*spmd.Need, around course.Sweeps) {
 	for _, need := range needs {
 		around[:need.Depth].Repeat(append(need.Nest.Formulas(), need.Operand.Owner, need.Readers.Owner)...)
 	}
 	for _, sweep := range around {
 		first, _ := motionOf(needs[0], sweep.Depth)
-		if slices.ContainsFunc(needs, func(need *codegen.Need) bool {
+		if slices.ContainsFunc(needs, func(need *spmd.Need) bool {
 			motion, rigid := motionOf(need, sweep.Depth)
 			return !rigid || motion != first
 		}) {
@@ -116,7 +116,7 @@ func watchNeeds(needs []*codegen.Need, around course.Sweeps) {
 
 // motionOf spells the terms of a need's subscripts that change with one loop.
 // The motion is rigid if they move all its elements alike.
-func motionOf(need *codegen.Need, depth int) (motion string, rigid bool) {
+func motionOf(need *spmd.Need, depth int) (motion string, rigid bool) {
 	rigid = true
 	for _, subscript := range need.Operand.Ref.Index {
 		var moving formula.Expr
@@ -130,7 +130,7 @@ func motionOf(need *codegen.Need, depth int) (motion string, rigid bool) {
 	return motion, rigid
 }
 
-func (x *plannedExchange) plan() *ir.Jump {
+func (x *plannedExchange) plan() *tree.Jump {
 	if x.inputs.Changed() {
 		x.count()
 	}

@@ -6,10 +6,10 @@ import (
 	"io"
 	"strconv"
 
-	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/diag"
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
 )
 
 // MaxGOALMessages bounds a GOAL schedule, which lists every message and is
@@ -18,7 +18,7 @@ const MaxGOALMessages = 1 << 24
 
 // WriteGOAL writes the schedule in the GOAL language of LogGOPSim. Ranks count
 // from 0, each operation requires the one before it, and calc is in ticks.
-func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *codegen.Program, m *machine.Machine) error {
+func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *spmd.Program, m *machine.Machine) error {
 	system, err := Build(program, m)
 	if err != nil {
 		return err

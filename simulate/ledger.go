@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/progress"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // ledger adds up what does not depend on the clocks.

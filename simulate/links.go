@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
 	"distsim/internal/topology"
-	"distsim/simulate/machine"
 )
 
 // mostLinks is how many a result names.

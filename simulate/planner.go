@@ -3,14 +3,14 @@ package simulate
 import (
 	"context"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // planner turns a node program into a schedule.
@@ -18,30 +18,30 @@ type planner struct {
 	*course.Cursor
 	schedule
 	system  *machine.System
-	layout  *distribute.Layout
-	tile    codegen.Tile
+	layout  *dist.Layout
+	tile    spmd.Tile
 	bare    bool // see [codegen.Program]
 	profile *profile
 
 	buffer  *space.Buffer
 	starts  []int32 // working memory for sorting
-	copies  map[*distribute.Mapping][]int64
+	copies  map[*dist.Mapping][]int64
 	members []*batch // of each class of processors
-	silence map[*codegen.Loop]bool
+	silence map[*spmd.Loop]bool
 }
 
 // step plans one execution of a node, and returns the jump under way, or nil.
-type step func() *ir.Jump
+type step func() *tree.Jump
 
 // plan gives the sink the whole schedule, and returns the time on one
 // processor and the place where the program ended. It raises its errors.
-func plan(ctx context.Context, c *course.Course, program *codegen.Program, system *machine.System, sites *profile, to sink) (sequential int64, end diag.Pos) {
+func plan(ctx context.Context, c *course.Course, program *spmd.Program, system *machine.System, sites *profile, to sink) (sequential int64, end diag.Pos) {
 	p := &planner{
 		Cursor: c.Of(program.Source).Start(ctx), schedule: schedule{sink: to}, system: system, profile: sites, layout: program.Layout, tile: program.Tile, bare: program.Bare,
-		copies: map[*distribute.Mapping][]int64{}, silence: map[*codegen.Loop]bool{},
+		copies: map[*dist.Mapping][]int64{}, silence: map[*spmd.Loop]bool{},
 	}
 	p.Lenient, p.counted = true, &p.Steps
-	var stop *ir.Jump
+	var stop *tree.Jump
 	for i := 0; i < len(program.Body) && stop == nil; i++ {
 		end = program.Body[i].Pos()
 		p.line = end.Line()
@@ -56,12 +56,12 @@ func plan(ctx context.Context, c *course.Course, program *codegen.Program, syste
 	return p.sequential, end
 }
 
-func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
+func (p *planner) block(body []spmd.Node, around course.Sweeps) step {
 	steps := make([]step, len(body))
 	for i, n := range body {
 		steps[i] = p.node(n, around)
 	}
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		for _, s := range steps {
 			if jump := s(); jump != nil {
 				return jump
@@ -72,39 +72,39 @@ func (p *planner) block(body []codegen.Node, around course.Sweeps) step {
 	}
 }
 
-func (p *planner) node(n codegen.Node, around course.Sweeps) step {
+func (p *planner) node(n spmd.Node, around course.Sweeps) step {
 	p.Steps += effortOfStatement
 	switch n := n.(type) {
-	case *codegen.Compute:
+	case *spmd.Compute:
 		action, replay := p.action(&n.Action, around), p.Replay(n.Assign)
-		return func() *ir.Jump {
+		return func() *tree.Jump {
 			if action.plan(); replay != nil {
 				replay()
 			}
 			return nil
 		}
-	case *codegen.Branch:
+	case *spmd.Branch:
 		around.Repeat(n.If.Test)
 		action, then, otherwise := p.action(&n.Action, around), p.block(n.Then, around), p.block(n.Else, around)
-		return func() *ir.Jump {
+		return func() *tree.Jump {
 			if action.plan(); p.Holds(n.If) {
 				return then()
 			}
 			return otherwise()
 		}
-	case *codegen.Exchange:
+	case *spmd.Exchange:
 		if !n.Untimed {
 			return p.exchange(n, around).plan
 		}
-	case *codegen.Combine:
+	case *spmd.Combine:
 		if !n.Untimed {
 			return p.combination(n.Reduction, around)
 		}
-	case *codegen.Spread:
+	case *spmd.Spread:
 		if !n.Untimed {
 			return p.spread(n)
 		}
-	case *codegen.Loop:
+	case *spmd.Loop:
 		if p.silentLoop(n) {
 			return p.silentStep(n, around)
 		}
@@ -114,28 +114,28 @@ func (p *planner) node(n codegen.Node, around course.Sweeps) step {
 		inside := around.Enter(n.Do)
 		loop := &plannedLoop{p, n.Do, p.action(&n.Action, around), inside[len(inside)-1], p.block(n.Body, inside), 0}
 		return loop.plan
-	case *codegen.Tiling:
+	case *spmd.Tiling:
 		return p.tiling(n, around)
-	case *codegen.Jump:
-		return func() *ir.Jump { return n.Jump }
-	case *codegen.Output:
+	case *spmd.Jump:
+		return func() *tree.Jump { return n.Jump }
+	case *spmd.Output:
 		return p.block(n.Items, around)
-	case *codegen.Input:
+	case *spmd.Input:
 		return p.block(n.Items, around)
 	}
-	return func() *ir.Jump { return nil }
+	return func() *tree.Jump { return nil }
 }
 
 type plannedLoop struct {
 	*planner
-	loop   *ir.Do
+	loop   *tree.Do
 	bounds *plannedAction
 	sweep  *formula.Sweep
 	body   step
 	trips  int64
 }
 
-func (l *plannedLoop) plan() *ir.Jump {
+func (l *plannedLoop) plan() *tree.Jump {
 	for l.loop.Index == nil {
 		l.Memory.Pulse()
 		if jump := l.body(); l.loop.EndedBy(jump) {
@@ -154,7 +154,7 @@ func (l *plannedLoop) plan() *ir.Jump {
 }
 
 // cover plans some iterations, and returns the jump that ended the loop, or nil.
-func (l *plannedLoop) cover(first, step, trips int64) (jump *ir.Jump) {
+func (l *plannedLoop) cover(first, step, trips int64) (jump *tree.Jump) {
 	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
 		if l.loop.Depth == 1 && trips == l.trips {
 			l.Memory.Meter.At(l.line, (stretch.First-first)/step, trips)
@@ -176,7 +176,7 @@ func (l *plannedLoop) cover(first, step, trips int64) (jump *ir.Jump) {
 	return jump
 }
 
-func (l *plannedLoop) period(stretch formula.Stretch, step int64) *ir.Jump {
+func (l *plannedLoop) period(stretch formula.Stretch, step int64) *tree.Jump {
 	if stretch.Period > 1 {
 		return l.cover(stretch.First, step, stretch.Period)
 	}

@@ -3,8 +3,8 @@ package simulate
 import (
 	"slices"
 
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 type opKind uint8

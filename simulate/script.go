@@ -1,8 +1,8 @@
 package simulate
 
 import (
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // deed is one processor's part in an op. A repeat is two: one opens it with its

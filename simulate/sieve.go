@@ -3,24 +3,24 @@ package simulate
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // sieve plans a loop that is one (see [course.SieveTest]) and sends nothing, and otherwise returns nil.
 // Its work is done in any order, so each stretch needs only the number of times that the test holds.
-func (p *planner) sieve(n *codegen.Loop, around course.Sweeps) step {
-	place := slices.IndexFunc(n.Body, func(inner codegen.Node) bool { _, tests := inner.(*codegen.Branch); return tests })
+func (p *planner) sieve(n *spmd.Loop, around course.Sweeps) step {
+	place := slices.IndexFunc(n.Body, func(inner spmd.Node) bool { _, tests := inner.(*spmd.Branch); return tests })
 	if course.SieveTest(n.Do) == nil || place < 0 || !p.silent(n.Body) {
 		return nil
 	}
-	branch, _ := n.Body[place].(*codegen.Branch)
+	branch, _ := n.Body[place].(*spmd.Branch)
 	inside := around.EnterSieve(n.Do)
 	sweep, bounds, test := inside[len(inside)-1], p.action(&n.Action, around), p.action(&branch.Action, inside)
 	rest, then, otherwise := p.block(slices.Concat(n.Body[:place], n.Body[place+1:]), inside), p.block(branch.Then, inside), p.block(branch.Else, inside)
-	always := func() *ir.Jump {
+	always := func() *tree.Jump {
 		test.plan()
 		return rest()
 	}
@@ -33,7 +33,7 @@ func (p *planner) sieve(n *codegen.Loop, around course.Sweeps) step {
 		p.times(times-held, otherwise)
 		p.settle()
 	}
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		bounds.plan()
 		first, step, trips := n.Do.Range.Range(&p.Env)
 		sweep.Each(&p.Env, first, step, trips, func(s formula.Stretch) bool {

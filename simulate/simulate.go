@@ -24,12 +24,12 @@ import (
 	"errors"
 	"slices"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/course"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
 )
 
 // Processor is what one processor did. Times are in ticks, and
@@ -116,7 +116,7 @@ func (r *Result) Imbalance() float64 {
 }
 
 // Build makes the system that a node program runs on.
-func Build(program *codegen.Program, m *machine.Machine) (*machine.System, error) {
+func Build(program *spmd.Program, m *machine.Machine) (*machine.System, error) {
 	load := machine.Load{Processors: program.Layout.Processors, Master: program.Layout.Master}
 	if m.Levels != nil || m.Nests != nil || m.Migrations != nil {
 		if load.Each, load.Whole = program.Layout.Footprint(); load.Master {
@@ -140,18 +140,18 @@ type player interface {
 // Job is a program that is laid out, on a machine.
 type Job struct {
 	Course  *course.Course
-	Layout  *distribute.Layout
+	Layout  *dist.Layout
 	Machine *machine.Machine
 	// Lower gives the node program for a strip size.
-	Lower func(strip int64) *codegen.Program
+	Lower func(strip int64) *spmd.Program
 	// Strip is that size, or 0 to have it tuned.
 	Strip int64
 	// Tile is tuned as far as it is zero.
-	Tile codegen.Tile
+	Tile spmd.Tile
 }
 
 // Run simulates the job. It returns an [*AbandonedError] if it meets the limit.
-func (j *Job) Run(ctx context.Context, limit Limit) (*codegen.Program, *Result, error) {
+func (j *Job) Run(ctx context.Context, limit Limit) (*spmd.Program, *Result, error) {
 	program, result, err := j.Tune(ctx, limit)
 	if result == nil && err == nil {
 		result, err = j.Play(ctx, program, limit)
@@ -160,7 +160,7 @@ func (j *Job) Run(ctx context.Context, limit Limit) (*codegen.Program, *Result, 
 }
 
 // Play simulates one of the job's node programs.
-func (j *Job) Play(ctx context.Context, program *codegen.Program, limit Limit) (*Result, error) {
+func (j *Job) Play(ctx context.Context, program *spmd.Program, limit Limit) (*Result, error) {
 	return j.play(ctx, program, limit, nil)
 }
 
@@ -174,7 +174,7 @@ type Watch struct {
 }
 
 // Profile is Play with the costs of each statement and reference.
-func (j *Job) Profile(ctx context.Context, program *codegen.Program, limit Limit, watch Watch) (*Result, error) {
+func (j *Job) Profile(ctx context.Context, program *spmd.Program, limit Limit, watch Watch) (*Result, error) {
 	sites := &profile{Watch: watch, ids: map[Site]siteID{}}
 	sites.number(Site{}) // for ops that have no costs of their own
 	result, err := j.play(ctx, program, limit, sites)
@@ -185,7 +185,7 @@ func (j *Job) Profile(ctx context.Context, program *codegen.Program, limit Limit
 	return result, nil
 }
 
-func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, sites *profile) (*Result, error) {
+func (j *Job) play(ctx context.Context, program *spmd.Program, limit Limit, sites *profile) (*Result, error) {
 	system, err := Build(program, j.Machine)
 	if err != nil {
 		return nil, err
@@ -209,7 +209,7 @@ func (j *Job) play(ctx context.Context, program *codegen.Program, limit Limit, s
 	return perform(ctx, j.Course, program, p)
 }
 
-func perform(ctx context.Context, c *course.Course, program *codegen.Program, p player) (result *Result, err error) {
+func perform(ctx context.Context, c *course.Course, program *spmd.Program, p player) (result *Result, err error) {
 	err = diag.Catch(func() {
 		locate(program.Start(), p.begin)
 		sequential, end := plan(ctx, c, program, p.books().system, p.books().profile, p)

@@ -3,17 +3,17 @@ package simulate
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // Site is the costs of a statement, or of the messages of one reference, over all processors.
 type Site struct {
 	At        diag.Pos
-	Statement ir.Stmt // nil for messages
-	Reference string  // "" for a statement
+	Statement tree.Stmt // nil for messages
+	Reference string    // "" for a statement
 
 	Compute, Assignments int64
 	// A message counts for the first reference that it serves, and each of its bytes for the first that reads it.
@@ -69,18 +69,18 @@ func (p *profile) number(s Site) siteID {
 
 func (p *profile) ofRun(cause string) siteID { return p.number(Site{At: p.start, Reference: cause}) }
 
-func (p *profile) ofAction(a *codegen.Action) siteID {
+func (p *profile) ofAction(a *spmd.Action) siteID {
 	return p.number(Site{At: a.Statement.Pos(), Statement: a.Statement})
 }
 
-func (p *profile) ofReference(ref *ir.Ref) siteID {
+func (p *profile) ofReference(ref *tree.Ref) siteID {
 	if p == nil {
 		return 0
 	}
-	return p.number(Site{At: ref.At, Reference: ir.AsWritten(ref)})
+	return p.number(Site{At: ref.At, Reference: tree.AsWritten(ref)})
 }
 
-func (p *profile) ofNeed(need *codegen.Need) siteID {
+func (p *profile) ofNeed(need *spmd.Need) siteID {
 	if p == nil {
 		return 0
 	}

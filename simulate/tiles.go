@@ -3,12 +3,12 @@ package simulate
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/course"
 	"distsim/internal/formula"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // effortOfBox is that of working out what one sweep computes for one tile.
@@ -16,14 +16,14 @@ const effortOfBox = 40
 
 type plannedTiling struct {
 	*planner
-	*codegen.Frame
+	*spmd.Frame
 	duties         [][]plannedDuty // by sweep
 	dealt, results siteID
 	scalarBytes    int64
 }
 
 type plannedDuty struct {
-	codegen.Duty
+	spmd.Duty
 	ticks  cost
 	origin siteID
 	// inner counts its instances at one point, or is nil if those depend on the point.
@@ -33,7 +33,7 @@ type plannedDuty struct {
 }
 
 // Work is all that an action's executor does in one instance, if no operand is remote.
-func Work(a *codegen.Action) machine.Work {
+func Work(a *spmd.Action) machine.Work {
 	work := Arithmetic(a, a.Locality)
 	for _, stage := range a.Stages {
 		work.Loads += int64(len(stage.Operands))
@@ -42,7 +42,7 @@ func Work(a *codegen.Action) machine.Work {
 }
 
 // tiling also plans the nests as they are written. That costs nobody anything, and gives the sequential time and the flow of control.
-func (p *planner) tiling(n *codegen.Tiling, around course.Sweeps) step {
+func (p *planner) tiling(n *spmd.Tiling, around course.Sweeps) step {
 	t := &plannedTiling{planner: p, dealt: p.profile.number(Site{At: n.Pos(), Reference: "tiles"}), results: p.profile.number(Site{At: n.Pos(), Reference: "results"})}
 	for _, v := range n.Scalars {
 		t.scalarBytes += v.Type.Bytes()
@@ -57,24 +57,24 @@ func (p *planner) tiling(n *codegen.Tiling, around course.Sweeps) step {
 	if !p.bare {
 		written = p.block(n.Nests, around)
 	}
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		if t.Frame = n.At(&p.Env); t.Repeats > 0 {
 			earlier := (t.Repeats - 1) / p.tile.Steps
-			p.times(earlier, func() *ir.Jump { return t.trip(p.tile.Steps, false) })
+			p.times(earlier, func() *tree.Jump { return t.trip(p.tile.Steps, false) })
 			t.trip(t.Repeats-earlier*p.tile.Steps, true)
 		}
 		return written()
 	}
 }
 
-func (p *planner) dutiesOf(s *codegen.Sweep) (duties []plannedDuty) {
+func (p *planner) dutiesOf(s *spmd.Sweep) (duties []plannedDuty) {
 	for _, duty := range s.Duties {
 		if duty.Untimed {
 			continue
 		}
 		d := plannedDuty{Duty: duty, ticks: p.cost(duty.Statement.Pos(), Work(duty.Action)), origin: p.profile.ofAction(duty.Action)}
 		if !slices.ContainsFunc(duty.Nest.Formulas(), func(f formula.Expr) bool {
-			return slices.ContainsFunc(s.Loops, func(loop *ir.Do) bool { return f.Mentions(loop.Depth) })
+			return slices.ContainsFunc(s.Loops, func(loop *tree.Do) bool { return f.Mentions(loop.Depth) })
 		}) {
 			d.inner = space.NewCounter(duty.Nest, formula.Expr{})
 		}
@@ -83,16 +83,16 @@ func (p *planner) dutiesOf(s *codegen.Sweep) (duties []plannedDuty) {
 	return duties
 }
 
-func bytesIn(sections []codegen.Section) (bytes int64) {
+func bytesIn(sections []spmd.Section) (bytes int64) {
 	for _, s := range sections {
 		bytes = space.Add(bytes, space.Multiply(s.Size(), s.Array.Type.Bytes()))
 	}
 	return bytes
 }
 
-func (t *plannedTiling) trip(steps int64, last bool) *ir.Jump {
+func (t *plannedTiling) trip(steps int64, last bool) *tree.Jump {
 	for round := range t.Rounds(t.tile, t.system.Processors-1) {
-		trips, out, back := make([]codegen.Trip, len(round)), make([]transfer, len(round)), make([]transfer, len(round))
+		trips, out, back := make([]spmd.Trip, len(round)), make([]transfer, len(round)), make([]transfer, len(round))
 		for i, tile := range round {
 			t.Memory.Weigh(steps * effortOfBox)
 			trips[i] = t.Trip(tile, steps, last)
@@ -111,7 +111,7 @@ func (t *plannedTiling) trip(steps int64, last bool) *ir.Jump {
 }
 
 // compute has the cores share each statement's instances in each box evenly, but no point among several.
-func (t *plannedTiling) compute(worker int, boxes []codegen.Box) {
+func (t *plannedTiling) compute(worker int, boxes []spmd.Box) {
 	for n, box := range boxes {
 		t.Steps += effortOfBox
 		sweep, cores := n%len(t.Sweeps), min(int64(max(t.system.Machine.Cores, 1)), box.Size())
@@ -135,7 +135,7 @@ func (t *plannedTiling) compute(worker int, boxes []codegen.Box) {
 	}
 }
 
-func (t *plannedTiling) count(d *plannedDuty, s *codegen.Sweep, box codegen.Box) (instances int64) {
+func (t *plannedTiling) count(d *plannedDuty, s *spmd.Sweep, box spmd.Box) (instances int64) {
 	counter, times := d.inner, box.Size()
 	if counter == nil {
 		nest := space.Nest{Loops: make([]space.Loop, len(s.Loops)), Conditions: d.Nest.Conditions}

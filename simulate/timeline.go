@@ -3,8 +3,8 @@ package simulate
 import (
 	"context"
 
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // timeline plays a schedule in program order.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/space"
+	"distsim/internal/spmd"
 )
 
 // looseness is how many times too slow a pipeline's first try must be, for a loose limit to give it up.
@@ -15,7 +15,7 @@ const looseness = 3
 // Tune gives the job's node program, and its result if that took simulations. The strip size
 // 0, which cuts no recurrence, wins a tie. Time falls and then rises with the size, so the
 // search goes downhill by factors of two, and then by finer ones. The size does not depend on the limit.
-func (j *Job) Tune(ctx context.Context, limit Limit) (program *codegen.Program, result *Result, err error) {
+func (j *Job) Tune(ctx context.Context, limit Limit) (program *spmd.Program, result *Result, err error) {
 	if limit.Processors > 0 && j.Layout.Processors > limit.Processors {
 		return nil, nil, &AbandonedError{}
 	}
@@ -37,13 +37,13 @@ func (j *Job) Tune(ctx context.Context, limit Limit) (program *codegen.Program, 
 }
 
 type trial struct {
-	program *codegen.Program
+	program *spmd.Program
 	*Result // nil if it was too slow
 }
 
 type tuner struct {
 	*Job
-	uncut  *codegen.Program
+	uncut  *spmd.Program
 	limit  Limit
 	trials map[int64]trial
 	spent  int64
@@ -64,7 +64,7 @@ func (t *tuner) makespan(ctx context.Context, strip, worst, grace int64) int64 {
 	return t.trials[strip].Makespan
 }
 
-func (t *tuner) try(ctx context.Context, program *codegen.Program, limit Limit) trial {
+func (t *tuner) try(ctx context.Context, program *spmd.Program, limit Limit) trial {
 	if t.limit.Effort > 0 {
 		limit.Effort = max(t.limit.Effort-t.spent, 1)
 	}

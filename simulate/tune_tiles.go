@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
 )
 
 const (
@@ -71,26 +71,26 @@ func (t *tuner) bestTiles(ctx context.Context) trial {
 func (s *tileTuner) refined(ctx context.Context) trial {
 	for better := s.Tile.Extents == nil; better; {
 		best := s.best.program.Tile
-		var near []codegen.Tile
-		for _, grid := range slices.Concat(distribute.Shapes(2, max(len(best.Extents), 1)), distribute.Shapes(4, max(len(best.Extents), 1))) {
+		var near []spmd.Tile
+		for _, grid := range slices.Concat(dist.Shapes(2, max(len(best.Extents), 1)), dist.Shapes(4, max(len(best.Extents), 1))) {
 			halved, turned := slices.Clone(best.Extents), slices.Clone(best.Extents)
 			for axis, extent := range best.Extents {
 				halved[axis], turned[axis] = (extent-1)/int64(grid[axis])+1, min((2*extent-1)/int64(grid[axis])+1, s.extents[axis])
 			}
-			near = append(near, codegen.Tile{Extents: halved, Steps: best.Steps}, codegen.Tile{Extents: turned, Steps: best.Steps})
+			near = append(near, spmd.Tile{Extents: halved, Steps: best.Steps}, spmd.Tile{Extents: turned, Steps: best.Steps})
 		}
 		better = s.attempt(ctx, near...)
 	}
 	return s.best
 }
 
-func (s *tileTuner) fits(shape codegen.Tile) bool {
+func (s *tileTuner) fits(shape spmd.Tile) bool {
 	_, bytes := s.uncut.Fullest(shape)
 	return s.Machine.Memory == 0 || bytes <= s.Machine.Memory
 }
 
 func (s *tileTuner) requireRoom() {
-	least, hint := codegen.Tile{Extents: s.Tile.Extents, Steps: max(s.Tile.Steps, 1)}, "give a smaller --tile or fewer --tile-steps, or leave them to be tuned"
+	least, hint := spmd.Tile{Extents: s.Tile.Extents, Steps: max(s.Tile.Steps, 1)}, "give a smaller --tile or fewer --tile-steps, or leave them to be tuned"
 	if least.Extents == nil {
 		least.Extents, hint = slices.Repeat([]int64{1}, len(s.extents)), "no tile is smaller; take fewer --tile-steps, or a machine with more memory"
 	}
@@ -104,9 +104,9 @@ func (s *tileTuner) requireRoom() {
 }
 
 // cuts lists the best few shapes that fit, and make about so many tiles.
-func (s *tileTuner) cuts(count int, steps int64) (shapes []codegen.Tile) {
-	for _, grid := range distribute.Shapes(count, max(len(s.extents), 1)) {
-		shape := codegen.Tile{Steps: steps}
+func (s *tileTuner) cuts(count int, steps int64) (shapes []spmd.Tile) {
+	for _, grid := range dist.Shapes(count, max(len(s.extents), 1)) {
+		shape := spmd.Tile{Steps: steps}
 		for axis, extent := range s.extents {
 			shape.Extents = append(shape.Extents, (extent-1)/int64(grid[axis])+1)
 		}
@@ -114,20 +114,20 @@ func (s *tileTuner) cuts(count int, steps int64) (shapes []codegen.Tile) {
 			shapes = append(shapes, shape)
 		}
 	}
-	footprint := func(shape codegen.Tile) int64 { _, bytes := s.uncut.Fullest(shape); return bytes }
-	slices.SortStableFunc(shapes, func(a, b codegen.Tile) int { return cmp.Compare(footprint(a), footprint(b)) })
+	footprint := func(shape spmd.Tile) int64 { _, bytes := s.uncut.Fullest(shape); return bytes }
+	slices.SortStableFunc(shapes, func(a, b spmd.Tile) int { return cmp.Compare(footprint(a), footprint(b)) })
 	return shapes[:min(len(shapes), shapesOfCount)]
 }
 
 // shapes tries the fewest whole rounds that fit, then more rounds and fewer workers while those pay. It reports whether it found a new best.
 func (s *tileTuner) shapes(ctx context.Context, steps int64) (better bool) {
 	if s.Tile.Extents != nil {
-		return s.attempt(ctx, codegen.Tile{Extents: s.Tile.Extents, Steps: steps})
+		return s.attempt(ctx, spmd.Tile{Extents: s.Tile.Extents, Steps: steps})
 	}
 	workers, rounds := s.Layout.Processors-1, 1
 	for s.cuts(rounds*workers, steps) == nil {
 		if rounds += 1 + rounds/8; rounds*workers > mostTiles {
-			return s.best.Result == nil && s.attempt(ctx, codegen.Tile{Extents: slices.Repeat([]int64{1}, len(s.extents)), Steps: steps})
+			return s.best.Result == nil && s.attempt(ctx, spmd.Tile{Extents: slices.Repeat([]int64{1}, len(s.extents)), Steps: steps})
 		}
 	}
 	better = s.attempt(ctx, slices.Concat(s.cuts(rounds*workers, steps), s.cuts((rounds+1)*workers, steps))...)
@@ -141,7 +141,7 @@ func (s *tileTuner) shapes(ctx context.Context, steps int64) (better bool) {
 	return better
 }
 
-func (s *tileTuner) attempt(ctx context.Context, shapes ...codegen.Tile) (better bool) {
+func (s *tileTuner) attempt(ctx context.Context, shapes ...spmd.Tile) (better bool) {
 	for _, shape := range shapes {
 		key, limit := fmt.Sprint(shape.Extents, shape.Steps), Limit{}
 		if s.seen[key] || !s.fits(shape) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/simulate/machine"
 )
 
 // cost is the ticks of some work, for each class of processors. The fastest come first.

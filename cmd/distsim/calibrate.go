@@ -5,10 +5,10 @@ import (
 	"io"
 	"time"
 
-	"distsim"
-	"distsim/distribute"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/report"
-	"distsim/simulate/machine"
 )
 
 type calibrateCommand struct {
@@ -55,7 +55,7 @@ func (cmd *calibrateCommand) Run(c *console) error {
 		return writeFailure("the machine", err)
 	}
 	// The file is opened first, so that a wrong path does not cost the user a minute.
-	var fitted *distsim.Calibration
+	var fitted *driver.Calibration
 	for _, input := range append([]string{cmd.Machine, cmd.From}, cmd.Files...) {
 		c.files.Watch(input)
 	}
@@ -71,23 +71,23 @@ func (cmd *calibrateCommand) Run(c *console) error {
 	return cmd.show(c, fitted)
 }
 
-func (cmd *calibrateCommand) show(c *console, fitted *distsim.Calibration) error {
-	return cmd.report(c, distsim.Context{Notes: fitted.Notes}, func(w *report.Writer) { w.Calibration(fitted) })
+func (cmd *calibrateCommand) show(c *console, fitted *driver.Calibration) error {
+	return cmd.report(c, driver.Context{Notes: fitted.Notes}, func(w *report.Writer) { w.Calibration(fitted) })
 }
 
-func (cmd *calibrateCommand) calibrate(c *console) (fitted *distsim.Calibration, err error) {
+func (cmd *calibrateCommand) calibrate(c *console) (fitted *driver.Calibration, err error) {
 	var base *machine.Machine
 	if cmd.Machine != "" {
-		if base, err = distsim.LoadMachine(cmd.Machine); err != nil {
+		if base, err = driver.LoadMachine(cmd.Machine); err != nil {
 			return nil, err
 		}
 	}
-	if fitted, err = distsim.NewCalibration(base); err != nil {
+	if fitted, err = driver.NewCalibration(base); err != nil {
 		return nil, err
 	}
-	var program *distsim.Program
+	var program *driver.Program
 	if cmd.Files != nil {
-		if program, err = distsim.Load(c.ctx, cmd.source(c, cmd.Files, distribute.Grid{1})); err != nil {
+		if program, err = driver.Load(c.ctx, cmd.source(c, cmd.Files, dist.Grid{1})); err != nil {
 			return nil, err
 		}
 	}

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"distsim"
-	"distsim/distribute"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
 	"distsim/internal/report"
 )
 
 type compileCommand struct {
 	programFlags
 	layoutFlags
-	Emit   distsim.Language `enum:"pseudo,mpi,timed-mpi,goal" default:"pseudo" placeholder:"pseudo|mpi|timed-mpi|goal" help:"Pseudo-code (default), a Fortran MPI program, one that reports its time, or a schedule for LogGOPSim."`
-	Output string           `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
+	Emit   driver.Language `enum:"pseudo,mpi,timed-mpi,goal" default:"pseudo" placeholder:"pseudo|mpi|timed-mpi|goal" help:"Pseudo-code (default), a Fortran MPI program, one that reports its time, or a schedule for LogGOPSim."`
+	Output string          `short:"o" placeholder:"FILE" help:"Write to this file instead of standard output."`
 }
 
 // Help is called by kong.
@@ -53,8 +53,8 @@ func (cmd *compileCommand) Run(c *console) error {
 		}
 	}
 	// An MPI program says for itself how many ranks it takes.
-	fortran := cmd.Emit == distsim.MPI || cmd.Emit == distsim.TimedMPI
-	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return fortran && note == distribute.DefaultNote }))
+	fortran := cmd.Emit == driver.MPI || cmd.Emit == driver.TimedMPI
+	c.tell("note", slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return fortran && note == dist.DefaultNote }))
 	if cmd.Output == "" || cmd.Output == "-" {
 		return writeFailure("the result", write(c.stdout))
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 type completionCommand struct {

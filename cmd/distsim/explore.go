@@ -7,8 +7,8 @@ import (
 	"net"
 	"reflect"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/internal/web"
 	"distsim/internal/workbench"
 )
@@ -43,7 +43,7 @@ func (cmd *exploreCommand) Run(c *console) error {
 	setup, setupErr := cmd.setup()
 	server, err := workbench.New(workbench.Start{
 		Source: cmd.source(c, cmd.Files, nil), Setup: setup, Machines: cmd.Machine,
-		Choices: web.Choices{Layout: cmd.Layout, Procs: distribute.Grid(cmd.Procs).String(), Machine: cmd.Machine[len(cmd.Machine)-1], Comm: cmd.Comm},
+		Choices: web.Choices{Layout: cmd.Layout, Procs: dist.Grid(cmd.Procs).String(), Machine: cmd.Machine[len(cmd.Machine)-1], Comm: cmd.Comm},
 	})
 	if err = cmp.Or(setupErr, err); err != nil {
 		return err

@@ -10,13 +10,13 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"distsim"
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/report"
+	"distsim/internal/spmd"
 	"distsim/parser"
-	"distsim/simulate/machine"
 )
 
 // programFlags are the flags of every command that reads a program.
@@ -76,11 +76,11 @@ func (f *layoutFlags) Validate() error {
 	return nil
 }
 
-type grid distribute.Grid
+type grid dist.Grid
 
 // UnmarshalText reads 16 or 4x4.
 func (g *grid) UnmarshalText(text []byte) error {
-	parsed, err := distribute.ParseGrid(string(text))
+	parsed, err := dist.ParseGrid(string(text))
 	*g = grid(parsed)
 	return err
 }
@@ -103,42 +103,42 @@ func (w *words) Decode(ctx *kong.DecodeContext) error {
 }
 
 // load reads the program and the last machine named, and makes a setup for each layout and grid.
-func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*distsim.Program, []distsim.Setup, error) {
+func (f *programFlags) load(c *console, layouts []string, grids ...grid) (*driver.Program, []driver.Setup, error) {
 	if last := len(f.Machine) - 1; last > 0 {
 		fmt.Fprintf(c.stderr, "warning: only compare takes several machines, so this is on %s\n", f.Machine[last])
 	}
 	return f.loadOn(c, f.Machine[len(f.Machine)-1:], layouts, grids)
 }
 
-func (f *programFlags) loadOn(c *console, names, layouts []string, grids []grid) (*distsim.Program, []distsim.Setup, error) {
+func (f *programFlags) loadOn(c *console, names, layouts []string, grids []grid) (*driver.Program, []driver.Setup, error) {
 	machines, err := loadMachines(c, names)
 	setup, setupErr := f.setup()
 	if slices.Contains(layouts, "") {
-		setupErr = distsim.ErrEmptyLayout
+		setupErr = driver.ErrEmptyLayout
 	}
 	if err = cmp.Or(err, setupErr); err != nil {
 		return nil, nil, err
 	}
-	var setups []distsim.Setup
+	var setups []driver.Setup
 	for _, setup.Layout = range orZero(layouts) {
 		if path, inFile := strings.CutPrefix(setup.Layout, "@"); inFile {
 			c.files.Watch(path)
 		}
 		for _, procs := range orZero(grids) {
-			setup.Procs = distribute.Grid(procs)
+			setup.Procs = dist.Grid(procs)
 			for _, setup.Machine = range machines {
 				setups = append(setups, setup)
 			}
 		}
 	}
-	program, err := distsim.Load(c.ctx, f.source(c, f.Files, setups[0].Procs))
+	program, err := driver.Load(c.ctx, f.source(c, f.Files, setups[0].Procs))
 	return program, setups, err
 }
 
 func loadMachines(c *console, names []string) (machines []*machine.Machine, err error) {
 	for _, name := range names {
 		c.files.Watch(name)
-		m, err := distsim.LoadMachine(name)
+		m, err := driver.LoadMachine(name)
 		if err != nil {
 			return nil, err
 		}
@@ -150,8 +150,8 @@ func loadMachines(c *console, names []string) (machines []*machine.Machine, err 
 }
 
 // setup has all but the layout, the processors and the machine.
-func (f *setupFlags) setup() (distsim.Setup, error) {
-	setup := distsim.Setup{Comm: codegen.Strategy(f.Comm), Strip: f.Strip, Migrate: f.Migrate, KeepOrder: f.NoReassociate}
+func (f *setupFlags) setup() (driver.Setup, error) {
+	setup := driver.Setup{Comm: spmd.Strategy(f.Comm), Strip: f.Strip, Migrate: f.Migrate, KeepOrder: f.NoReassociate}
 	for _, extent := range f.Tile {
 		setup.Tile.Extents = append(setup.Tile.Extents, int64(extent))
 	}
@@ -164,8 +164,8 @@ func (f *setupFlags) setup() (distsim.Setup, error) {
 	return setup, nil
 }
 
-func (f *sourceFlags) source(c *console, files []string, procs distribute.Grid) distsim.Source {
-	return distsim.Source{
+func (f *sourceFlags) source(c *console, files []string, procs dist.Grid) driver.Source {
+	return driver.Source{
 		Files: files, Stdin: c.stdin, FS: c.files, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
 		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
 		SkipOutOfBounds: f.SkipOutOfBounds, Procs: procs,
@@ -180,7 +180,7 @@ func orZero[T any](values []T) []T {
 }
 
 // report writes the warnings, then the result.
-func (f *formatFlag) report(c *console, about distsim.Context, write func(*report.Writer)) error {
+func (f *formatFlag) report(c *console, about driver.Context, write func(*report.Writer)) error {
 	if c.tell("warning", about.Warnings); f.Format == report.CSV {
 		c.tell("note", about.Notes) // CSV has no place for them
 	}

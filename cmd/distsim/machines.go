@@ -1,10 +1,10 @@
 package main
 
 import (
-	"distsim"
-	"distsim/distribute"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/report"
-	"distsim/simulate/machine"
 )
 
 type machinesCommand struct {
@@ -20,7 +20,7 @@ func (*machinesCommand) Help() string {
 
 // Run is called by kong.
 func (cmd *machinesCommand) Run(c *console) error {
-	if err := distribute.Grid(cmd.Procs).Check(); err != nil {
+	if err := dist.Grid(cmd.Procs).Check(); err != nil {
 		return err
 	}
 	var all []report.Described
@@ -30,7 +30,7 @@ func (cmd *machinesCommand) Run(c *console) error {
 		}
 	}
 	if all == nil {
-		text, err := distsim.MachineText(cmd.Name)
+		text, err := driver.MachineText(cmd.Name)
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func (cmd *machinesCommand) Run(c *console) error {
 			return err
 		}
 	}
-	return cmd.report(c, distsim.Context{}, func(w *report.Writer) {
+	return cmd.report(c, driver.Context{}, func(w *report.Writer) {
 		if cmd.Name == "" {
 			w.Machines(all)
 		} else {
@@ -52,7 +52,7 @@ func (cmd *machinesCommand) Run(c *console) error {
 
 func (cmd *machinesCommand) describe(d *report.Described) (err error) {
 	if d.Machine, err = machine.Parse(d.File()); err == nil && cmd.Procs != nil {
-		d.Processors = distribute.Grid(cmd.Procs).Count()
+		d.Processors = dist.Grid(cmd.Procs).Count()
 		d.Wiring, err = d.Machine.Wire(d.Processors)
 	}
 	return err

@@ -18,9 +18,9 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
-	"distsim"
 	"distsim/examples"
 	"distsim/internal/disk"
+	"distsim/internal/driver"
 	"distsim/internal/progress"
 )
 
@@ -121,7 +121,7 @@ func execute(c *console, args []string) (status int) {
 		fmt.Fprintf(c.stderr, "distsim: error: %v\n  see distsim --help, or distsim COMMAND --help\n", err)
 		return exitUsage
 	}
-	c.ctx = distsim.WithLimits(c.ctx, distsim.Limits{Values: int64(given.MaxValues), Steps: int64(min(given.MaxSteps, math.MaxInt64))})
+	c.ctx = driver.WithLimits(c.ctx, driver.Limits{Values: int64(given.MaxValues), Steps: int64(min(given.MaxSteps, math.MaxInt64))})
 	err = command.Run(c)
 	switch c.endProgress(); {
 	case err == nil:

@@ -7,13 +7,13 @@ import (
 	"io"
 	"strings"
 
-	"distsim"
-	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/report"
+	"distsim/internal/spmd"
 	"distsim/internal/view"
 	"distsim/optimal"
-	"distsim/simulate/machine"
 )
 
 type optimalCommand struct {
@@ -47,7 +47,7 @@ func (*optimalCommand) Help() string {
 
 // Validate is called by kong.
 func (cmd *optimalCommand) Validate() error {
-	if cmd.Comm == string(codegen.Tiles) && cmd.Output != "" {
+	if cmd.Comm == string(spmd.Tiles) && cmd.Output != "" {
 		return errors.New("--comm tiles has no layout for -o to write")
 	}
 	if cmd.Budget != nil && *cmd.Budget < 1 {
@@ -66,7 +66,7 @@ func (cmd *optimalCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	chosen := distsim.Enough(all)
+	chosen := driver.Enough(all)
 	if err := cmd.report(c, chosen.Context, func(w *report.Writer) { w.Optimal(all) }); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (cmd *optimalCommand) Run(c *console) error {
 }
 
 // search returns what it has, if it is interrupted or some counts are refused.
-func (cmd *optimalCommand) search(c *console, program *distsim.Program, setups []distsim.Setup) (all []*distsim.Advice, err error) {
+func (cmd *optimalCommand) search(c *console, program *driver.Program, setups []driver.Setup) (all []*driver.Advice, err error) {
 	options := optimal.Options{Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate, Minimize: cmd.Minimize}
 	if cmd.Budget != nil {
 		options.Budget = *cmd.Budget
@@ -103,7 +103,7 @@ func (cmd *optimalCommand) search(c *console, program *distsim.Program, setups [
 	if all == nil {
 		return nil, failure
 	}
-	chosen := distsim.Enough(all)
+	chosen := driver.Enough(all)
 	chosen.Warnings = append(chosen.Warnings, skipped...)
 	return all, nil
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"distsim"
+	"distsim/internal/driver"
 	"distsim/internal/report"
 	"distsim/internal/trace"
 	"distsim/internal/view"
@@ -71,7 +71,7 @@ func (cmd *runCommand) Run(c *console) error {
 	}))
 }
 
-func (cmd *runCommand) details(c *console, result *distsim.Result) (details report.Details, err error) {
+func (cmd *runCommand) details(c *console, result *driver.Result) (details report.Details, err error) {
 	for _, element := range cmd.Owner {
 		locations, err := result.Locate(element)
 		if err != nil {
@@ -85,7 +85,7 @@ func (cmd *runCommand) details(c *console, result *distsim.Result) (details repo
 	return details, err
 }
 
-func (cmd *runCommand) writeTrace(c *console, result *distsim.Result) error {
+func (cmd *runCommand) writeTrace(c *console, result *driver.Result) error {
 	if cmd.Trace == "" {
 		return nil
 	}

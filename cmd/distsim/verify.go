@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"distsim"
+	"distsim/internal/driver"
 	"distsim/internal/report"
 )
 
@@ -34,7 +34,7 @@ func (cmd *verifyCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	var verdict *distsim.Verdict
+	var verdict *driver.Verdict
 	if cmd.MPI {
 		verdict, err = program.VerifyMPI(c.ctx, setups[0], cmd.tools())
 	} else {

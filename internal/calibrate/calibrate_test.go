@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/sample"
-	"distsim/simulate/machine"
 )
 
 func near(got, want int64) bool { return math.Abs(float64(got-want)) <= 0.05*float64(want)+1 }

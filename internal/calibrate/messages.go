@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 // Messages are measurements by size, in seconds.

@@ -6,27 +6,26 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
-	"distsim/internal/mpi"
+	"distsim/internal/machine"
 	"distsim/internal/space"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // smallestInner is the number of iterations from which looking at the clock around a loop does not spoil its time.
 const smallestInner = 2000
 
 // Nests chooses the loops to time: the outermost ones, or instead of a loop of several large nests, those.
-func Nests(body []codegen.Node) []*codegen.Loop { return nestsIn(body, 0) }
+func Nests(body []spmd.Node) []*spmd.Loop { return nestsIn(body, 0) }
 
-func nestsIn(body []codegen.Node, least int64) (nests []*codegen.Loop) {
+func nestsIn(body []spmd.Node, least int64) (nests []*spmd.Loop) {
 	for _, n := range body {
 		switch n := n.(type) {
-		case *codegen.Branch:
+		case *spmd.Branch:
 			nests = slices.Concat(nests, nestsIn(n.Then, least), nestsIn(n.Else, least))
-		case *codegen.Loop:
-			if inner := nestsIn(n.Body, smallestInner); len(inner) > 1 || mpi.Left(n.Do) {
+		case *spmd.Loop:
+			if inner := nestsIn(n.Body, smallestInner); len(inner) > 1 || n.Do.JumpsOut() {
 				nests = append(nests, inner...)
 			} else if iterations(n.Do) >= least {
 				nests = append(nests, n)
@@ -37,14 +36,14 @@ func nestsIn(body []codegen.Node, least int64) (nests []*codegen.Loop) {
 }
 
 // iterations is about the most that one execution of a nest has.
-func iterations(s ir.Stmt) int64 {
+func iterations(s tree.Stmt) int64 {
 	most := int64(1)
-	for _, block := range ir.Blocks(s) {
+	for _, block := range tree.Blocks(s) {
 		for _, inner := range *block {
 			most = max(most, iterations(inner))
 		}
 	}
-	if loop, ok := s.(*ir.Do); ok && loop.Index != nil {
+	if loop, ok := s.(*tree.Do); ok && loop.Index != nil {
 		span := loop.Range.Last.Sub(loop.Range.First).Bounds()
 		return space.Multiply(most, max(span.High, -span.Low, 1))
 	}
@@ -59,15 +58,15 @@ type Group struct {
 }
 
 // Groups leaves out nests with nothing that takes time.
-func Groups(nests []*codegen.Loop) (groups []*Group) {
+func Groups(nests []*spmd.Loop) (groups []*Group) {
 	type place struct {
 		file *diag.File
 		line int
 	}
 	owners, joined := map[place]int{}, space.NewPartition(len(nests))
 	for n, nest := range nests {
-		ir.Inspect(nest.Do.Body, func(s ir.Stmt) {
-			if _, loops := s.(*ir.Do); !loops && s.Timed() && s.Pos().File != nil {
+		tree.Inspect(nest.Do.Body, func(s tree.Stmt) {
+			if _, loops := s.(*tree.Do); !loops && s.Timed() && s.Pos().File != nil {
 				at := place{s.Pos().File, s.Pos().Line()}
 				if owner, owned := owners[at]; owned {
 					joined.Join(owner, n)

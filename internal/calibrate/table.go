@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 // mostSizes bounds the work of finding segments.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 // kernels count one instance of each kernel of benchmarks.f90.

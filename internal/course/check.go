@@ -6,12 +6,12 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // check surveys the program, which finds any subscript out of bounds.
 func (c *Course) check(ctx context.Context) error {
-	touched := map[*ir.Var][]formula.Interval{}
+	touched := map[*tree.Var][]formula.Interval{}
 	s := &surveyor{visit: func(instance *Instance) {
 		for i, ref := range instance.Elements {
 			if ref.Var.Inferred {
@@ -19,7 +19,7 @@ func (c *Course) check(ctx context.Context) error {
 			}
 		}
 	}}
-	s.skipped = func(guard *ir.If) {
+	s.skipped = func(guard *tree.If) {
 		s.skipped = nil
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s: skipping each statement instance that leaves its array; the first: %s",
 			guard.Guards.At, s.Memory.Stray(guard.Guards, s.Memory.Index(guard.Guards))))

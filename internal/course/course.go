@@ -15,20 +15,20 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Course is a checked program and its recorded decisions. Goroutines may share it.
 type Course struct {
-	Program  *ir.Program
+	Program  *tree.Program
 	Warnings []string
 
 	tape   *interp.Tape
-	seeded []*ir.Var
+	seeded []*tree.Var
 }
 
 // Chart checks a program's course, and completes its inferred arrays.
-func Chart(ctx context.Context, program *ir.Program) (*Course, error) {
+func Chart(ctx context.Context, program *tree.Program) (*Course, error) {
 	for _, v := range program.Vars {
 		if v.Inferred && v.Steers {
 			return nil, diag.Errorf(v.Pos, "the values of %s steer the loops, so its bounds cannot come from them", v.Name).
@@ -48,14 +48,14 @@ func Chart(ctx context.Context, program *ir.Program) (*Course, error) {
 	return c, nil
 }
 
-func needsTape(program *ir.Program) (needed bool) {
-	ir.Inspect(program.Body, func(s ir.Stmt) {
+func needsTape(program *tree.Program) (needed bool) {
+	tree.Inspect(program.Body, func(s tree.Stmt) {
 		switch s := s.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			needed = needed || s.Taped
-		case *ir.If:
+		case *tree.If:
 			needed = needed || s.Taped
-		case *ir.Read:
+		case *tree.Read:
 			needed = true // to check the input
 		}
 	})
@@ -63,14 +63,14 @@ func needsTape(program *ir.Program) (needed bool) {
 }
 
 // Of is the course of a revision of the program.
-func (c *Course) Of(revised *ir.Program) *Course {
+func (c *Course) Of(revised *tree.Program) *Course {
 	twin := *c
 	twin.Program = revised
 	return &twin
 }
 
 // Seeded reports whether unset elements of v steer control.
-func (c *Course) Seeded(v *ir.Var) bool { return slices.Contains(c.seeded, v) }
+func (c *Course) Seeded(v *tree.Var) bool { return slices.Contains(c.seeded, v) }
 
 // Notes lists what was assumed.
 func (c *Course) Notes() []string {
@@ -94,14 +94,14 @@ type Cursor struct {
 	formula.Env
 	Memory *interp.Memory
 
-	program  *ir.Program
+	program  *tree.Program
 	head     interp.Head
 	versions []int64 // by variable ID: how often it has been assigned
 }
 
 // Start begins a walk. It raises an error if the kept arrays are too large.
 func (c *Course) Start(ctx context.Context) *Cursor {
-	memory := interp.NewMemory(ctx, c.Program, func(v *ir.Var) bool { return v.Kept })
+	memory := interp.NewMemory(ctx, c.Program, func(v *tree.Var) bool { return v.Kept })
 	memory.Advises = true
 	cursor := &Cursor{Memory: memory, program: c.Program, head: interp.Head{Tape: c.tape}, versions: make([]int64, len(c.Program.Vars))}
 	codes := make([]interp.Code, len(c.Program.Opaque))
@@ -120,7 +120,7 @@ func (c *Course) Start(ctx context.Context) *Cursor {
 }
 
 // Holds decides a branch.
-func (c *Cursor) Holds(branch *ir.If) bool {
+func (c *Cursor) Holds(branch *tree.If) bool {
 	if branch.Taped {
 		return c.head.Outcome()
 	}
@@ -128,7 +128,7 @@ func (c *Cursor) Holds(branch *ir.If) bool {
 }
 
 // Replay returns what a walk must do at an assignment, or nil for nothing.
-func (c *Cursor) Replay(a *ir.Assign) func() {
+func (c *Cursor) Replay(a *tree.Assign) func() {
 	if !a.Replayed() {
 		return nil
 	}
@@ -143,7 +143,7 @@ func (c *Cursor) Replay(a *ir.Assign) func() {
 }
 
 // SetIndex gives a loop's index a value.
-func (c *Cursor) SetIndex(loop *ir.Do, value int64) {
+func (c *Cursor) SetIndex(loop *tree.Do, value int64) {
 	c.Memory.Store(loop.Index, 0, fortran.Int(value))
 }
 
@@ -151,7 +151,7 @@ func (c *Cursor) SetIndex(loop *ir.Do, value int64) {
 type Sweeps []*formula.Sweep
 
 // Enter adds the sweep of a loop inside these, which now watch its bounds.
-func (s Sweeps) Enter(loop *ir.Do) Sweeps {
+func (s Sweeps) Enter(loop *tree.Do) Sweeps {
 	s.Repeat(loop.Range.Bounds()...)
 	sweep := &formula.Sweep{Slot: loop.Range.Slot, Depth: loop.Depth}
 	if loop.Stateful {

@@ -9,33 +9,33 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Input is an element that another is computed from, or a scalar whose own sources are not followed.
 type Input struct {
-	Var   *ir.Var
+	Var   *tree.Var
 	Index []int64
 	// For is the assignment that needs it.
-	For *ir.Assign
+	For *tree.Assign
 }
 
 // focus makes a survey visit every assignment to one element.
 type focus struct {
-	array *ir.Var
+	array *tree.Var
 	index []int64
 	hits  int
 }
 
-func (f *focus) assignedBy(s ir.Stmt) *ir.Assign {
-	if a, assigns := s.(*ir.Assign); f != nil && assigns && (a.Target.Var == f.array || a.Target.Var.First == f.array) && a.Timed() && !a.Moves {
+func (f *focus) assignedBy(s tree.Stmt) *tree.Assign {
+	if a, assigns := s.(*tree.Assign); f != nil && assigns && (a.Target.Var == f.array || a.Target.Var.First == f.array) && a.Timed() && !a.Moves {
 		return a
 	}
 	return nil
 }
 
 // watch cuts the loops where they reach the element.
-func (f *focus) watch(s ir.Stmt, around Sweeps) {
+func (f *focus) watch(s tree.Stmt, around Sweeps) {
 	if a := f.assignedBy(s); a != nil {
 		for dim, subscript := range a.Target.Index {
 			around.Repeat(formula.Equal(subscript, formula.Const(f.index[dim])))
@@ -51,28 +51,28 @@ func (f *focus) count() int {
 }
 
 // feeders are, for each scalar, the assignment that certainly gave it its value, earlier in this iteration.
-type feeders map[*ir.Var]*ir.Assign
+type feeders map[*tree.Var]*tree.Assign
 
 // find records the feeders of the scalars that each assignment reads.
-func (known feeders) find(body []ir.Stmt, of map[*ir.Assign]feeders) {
+func (known feeders) find(body []tree.Stmt, of map[*tree.Assign]feeders) {
 	for _, s := range body {
-		a, assigns := s.(*ir.Assign)
+		a, assigns := s.(*tree.Assign)
 		if assigns {
 			of[a] = feeders{}
-			ir.EachRead(a, func(ref *ir.Ref, _ int) { of[a][ref.Var] = known[ref.Var] })
+			tree.EachRead(a, func(ref *tree.Ref, _ int) { of[a][ref.Var] = known[ref.Var] })
 			known[a.Target.Var] = a
 			continue
 		}
-		if branch, ok := s.(*ir.If); ok {
+		if branch, ok := s.(*tree.If); ok {
 			maps.Clone(known).find(branch.Then, of)
 			maps.Clone(known).find(branch.Else, of)
 		}
-		ir.Inspect([]ir.Stmt{s}, func(inner ir.Stmt) {
-			if a, assigns := inner.(*ir.Assign); assigns {
+		tree.Inspect([]tree.Stmt{s}, func(inner tree.Stmt) {
+			if a, assigns := inner.(*tree.Assign); assigns {
 				delete(known, a.Target.Var)
 			}
 		})
-		if loop, ok := s.(*ir.Do); ok {
+		if loop, ok := s.(*tree.Do); ok {
 			maps.Clone(known).find(loop.Body, of)
 		}
 	}
@@ -82,8 +82,8 @@ var errEnough = errors.New("enough inputs")
 
 // Inputs lists what the timed assignments to one element read, directly or through scalar
 // temporaries, each once and in order. It stops at the most that are wanted.
-func (c *Course) Inputs(ctx context.Context, array *ir.Var, index []int64, most int) (inputs []Input, assigned bool, err error) {
-	f, fed, latest := &focus{array: array, index: index}, map[*ir.Assign]feeders{}, map[ir.Stmt]*Instance{}
+func (c *Course) Inputs(ctx context.Context, array *tree.Var, index []int64, most int) (inputs []Input, assigned bool, err error) {
+	f, fed, latest := &focus{array: array, index: index}, map[*tree.Assign]feeders{}, map[tree.Stmt]*Instance{}
 	feeders{}.find(c.Program.Body, fed)
 	seen := map[string]bool{}
 	add := func(input Input) {
@@ -94,10 +94,10 @@ func (c *Course) Inputs(ctx context.Context, array *ir.Var, index []int64, most 
 			}
 		}
 	}
-	var gather func(a *ir.Assign, at *ir.Assign, done map[*ir.Assign]bool)
-	gather = func(a, at *ir.Assign, done map[*ir.Assign]bool) {
+	var gather func(a *tree.Assign, at *tree.Assign, done map[*tree.Assign]bool)
+	gather = func(a, at *tree.Assign, done map[*tree.Assign]bool) {
 		done[a] = true
-		ir.EachRead(a, func(ref *ir.Ref, _ int) {
+		tree.EachRead(a, func(ref *tree.Ref, _ int) {
 			switch v, feeder := ref.Var, fed[a][ref.Var]; {
 			case v.Rank() > 0:
 				add(Input{cmp.Or(v.Like, v), slices.Clone(latest[a].Indices[slices.Index(latest[a].Elements, ref)]), at})
@@ -112,7 +112,7 @@ func (c *Course) Inputs(ctx context.Context, array *ir.Var, index []int64, most 
 		latest[instance.Stmt] = instance
 		if a := f.assignedBy(instance.Stmt); a != nil && slices.Equal(instance.Indices[slices.Index(instance.Elements, a.Target)], index) {
 			f.hits++
-			gather(a, a, map[*ir.Assign]bool{})
+			gather(a, a, map[*tree.Assign]bool{})
 		}
 	}}
 	if err = s.run(ctx, c); errors.Is(err, errEnough) {

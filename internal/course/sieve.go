@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // A sieve is a loop in which data decides just one test, which only chooses
@@ -12,13 +12,13 @@ import (
 // enough to know how often the test holds.
 
 // SieveTest returns the test of such a loop, or nil.
-func SieveTest(loop *ir.Do) (test *ir.If) {
-	inert := func(s ir.Stmt) bool {
-		a, assigns := s.(*ir.Assign)
+func SieveTest(loop *tree.Do) (test *tree.If) {
+	inert := func(s tree.Stmt) bool {
+		a, assigns := s.(*tree.Assign)
 		return assigns && !a.Replayed()
 	}
 	for _, s := range loop.Body {
-		if branch, ok := s.(*ir.If); ok && test == nil && branch.Taped && !slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), func(s ir.Stmt) bool { return !inert(s) }) {
+		if branch, ok := s.(*tree.If); ok && test == nil && branch.Taped && !slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), func(s tree.Stmt) bool { return !inert(s) }) {
 			test = branch
 		} else if !inert(s) {
 			return nil
@@ -31,7 +31,7 @@ func SieveTest(loop *ir.Do) (test *ir.If) {
 }
 
 // EnterSieve is [Sweeps.Enter] for a sieve.
-func (s Sweeps) EnterSieve(loop *ir.Do) Sweeps {
+func (s Sweeps) EnterSieve(loop *tree.Do) Sweeps {
 	s.Repeat(loop.Range.Bounds()...)
 	return append(s[:len(s):len(s)], &formula.Sweep{Slot: loop.Range.Slot, Depth: loop.Depth})
 }
@@ -40,9 +40,9 @@ func (s Sweeps) EnterSieve(loop *ir.Do) Sweeps {
 func (c *Cursor) Sift(n int64) int64 { return c.head.Count(n) }
 
 // harmless reports whether the test reads an element, and both its branches may be surveyed whether they run or not.
-func harmless(test *ir.If) bool {
-	return ir.Elements(test) != nil && !slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool {
-		return slices.ContainsFunc(ir.Elements(s), func(ref *ir.Ref) bool {
+func harmless(test *tree.If) bool {
+	return tree.Elements(test) != nil && !slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s tree.Stmt) bool {
+		return slices.ContainsFunc(tree.Elements(s), func(ref *tree.Ref) bool {
 			for dim, index := range ref.Index {
 				if values, allowed := index.Bounds(), ref.Var.Dims[dim]; ref.Var.Inferred || !index.Linear() || values.Low < allowed.Low || values.High > allowed.High {
 					return true
@@ -54,14 +54,14 @@ func harmless(test *ir.If) bool {
 }
 
 // sieve surveys both branches in every sampled iteration.
-func (s *surveyor) sieve(loop *ir.Do, test *ir.If, around Sweeps) probe {
-	inside, place := around.EnterSieve(loop), slices.Index(loop.Body, ir.Stmt(test))
+func (s *surveyor) sieve(loop *tree.Do, test *tree.If, around Sweeps) probe {
+	inside, place := around.EnterSieve(loop), slices.Index(loop.Body, tree.Stmt(test))
 	condition, rest := s.instance(test, inside), s.block(slices.Concat(loop.Body[:place], test.Then, test.Else, loop.Body[place+1:]), inside)
-	sampled := &sampledLoop{s, loop, inside[len(inside)-1], func() *ir.Jump {
+	sampled := &sampledLoop{s, loop, inside[len(inside)-1], func() *tree.Jump {
 		s.locate(condition)
 		return rest()
 	}}
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		_, _, trips := sampled.bounds()
 		s.Sift(trips)
 		return sampled.run()

@@ -5,14 +5,14 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Instance is one execution of a statement.
 type Instance struct {
-	Stmt     ir.Stmt
-	Elements []*ir.Ref // as by [ir.Elements]
-	Indices  [][]int64 // of each element; reused for the next instance
+	Stmt     tree.Stmt
+	Elements []*tree.Ref // as by [ir.Elements]
+	Indices  [][]int64   // of each element; reused for the next instance
 }
 
 // Survey visits a sample of the statement instances, in program order. Every
@@ -28,12 +28,12 @@ func (c *Course) Survey(ctx context.Context, visit func(*Instance)) error {
 type surveyor struct {
 	*Cursor
 	visit   func(*Instance)
-	skipped func(guard *ir.If)
+	skipped func(guard *tree.If)
 	moving  map[*formula.Sweep]bool // the index is in a subscript
 	focus   *focus                  // or nil
 }
 
-type probe func() *ir.Jump
+type probe func() *tree.Jump
 
 func (s *surveyor) run(ctx context.Context, c *Course) error {
 	if err := diag.Catch(func() { s.Cursor = c.Start(ctx) }); err != nil {
@@ -44,7 +44,7 @@ func (s *surveyor) run(ctx context.Context, c *Course) error {
 	return s.Memory.Run(func() { body() })
 }
 
-func (s *surveyor) block(body []ir.Stmt, around Sweeps) probe {
+func (s *surveyor) block(body []tree.Stmt, around Sweeps) probe {
 	type pair struct {
 		instance *Instance
 		rest     probe
@@ -53,7 +53,7 @@ func (s *surveyor) block(body []ir.Stmt, around Sweeps) probe {
 	for i, stmt := range body {
 		pairs[i] = pair{s.instance(stmt, around), s.statement(stmt, around)}
 	}
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		for _, p := range pairs {
 			if p.instance != nil {
 				s.locate(p.instance)
@@ -66,8 +66,8 @@ func (s *surveyor) block(body []ir.Stmt, around Sweeps) probe {
 	}
 }
 
-func (s *surveyor) instance(stmt ir.Stmt, around Sweeps) *Instance {
-	instance := &Instance{Stmt: stmt, Elements: ir.Elements(stmt)}
+func (s *surveyor) instance(stmt tree.Stmt, around Sweeps) *Instance {
+	instance := &Instance{Stmt: stmt, Elements: tree.Elements(stmt)}
 	if instance.Elements == nil {
 		return nil
 	}
@@ -94,37 +94,37 @@ func (s *surveyor) locate(instance *Instance) {
 	s.visit(instance)
 }
 
-func (s *surveyor) statement(stmt ir.Stmt, around Sweeps) probe {
+func (s *surveyor) statement(stmt tree.Stmt, around Sweeps) probe {
 	switch stmt := stmt.(type) {
-	case *ir.Assign:
+	case *tree.Assign:
 		if replay := s.Replay(stmt); replay != nil {
-			return func() *ir.Jump { replay(); return nil }
+			return func() *tree.Jump { replay(); return nil }
 		}
-	case *ir.If:
+	case *tree.If:
 		return s.branch(stmt, around)
-	case *ir.Do:
+	case *tree.Do:
 		if test := SieveTest(stmt); test != nil && harmless(test) {
 			return s.sieve(stmt, test, around)
 		}
 		inside := around.Enter(stmt)
 		loop := &sampledLoop{s, stmt, inside[len(inside)-1], s.block(stmt.Body, inside)}
 		return loop.run
-	case *ir.Jump:
-		return func() *ir.Jump { return stmt }
-	case *ir.Print:
+	case *tree.Jump:
+		return func() *tree.Jump { return stmt }
+	case *tree.Print:
 		return s.block(stmt.Items, around)
-	case *ir.Read:
+	case *tree.Read:
 		return s.block(stmt.Items, around)
-	case *ir.Refusal:
-		return func() *ir.Jump { s.Memory.Refuse(stmt); return nil }
+	case *tree.Refusal:
+		return func() *tree.Jump { s.Memory.Refuse(stmt); return nil }
 	}
-	return func() *ir.Jump { return nil }
+	return func() *tree.Jump { return nil }
 }
 
-func (s *surveyor) branch(branch *ir.If, around Sweeps) probe {
+func (s *surveyor) branch(branch *tree.If, around Sweeps) probe {
 	around.Repeat(branch.Test)
 	then, otherwise := s.block(branch.Then, around), s.block(branch.Else, around)
-	return func() *ir.Jump {
+	return func() *tree.Jump {
 		if s.Memory.Blame(branch.Condition); s.Holds(branch) {
 			return then()
 		}
@@ -137,12 +137,12 @@ func (s *surveyor) branch(branch *ir.If, around Sweeps) probe {
 
 type sampledLoop struct {
 	*surveyor
-	loop  *ir.Do
+	loop  *tree.Do
 	sweep *formula.Sweep
 	body  probe
 }
 
-func (l *sampledLoop) run() *ir.Jump {
+func (l *sampledLoop) run() *tree.Jump {
 	if l.loop.Index == nil {
 		return l.runOpen()
 	}
@@ -155,7 +155,7 @@ func (l *sampledLoop) run() *ir.Jump {
 	return nil
 }
 
-func (l *sampledLoop) runOpen() *ir.Jump {
+func (l *sampledLoop) runOpen() *tree.Jump {
 	open := l.Memory.Open(l.loop)
 	for {
 		if jump := l.body(); l.loop.EndedBy(jump) {
@@ -178,13 +178,13 @@ func (l *sampledLoop) bounds() (first, step, trips int64) {
 		}
 	}
 	if first, step, trips = l.loop.Range.Range(&l.Env); step == 0 {
-		diag.Raise(ir.ZeroStep(l.loop.Step.Pos()))
+		diag.Raise(tree.ZeroStep(l.loop.Step.Pos()))
 	}
 	return first, step, trips
 }
 
 // cover samples some iterations, and returns the jump that ended the loop, or nil.
-func (l *sampledLoop) cover(first, step, trips int64) (jump *ir.Jump) {
+func (l *sampledLoop) cover(first, step, trips int64) (jump *tree.Jump) {
 	l.sweep.Each(&l.Env, first, step, trips, func(stretch formula.Stretch) bool {
 		l.Memory.Pulse()
 		hits := l.focus.count()
@@ -204,7 +204,7 @@ func (l *sampledLoop) cover(first, step, trips int64) (jump *ir.Jump) {
 	return jump
 }
 
-func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *ir.Jump {
+func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *tree.Jump {
 	first := stretch.First + n*stretch.Period*step
 	if stretch.Period > 1 {
 		return l.cover(first, step, stretch.Period)

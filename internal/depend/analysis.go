@@ -12,24 +12,24 @@ import (
 	"slices"
 	"sync"
 
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Scope is a loop or a branch around a statement.
 type Scope struct {
 	Outer *Scope
-	Loop  *ir.Do
+	Loop  *tree.Do
 	// Otherwise, the statement runs only where Branch's condition equals Holds.
-	Branch *ir.If
+	Branch *tree.If
 	Holds  bool
 
 	dead bool // a constant condition rules it out
 }
 
-func (s *Scope) inner(loop *ir.Do, branch *ir.If, holds bool) *Scope {
+func (s *Scope) inner(loop *tree.Do, branch *tree.If, holds bool) *Scope {
 	inner := &Scope{Outer: s, Loop: loop, Branch: branch, Holds: holds, dead: s != nil && s.dead}
 	if branch != nil {
-		value, constant := ir.ValueOf(branch.Condition)
+		value, constant := tree.ValueOf(branch.Condition)
 		inner.dead = inner.dead || constant && value.Bool() != holds
 	}
 	return inner
@@ -37,9 +37,9 @@ func (s *Scope) inner(loop *ir.Do, branch *ir.If, holds bool) *Scope {
 
 // Site is a statement's place in the program.
 type Site struct {
-	Stmt  ir.Stmt
+	Stmt  tree.Stmt
 	Scope *Scope
-	Loop  *ir.Do // the innermost around it
+	Loop  *tree.Do // the innermost around it
 	// Statements are numbered in the order of the text. This one is Start, and
 	// those inside it come before End.
 	Start, End int
@@ -47,43 +47,43 @@ type Site struct {
 
 // Analysis answers questions about one program. Goroutines may share it.
 type Analysis struct {
-	program *ir.Program
-	sites   map[ir.Stmt]*Site
-	writes  map[*ir.Var][]*Site // assignments and loops, by Start
+	program *tree.Program
+	sites   map[tree.Stmt]*Site
+	writes  map[*tree.Var][]*Site // assignments and loops, by Start
 
 	mutex   sync.Mutex
-	answers map[question]*ir.Assign
+	answers map[question]*tree.Assign
 }
 
 type question struct {
-	ref  *ir.Ref
-	loop *ir.Do
+	ref  *tree.Ref
+	loop *tree.Do
 }
 
 // Analyse indexes a program.
-func Analyse(program *ir.Program) *Analysis {
-	a := &Analysis{program: program, sites: map[ir.Stmt]*Site{}, writes: map[*ir.Var][]*Site{}, answers: map[question]*ir.Assign{}}
+func Analyse(program *tree.Program) *Analysis {
+	a := &Analysis{program: program, sites: map[tree.Stmt]*Site{}, writes: map[*tree.Var][]*Site{}, answers: map[question]*tree.Assign{}}
 	a.index(program.Body, nil, nil)
 	return a
 }
 
-func (a *Analysis) index(body []ir.Stmt, scope *Scope, loop *ir.Do) {
+func (a *Analysis) index(body []tree.Stmt, scope *Scope, loop *tree.Do) {
 	for _, s := range body {
 		site := &Site{Stmt: s, Scope: scope, Loop: loop, Start: len(a.sites)}
 		a.sites[s] = site
 		switch s := s.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			if scope == nil || !scope.dead {
 				a.writes[s.Target.Var] = append(a.writes[s.Target.Var], site)
 			}
-		case *ir.Do:
+		case *tree.Do:
 			a.writes[s.Index] = append(a.writes[s.Index], site)
 			a.index(s.Body, scope.inner(s, nil, false), s)
-		case *ir.Print:
+		case *tree.Print:
 			a.index(s.Items, scope, loop)
-		case *ir.Read:
+		case *tree.Read:
 			a.index(s.Items, scope, loop)
-		case *ir.If:
+		case *tree.If:
 			then, otherwise := scope.inner(nil, s, true), scope.inner(nil, s, false)
 			a.index(s.Then, then, loop)
 			a.index(s.Else, otherwise, loop)
@@ -98,18 +98,18 @@ func (a *Analysis) index(body []ir.Stmt, scope *Scope, loop *ir.Do) {
 	}
 }
 
-func endsInJump(body []ir.Stmt) bool {
+func endsInJump(body []tree.Stmt) bool {
 	if len(body) == 0 {
 		return false
 	}
-	_, jumps := body[len(body)-1].(*ir.Jump)
+	_, jumps := body[len(body)-1].(*tree.Jump)
 	return jumps
 }
 
 // Site finds a statement.
-func (a *Analysis) Site(s ir.Stmt) *Site { return a.sites[s] }
+func (a *Analysis) Site(s tree.Stmt) *Site { return a.sites[s] }
 
-func (a *Analysis) writesBetween(v *ir.Var, start, end int) []*Site {
+func (a *Analysis) writesBetween(v *tree.Var, start, end int) []*Site {
 	place := func(number int) int {
 		i, _ := slices.BinarySearchFunc(a.writes[v], number, func(s *Site, n int) int { return cmp.Compare(s.Start, n) })
 		return i
@@ -118,25 +118,25 @@ func (a *Analysis) writesBetween(v *ir.Var, start, end int) []*Site {
 }
 
 // Assigned reports whether a statement numbered from start to before end can assign v.
-func (a *Analysis) Assigned(v *ir.Var, start, end int) bool {
+func (a *Analysis) Assigned(v *tree.Var, start, end int) bool {
 	return len(a.writesBetween(v, start, end)) > 0
 }
 
 // AssignedIn reports whether a loop can assign v.
-func (a *Analysis) AssignedIn(v *ir.Var, loop *ir.Do) bool {
+func (a *Analysis) AssignedIn(v *tree.Var, loop *tree.Do) bool {
 	return a.Assigned(v, a.sites[loop].Start, a.sites[loop].End)
 }
 
 // Holder returns the assignment whose flow dependence keeps a read inside a
 // loop, given that none keeps it inside a deeper one, or nil.
-func (a *Analysis) Holder(loop *ir.Do, reader *Site, ref *ir.Ref) *ir.Assign {
+func (a *Analysis) Holder(loop *tree.Do, reader *Site, ref *tree.Ref) *tree.Assign {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	holder, known := a.answers[question{ref, loop}]
 	if !known {
 		writers := a.writesBetween(ref.Var, a.sites[loop].Start, a.sites[loop].End)
 		if first := slices.IndexFunc(writers, func(writer *Site) bool { return a.flows(loop, writer, reader, ref) }); first >= 0 {
-			holder, _ = writers[first].Stmt.(*ir.Assign)
+			holder, _ = writers[first].Stmt.(*tree.Assign)
 		}
 		a.answers[question{ref, loop}] = holder
 	}

@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // model turns a write and a read, in one run of a loop, into a system.
 type model struct {
 	*Analysis
 	system
-	loop      *ir.Do
+	loop      *tree.Do
 	variables int
 	atoms     map[atomKey]form
 	undecided bool // the subscripts are not all linear in the indices
@@ -33,8 +33,8 @@ type atomKey struct {
 
 // flows reports whether the writer may assign what ref reads: in an earlier
 // iteration of loop, or earlier in the same one.
-func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
-	assign, _ := writer.Stmt.(*ir.Assign)
+func (a *Analysis) flows(loop *tree.Do, writer, reader *Site, ref *tree.Ref) bool {
+	assign, _ := writer.Stmt.(*tree.Assign)
 	m := a.meeting(loop, writer, reader, assign.Target, ref)
 	if loop.Index == nil {
 		return m.solvable()
@@ -59,7 +59,7 @@ func (a *Analysis) flows(loop *ir.Do, writer, reader *Site, ref *ir.Ref) bool {
 }
 
 // meeting is the system of two references, in one run of a loop, to the same element.
-func (a *Analysis) meeting(loop *ir.Do, first, second *Site, x, y *ir.Ref) *model {
+func (a *Analysis) meeting(loop *tree.Do, first, second *Site, x, y *tree.Ref) *model {
 	m := &model{Analysis: a, loop: loop, atoms: map[atomKey]form{}}
 	m.constrain(writing, first.Since(&Site{}))
 	m.constrain(reading, second.Since(&Site{}))
@@ -72,7 +72,7 @@ func (a *Analysis) meeting(loop *ir.Do, first, second *Site, x, y *ir.Ref) *mode
 
 // shareLoopInside reports whether a deeper loop holds both, and so has already
 // settled their order within one iteration.
-func (a *Analysis) shareLoopInside(loop *ir.Do, writer, reader *Site) bool {
+func (a *Analysis) shareLoopInside(loop *tree.Do, writer, reader *Site) bool {
 	for inner := reader.Loop; inner != loop; inner = inner.Outer {
 		if site := a.sites[inner]; site.Start < writer.Start && writer.Start < site.End {
 			return true
@@ -88,7 +88,7 @@ func (m *model) fresh() form {
 	return f
 }
 
-func (m *model) index(loop *ir.Do, s side) form {
+func (m *model) index(loop *tree.Do, s side) form {
 	return m.translate(formula.Index(loop.Range.Slot, loop.Depth, formula.Everything), s, loop)
 }
 
@@ -103,7 +103,7 @@ func (m *model) constrain(s side, scopes []*Scope) {
 	}
 }
 
-func (m *model) bound(loop *ir.Do, s side) {
+func (m *model) bound(loop *tree.Do, s side) {
 	step := loop.Range.Step.Bounds()
 	if step.Low <= 0 && step.High >= 0 {
 		return
@@ -149,7 +149,7 @@ func (m *model) assume(truth formula.Expr, holds bool, s side) {
 }
 
 // translate makes a form of e, which is evaluated somewhere within a loop.
-func (m *model) translate(e formula.Expr, s side, within *ir.Do) form {
+func (m *model) translate(e formula.Expr, s side, within *tree.Do) form {
 	sum := form{e.Const}
 	for i, part := range e.Summands() {
 		value := m.atom(e.Terms[i].Atom, part, s, within)
@@ -162,8 +162,8 @@ func (m *model) translate(e formula.Expr, s side, within *ir.Do) form {
 }
 
 // atom gives equal atoms the same form, unless the loop may change them between uses.
-func (m *model) atom(a *formula.Atom, part formula.Expr, s side, within *ir.Do) form {
-	if slices.ContainsFunc(m.program.Inputs(part), func(v *ir.Var) bool { return m.AssignedIn(v, within) }) {
+func (m *model) atom(a *formula.Atom, part formula.Expr, s side, within *tree.Do) form {
+	if slices.ContainsFunc(m.program.Inputs(part), func(v *tree.Var) bool { return m.AssignedIn(v, within) }) {
 		return m.define(a, s, within)
 	}
 	key := atomKey{s, a.Key()}
@@ -177,7 +177,7 @@ func (m *model) atom(a *formula.Atom, part formula.Expr, s side, within *ir.Do) 
 }
 
 // define makes a variable for an atom, bounded by what its operation implies.
-func (m *model) define(a *formula.Atom, s side, within *ir.Do) form {
+func (m *model) define(a *formula.Atom, s side, within *tree.Do) form {
 	v := m.fresh()
 	switch n := a.Y.Const; {
 	case a.Op == formula.OpMin || a.Op == formula.OpMax:

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Scratch reports whether each iteration of a loop assigns every element of an
 // array that it reads, before it reads it. No value then passes between iterations.
-func (a *Analysis) Scratch(v *ir.Var, loop *ir.Do) bool {
+func (a *Analysis) Scratch(v *tree.Var, loop *tree.Do) bool {
 	if loop.Promise != nil && slices.Contains(loop.Promise.New, v) {
 		return true
 	}
@@ -23,27 +23,27 @@ type box [][2]formula.Expr
 
 type coverage struct {
 	*Analysis
-	array *ir.Var
-	loop  *ir.Do
+	array *tree.Var
+	loop  *tree.Do
 }
 
 // block returns the boxes that are certainly written after it, and whether its reads were.
-func (c coverage) block(body []ir.Stmt, written []box) (_ []box, covered bool) {
+func (c coverage) block(body []tree.Stmt, written []box) (_ []box, covered bool) {
 	covered = true
 	for _, s := range body {
-		ir.EachRead(s, func(ref *ir.Ref, _ int) {
+		tree.EachRead(s, func(ref *tree.Ref, _ int) {
 			covered = covered && (ref.Var != c.array || c.holds(written, pointOf(ref), c.sites[s].Loop))
 		})
 		switch s := s.(type) {
-		case *ir.Assign:
+		case *tree.Assign:
 			if s.Target.Var == c.array && c.steady(s.Target.Index...) {
 				written = append(slices.Clip(written), pointOf(s.Target))
 			}
-		case *ir.Do:
+		case *tree.Do:
 			after, inside := c.inner(s, written)
 			written, covered = after, covered && inside
 		default:
-			for _, block := range ir.Blocks(s) {
+			for _, block := range tree.Blocks(s) {
 				_, inside := c.block(*block, written)
 				covered = covered && inside
 			}
@@ -54,11 +54,11 @@ func (c coverage) block(body []ir.Stmt, written []box) (_ []box, covered bool) {
 
 func (c coverage) steady(formulas ...formula.Expr) bool {
 	return !slices.ContainsFunc(formulas, func(f formula.Expr) bool {
-		return slices.ContainsFunc(c.program.Inputs(f), func(v *ir.Var) bool { return c.AssignedIn(v, c.loop) })
+		return slices.ContainsFunc(c.program.Inputs(f), func(v *tree.Var) bool { return c.AssignedIn(v, c.loop) })
 	})
 }
 
-func pointOf(ref *ir.Ref) (point box) {
+func pointOf(ref *tree.Ref) (point box) {
 	for _, index := range ref.Index {
 		point = append(point, [2]formula.Expr{index, index})
 	}
@@ -66,7 +66,7 @@ func pointOf(ref *ir.Ref) (point box) {
 }
 
 // inner lets each iteration of a loop count on what the earlier ones have written.
-func (c coverage) inner(loop *ir.Do, written []box) (_ []box, covered bool) {
+func (c coverage) inner(loop *tree.Do, written []box) (_ []box, covered bool) {
 	r, inside := loop.Range, written
 	if loop.Index != nil && !loop.Left && r.Step.Constant() && r.Step.Const*r.Step.Const == 1 && c.steady(r.First, r.Last) {
 		each, _ := c.block(loop.Body, nil)
@@ -83,7 +83,7 @@ func (c coverage) inner(loop *ir.Do, written []box) (_ []box, covered bool) {
 }
 
 // swept is a box as the index goes from one value to another. It is exact if that moves one dimension, a step at a time.
-func (b box) swept(loop *ir.Do, first, last formula.Expr) (all box, exact bool) {
+func (b box) swept(loop *tree.Do, first, last formula.Expr) (all box, exact bool) {
 	if loop.Range.Step.Bounds().High < 0 {
 		first, last = last, first
 	}
@@ -107,7 +107,7 @@ func (b box) swept(loop *ir.Do, first, last formula.Expr) (all box, exact bool) 
 }
 
 // holds reports whether the written boxes cover one that is read, in every iteration of the loops around it.
-func (c coverage) holds(written []box, read box, around *ir.Do) bool {
+func (c coverage) holds(written []box, read box, around *tree.Do) bool {
 	if !c.steady(slices.Collect(func(yield func(formula.Expr) bool) {
 		for _, ends := range read {
 			_ = yield(ends[0]) && yield(ends[1])
@@ -148,7 +148,7 @@ func joinedSpan(ranges []formula.Expr, wanted [2]formula.Expr, atMost func(x, y 
 }
 
 // least is a lower bound of a formula, within some loops.
-func (c coverage) least(f formula.Expr, around *ir.Do) int64 {
+func (c coverage) least(f formula.Expr, around *tree.Do) int64 {
 	for loop := around; loop != nil && loop != c.loop; loop = loop.Outer {
 		if loop.Index == nil || !c.steady(loop.Range.Bounds()...) {
 			continue

@@ -2,28 +2,28 @@ package interp
 
 import (
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Code computes an expression. Call it within [Memory.Run].
 type Code func(*Memory) fortran.Value
 
 // Compile translates an expression.
-func Compile(e ir.Expr) Code {
-	if value, constant := ir.ValueOf(e); constant {
+func Compile(e tree.Expr) Code {
+	if value, constant := tree.ValueOf(e); constant {
 		return func(*Memory) fortran.Value { return value }
 	}
-	if ref, ok := e.(*ir.Ref); ok {
+	if ref, ok := e.(*tree.Ref); ok {
 		return compileRef(ref)
 	}
-	if incoming, ok := e.(*ir.Incoming); ok {
+	if incoming, ok := e.(*tree.Incoming); ok {
 		return compileIncoming(incoming)
 	}
-	op, _ := e.(*ir.Op)
+	op, _ := e.(*tree.Op)
 	return compileOp(op)
 }
 
-func compileRef(ref *ir.Ref) Code {
+func compileRef(ref *tree.Ref) Code {
 	v, id := ref.Var, ref.Var.ID
 	switch {
 	case ref.Unsure:
@@ -48,7 +48,7 @@ func compileRef(ref *ir.Ref) Code {
 }
 
 // CompileOffset translates a reference to its offset, which is 0 for a scalar.
-func CompileOffset(ref *ir.Ref) func(*Memory) int64 {
+func CompileOffset(ref *tree.Ref) func(*Memory) int64 {
 	type dimension struct {
 		subscript           Code
 		low, extent, stride int64
@@ -72,10 +72,10 @@ func CompileOffset(ref *ir.Ref) func(*Memory) int64 {
 	}
 }
 
-func compileOp(op *ir.Op) Code {
+func compileOp(op *tree.Op) Code {
 	code := Compile(op.Args[0])
 	switch {
-	case op.Form == ir.Parentheses || op.Form == ir.Named:
+	case op.Form == tree.Parentheses || op.Form == tree.Named:
 		return code
 	case op.Operation.Unary != nil:
 		apply := op.Operation.Unary
@@ -89,7 +89,7 @@ func compileOp(op *ir.Op) Code {
 	return code
 }
 
-func compileMany(op *ir.Op, first Code) Code {
+func compileMany(op *tree.Op, first Code) Code {
 	codes := []Code{first}
 	for _, arg := range op.Args[1:] {
 		codes = append(codes, Compile(arg))
@@ -106,7 +106,7 @@ func compileMany(op *ir.Op, first Code) Code {
 	}
 }
 
-func compileBinary(op *ir.Op, left, right Code) Code {
+func compileBinary(op *tree.Op, left, right Code) Code {
 	apply := op.Operation.Binary
 	if !op.MayFault() {
 		return func(m *Memory) fortran.Value { return apply(left(m), right(m)) }

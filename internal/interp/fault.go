@@ -8,7 +8,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 const (
@@ -22,11 +22,11 @@ func (m *Memory) Run(step func()) error {
 		switch fault := fortran.Attempt(step); fault {
 		case "":
 		case faultOutOfBounds:
-			ref, _ := m.culprit.(*ir.Ref)
+			ref, _ := m.culprit.(*tree.Ref)
 			diag.Raise(m.OutOfBounds(ref, m.Index(ref)))
 		case faultUnset:
-			ref, _ := m.culprit.(*ir.Ref)
-			diag.Raise(ir.MissingValues(ref))
+			ref, _ := m.culprit.(*tree.Ref)
+			diag.Raise(tree.MissingValues(ref))
 		default:
 			remedy := "check the string's length and the format"
 			if fault == fortran.DivisionByZero {
@@ -38,11 +38,11 @@ func (m *Memory) Run(step func()) error {
 }
 
 // Refuse raises the error of a refusal that the run has come to.
-func (m *Memory) Refuse(r *ir.Refusal) {
+func (m *Memory) Refuse(r *tree.Refusal) {
 	if r.Bounds == nil {
 		diag.Raise(r.Err)
 	}
-	outgrown := &ir.Outgrown{Err: r.Err}
+	outgrown := &tree.Outgrown{Err: r.Err}
 	for pair := range slices.Chunk(r.Bounds, 2) {
 		outgrown.Dims = append(outgrown.Dims, formula.Interval{Low: Compile(pair[0])(m).Int(), High: Compile(pair[1])(m).Int()})
 	}
@@ -50,10 +50,10 @@ func (m *Memory) Refuse(r *ir.Refusal) {
 }
 
 // Blame names the expression that the next fault belongs to.
-func (m *Memory) Blame(e ir.Expr) { m.culprit = e }
+func (m *Memory) Blame(e tree.Expr) { m.culprit = e }
 
 // Index evaluates the subscripts of ref. It is slow, and meant for messages.
-func (m *Memory) Index(ref *ir.Ref) []int64 {
+func (m *Memory) Index(ref *tree.Ref) []int64 {
 	index := make([]int64, len(ref.Subscripts))
 	for dim, subscript := range ref.Subscripts {
 		index[dim] = Compile(subscript)(m).Int()
@@ -62,23 +62,23 @@ func (m *Memory) Index(ref *ir.Ref) []int64 {
 }
 
 // OutOfBounds reports that ref names an element outside its array.
-func (m *Memory) OutOfBounds(ref *ir.Ref, index []int64) error {
+func (m *Memory) OutOfBounds(ref *tree.Ref, index []int64) error {
 	err := diag.Errorf(ref.At, "%s", m.Stray(ref, index)).
 		Hint("correct the loop bounds or the declaration, or skip such instances with --skip-out-of-bounds")
 	if ref.Passed.File != nil {
-		return &ir.Overrun{Passed: ref.Passed, Err: err}
+		return &tree.Overrun{Passed: ref.Passed, Err: err}
 	}
 	return err
 }
 
 // Stray says which element is outside its array, and when.
-func (m *Memory) Stray(ref *ir.Ref, index []int64) string {
+func (m *Memory) Stray(ref *tree.Ref, index []int64) string {
 	array := cmp.Or(ref.Var.Like, ref.Var)
 	return fmt.Sprintf("%s is outside %s%s", array.Element(index), array.Declared(), m.Iteration(ref))
 }
 
 // Iteration writes ", when i = 2 and j = 3" for the loops around e.
-func (m *Memory) Iteration(e ir.Expr) string {
+func (m *Memory) Iteration(e tree.Expr) string {
 	var values []string
 	loops, _ := loopsAround(m.program.Body, e)
 	for _, loop := range loops {
@@ -92,14 +92,14 @@ func (m *Memory) Iteration(e ir.Expr) string {
 	return ", when " + diag.Series(values)
 }
 
-func loopsAround(body []ir.Stmt, e ir.Expr) (loops []*ir.Do, found bool) {
+func loopsAround(body []tree.Stmt, e tree.Expr) (loops []*tree.Do, found bool) {
 	for _, s := range body {
-		if slices.ContainsFunc(s.Exprs(), func(whole ir.Expr) bool { return contains(whole, e) }) {
+		if slices.ContainsFunc(s.Exprs(), func(whole tree.Expr) bool { return contains(whole, e) }) {
 			return nil, true
 		}
-		for _, block := range ir.Blocks(s) {
+		for _, block := range tree.Blocks(s) {
 			if loops, found = loopsAround(*block, e); found {
-				if loop, ok := s.(*ir.Do); ok {
+				if loop, ok := s.(*tree.Do); ok {
 					loops = slices.Insert(loops, 0, loop)
 				}
 				return loops, true
@@ -109,13 +109,13 @@ func loopsAround(body []ir.Stmt, e ir.Expr) (loops []*ir.Do, found bool) {
 	return nil, false
 }
 
-func contains(whole, part ir.Expr) bool {
-	var children []ir.Expr
+func contains(whole, part tree.Expr) bool {
+	var children []tree.Expr
 	switch whole := whole.(type) {
-	case *ir.Ref:
+	case *tree.Ref:
 		children = whole.Subscripts
-	case *ir.Op:
+	case *tree.Op:
 		children = whole.Args
 	}
-	return whole == part || slices.ContainsFunc(children, func(child ir.Expr) bool { return contains(child, part) })
+	return whole == part || slices.ContainsFunc(children, func(child tree.Expr) bool { return contains(child, part) })
 }

@@ -13,6 +13,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
+	"distsim/internal/tree"
 	"distsim/ir"
 	"distsim/parser"
 )
@@ -36,23 +37,23 @@ func TestArithmeticEqualsGfortran(t *testing.T) {
 		text += "print *, " + strings.TrimSpace(e) + "\n"
 	}
 	text += "end do\nend do\nend\n"
-	syntax, err := parser.ParseProgram(parser.Options{}, diag.NewFile("test.f90", text))
+	parsed, err := parser.ParseProgram(parser.Options{}, diag.NewFile("test.f90", text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := ir.Build(syntax, ir.Options{})
+	program, err := ir.Build(parsed, ir.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, output, err := interp.Sequential(t.Context(), program)
-	output = slices.DeleteFunc(output, func(printed interp.Printed) bool { _, starts := printed.Item.(*ir.Print); return starts })
+	output = slices.DeleteFunc(output, func(printed interp.Printed) bool { _, starts := printed.Item.(*tree.Print); return starts })
 	words := strings.Fields(runWithGfortran(t, text))
 	if err != nil || len(output) != len(words) {
 		t.Fatalf("%d values against %d; %v", len(output), len(words), err)
 	}
 	for i, printed := range output {
 		if e := printed.Item.Exprs()[0]; !agrees(e.Type(), printed.Value, words[i]) {
-			t.Errorf("%s is %s, and %s in gfortran", ir.Format(e), e.Type().Literal(printed.Value), words[i])
+			t.Errorf("%s is %s, and %s in gfortran", tree.Format(e), e.Type().Literal(printed.Value), words[i])
 		}
 	}
 }

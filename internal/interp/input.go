@@ -4,19 +4,19 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/edit"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // input is a memory's place in each file, and the read that is under way.
 type input struct {
-	streams   map[*ir.File]*edit.Stream
-	statement *ir.Read
+	streams   map[*tree.File]*edit.Stream
+	statement *tree.Read
 	reader    *edit.Reader
 }
 
-func (m *Memory) stream(f *ir.File) *edit.Stream {
+func (m *Memory) stream(f *tree.File) *edit.Stream {
 	if m.input.streams == nil {
-		m.input.streams = map[*ir.File]*edit.Stream{}
+		m.input.streams = map[*tree.File]*edit.Stream{}
 	}
 	if m.input.streams[f] == nil {
 		m.input.streams[f] = &edit.Stream{Text: f.Text}
@@ -25,11 +25,11 @@ func (m *Memory) stream(f *ir.File) *edit.Stream {
 }
 
 // Seek moves a file.
-func (m *Memory) Seek(s *ir.Seek) { m.stream(s.File).Offset = s.Offset }
+func (m *Memory) Seek(s *tree.Seek) { m.stream(s.File).Offset = s.Offset }
 
 // CompileRead translates the start of a read. Its items then take the values.
-func CompileRead(r *ir.Read) func(*Memory) {
-	text := func(e ir.Expr) func(*Memory) string {
+func CompileRead(r *tree.Read) func(*Memory) {
+	text := func(e tree.Expr) func(*Memory) string {
 		if e == nil {
 			return func(*Memory) string { return "" }
 		}
@@ -46,7 +46,7 @@ func CompileRead(r *ir.Read) func(*Memory) {
 	}
 }
 
-func compileIncoming(e *ir.Incoming) Code {
+func compileIncoming(e *tree.Incoming) Code {
 	locate := func(*Memory) int64 { return 0 }
 	if e.Target != nil {
 		locate = CompileOffset(e.Target)
@@ -60,13 +60,13 @@ func compileIncoming(e *ir.Incoming) Code {
 }
 
 // take gets an item, or ends the read and gets its status.
-func (m *Memory) take(e *ir.Incoming) (value fortran.Value, given bool) {
+func (m *Memory) take(e *tree.Incoming) (value fortran.Value, given bool) {
 	if e.Target != nil {
 		return e.Type().Read(m.input.reader)
 	}
 	err := m.input.reader.Close()
 	if err != nil && !m.input.statement.Checked {
-		diag.Raise(ir.FailedRead(m.input.statement.At, err))
+		diag.Raise(tree.FailedRead(m.input.statement.At, err))
 	}
 	return fortran.Int(fortran.Status(err)), true
 }

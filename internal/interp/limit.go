@@ -8,7 +8,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/space"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Limits are those that a user can raise. A zero field has its default.
@@ -32,7 +32,7 @@ func limitsOf(ctx context.Context) Limits {
 }
 
 // RequireRoom refuses to hold some arrays so many times over.
-func RequireRoom(ctx context.Context, arrays []*ir.Var, copies int) *diag.Error {
+func RequireRoom(ctx context.Context, arrays []*tree.Var, copies int) *diag.Error {
 	var total int64
 	for _, v := range arrays {
 		bytes := int64(8)
@@ -53,7 +53,7 @@ const largestRecalled = 1 << 24
 // OpenLoop is one execution of a loop whose end is unknown.
 type OpenLoop struct {
 	memory *Memory
-	loop   *ir.Do
+	loop   *tree.Do
 	steps  int64
 	// recalls means that the memory alone decides what the loop does. It is then
 	// copied at each power of two, as in Brent's search for a cycle.
@@ -62,7 +62,9 @@ type OpenLoop struct {
 }
 
 // Open starts one.
-func (m *Memory) Open(loop *ir.Do) OpenLoop { return OpenLoop{memory: m, loop: loop, recalls: m.alone} }
+func (m *Memory) Open(loop *tree.Do) OpenLoop {
+	return OpenLoop{memory: m, loop: loop, recalls: m.alone}
+}
 
 // firstRecall spares short loops the copy.
 const firstRecall = 1 << 8

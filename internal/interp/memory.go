@@ -10,7 +10,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/progress"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 const (
@@ -22,19 +22,19 @@ const (
 type Memory struct {
 	Scalars []int64 // by variable ID
 	// Seeded lists the arrays of which an unset element has been read.
-	Seeded []*ir.Var
+	Seeded []*tree.Var
 	Meter  *progress.Meter
 	// Advises has a run that turns out long say how to shorten it.
 	Advises bool
 
-	program        *ir.Program
+	program        *tree.Program
 	arrays         [][]int64 // by variable ID; nil where not held
 	imaginary      [][]int64 // the same, for complex scalars too
 	input          input
 	ctx            context.Context //nolint:containedctx // a memory lives for one run
 	unset          [][]bool        // by variable ID and offset; nil once nothing is to be learnt
 	stack          []fortran.Value // the arguments of operations under way
-	culprit        ir.Expr
+	culprit        tree.Expr
 	pulses, weight int64
 	limits         Limits
 	// alone means that no tape and no other process has a say in the flow of control.
@@ -43,13 +43,13 @@ type Memory struct {
 
 // NewMemory holds every scalar and the wanted arrays. What the program leaves
 // unset is seeded. It raises an error if the arrays are too large.
-func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bool) *Memory {
+func NewMemory(ctx context.Context, program *tree.Program, wanted func(*tree.Var) bool) *Memory {
 	count := len(program.Vars)
 	m := &Memory{
 		Scalars: make([]int64, count), arrays: make([][]int64, count), imaginary: make([][]int64, count),
 		Meter: progress.From(ctx), program: program, ctx: ctx, limits: limitsOf(ctx), unset: make([][]bool, count),
 	}
-	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *ir.Var) bool { return v.Rank() > 0 && !wanted(v) })
+	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *tree.Var) bool { return v.Rank() > 0 && !wanted(v) })
 	if err := RequireRoom(ctx, held, 1); err != nil {
 		diag.Raise(err)
 	}
@@ -59,7 +59,7 @@ func NewMemory(ctx context.Context, program *ir.Program, wanted func(*ir.Var) bo
 	return m
 }
 
-func (m *Memory) initialise(v *ir.Var) {
+func (m *Memory) initialise(v *tree.Var) {
 	size, seed := v.Size(), SeedOf(v)
 	if m.arrays[v.ID] = m.Scalars[v.ID : v.ID+1]; v.Rank() > 0 {
 		m.arrays[v.ID] = make([]int64, size)
@@ -85,7 +85,7 @@ func (m *Memory) initialise(v *ir.Var) {
 }
 
 // Load reads a scalar, or an element by its offset.
-func (m *Memory) Load(v *ir.Var, offset int64) fortran.Value {
+func (m *Memory) Load(v *tree.Var, offset int64) fortran.Value {
 	value := fortran.Int(m.arrays[v.ID][offset])
 	if parts := m.imaginary[v.ID]; parts != nil {
 		value.High = parts[offset]
@@ -94,7 +94,7 @@ func (m *Memory) Load(v *ir.Var, offset int64) fortran.Value {
 }
 
 // Store writes a scalar, or an element by its offset.
-func (m *Memory) Store(v *ir.Var, offset int64, value fortran.Value) {
+func (m *Memory) Store(v *tree.Var, offset int64, value fortran.Value) {
 	m.arrays[v.ID][offset] = value.Low
 	if parts := m.imaginary[v.ID]; parts != nil {
 		parts[offset] = value.High

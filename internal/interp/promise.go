@@ -4,39 +4,39 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // watch checks an independent directive, by stamping each element with the iteration that used it.
 type watch struct {
-	loop       *ir.Do
+	loop       *tree.Do
 	start, now int64 // the first iteration of the current run, and the current one
-	uses       map[*ir.Var][]use
-	counts     map[*ir.Var]bool // the indices of the loops
-	reducing   map[ir.Stmt]bool
+	uses       map[*tree.Var][]use
+	counts     map[*tree.Var]bool // the indices of the loops
+	reducing   map[tree.Stmt]bool
 }
 
 type use struct{ read, written int64 }
 
 // watched has the statements of a loop's body checked against its promise.
-func (c *compiler) watched(loop *ir.Do) (begin func(), body step) {
-	w := &watch{loop: loop, uses: map[*ir.Var][]use{}, counts: map[*ir.Var]bool{}, reducing: map[ir.Stmt]bool{}}
-	ir.Inspect([]ir.Stmt{loop}, func(s ir.Stmt) {
+func (c *compiler) watched(loop *tree.Do) (begin func(), body step) {
+	w := &watch{loop: loop, uses: map[*tree.Var][]use{}, counts: map[*tree.Var]bool{}, reducing: map[tree.Stmt]bool{}}
+	tree.Inspect([]tree.Stmt{loop}, func(s tree.Stmt) {
 		switch s := s.(type) {
-		case *ir.Do:
+		case *tree.Do:
 			w.counts[s.Index] = true
-		case *ir.Assign:
-			w.reducing[s] = w.reducing[s] || ir.AccumulationOf(s) != ""
-		case *ir.If:
-			if ir.ExtremeOf(s) != nil {
-				ir.Inspect([]ir.Stmt{s}, func(part ir.Stmt) { w.reducing[part] = true })
+		case *tree.Assign:
+			w.reducing[s] = w.reducing[s] || tree.AccumulationOf(s) != ""
+		case *tree.If:
+			if tree.ExtremeOf(s) != nil {
+				tree.Inspect([]tree.Stmt{s}, func(part tree.Stmt) { w.reducing[part] = true })
 			}
 		}
 	})
 	c.watches = append(c.watches, w)
 	inner := c.block(loop.Body)
 	c.watches = c.watches[:len(c.watches)-1]
-	return func() { w.start = w.now + 1 }, func(m *Memory) *ir.Jump {
+	return func() { w.start = w.now + 1 }, func(m *Memory) *tree.Jump {
 		if w.now++; inner == nil {
 			return nil
 		}
@@ -45,25 +45,25 @@ func (c *compiler) watched(loop *ir.Do) (begin func(), body step) {
 }
 
 // observed puts the checks of a statement's references before it, the reads first.
-func (c *compiler) observed(s ir.Stmt, run step) step {
+func (c *compiler) observed(s tree.Stmt, run step) step {
 	if run == nil {
 		return nil
 	}
 	for _, w := range c.watches {
-		if assign, ok := s.(*ir.Assign); ok {
+		if assign, ok := s.(*tree.Assign); ok {
 			run = w.check(s, assign.Target, true, run)
 		}
-		ir.EachRead(s, func(ref *ir.Ref, _ int) { run = w.check(s, ref, false, run) })
+		tree.EachRead(s, func(ref *tree.Ref, _ int) { run = w.check(s, ref, false, run) })
 	}
 	return run
 }
 
-func (w *watch) check(s ir.Stmt, ref *ir.Ref, writes bool, rest step) step {
+func (w *watch) check(s tree.Stmt, ref *tree.Ref, writes bool, rest step) step {
 	promise, v := w.loop.Promise, ref.Var
 	isNew := slices.Contains(promise.New, v)
 	switch {
 	case slices.Contains(promise.Reduced, v) && !w.reducing[s]:
-		return func(*Memory) *ir.Jump {
+		return func(*Memory) *tree.Jump {
 			diag.Raise(diag.Errorf(promise.At, "%s is no reduction: line %d uses it in another way", v.Name, ref.At.Line()).Hint("remove the directive"))
 			return nil
 		}
@@ -74,7 +74,7 @@ func (w *watch) check(s ir.Stmt, ref *ir.Ref, writes bool, rest step) step {
 		w.uses[v] = make([]use, v.Size())
 	}
 	uses, locate := w.uses[v], CompileOffset(ref)
-	return func(m *Memory) *ir.Jump {
+	return func(m *Memory) *tree.Jump {
 		switch u := &uses[locate(m)]; {
 		case !isNew:
 			w.note(m, u, ref, writes)
@@ -88,7 +88,7 @@ func (w *watch) check(s ir.Stmt, ref *ir.Ref, writes bool, rest step) step {
 	}
 }
 
-func (w *watch) note(m *Memory, u *use, ref *ir.Ref, writes bool) {
+func (w *watch) note(m *Memory, u *use, ref *tree.Ref, writes bool) {
 	earlier := func(stamp int64) bool { return w.start <= stamp && stamp < w.now }
 	if earlier(u.written) || writes && earlier(u.read) {
 		verbs := map[bool]string{true: "assigns", false: "reads"}

@@ -3,7 +3,7 @@ package interp
 import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Seed gives unset data distinct values, so that a wrong element shows. The
@@ -21,7 +21,7 @@ type Seed struct {
 }
 
 // SeedOf returns the seed of a variable.
-func SeedOf(v *ir.Var) Seed {
+func SeedOf(v *tree.Var) Seed {
 	const (
 		realModulus    = 1 << 23 // so that each value is exact in single precision
 		scalarModulus  = 97

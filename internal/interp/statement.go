@@ -7,34 +7,34 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Printed is one value of a program's output, or the format that starts a statement.
 type Printed struct {
-	Item  ir.Stmt // a Put or a Print
+	Item  tree.Stmt // a Put or a Print
 	Value fortran.Value
 }
 
 // Sequential runs the whole program, and returns its memory and its output.
 // It fails at a loop that is marked independent and is not.
-func Sequential(ctx context.Context, program *ir.Program) (memory *Memory, output []Printed, err error) {
-	memory, err = execute(ctx, program, &compiler{output: &output}, func(*ir.Var) bool { return true })
+func Sequential(ctx context.Context, program *tree.Program) (memory *Memory, output []Printed, err error) {
+	memory, err = execute(ctx, program, &compiler{output: &output}, func(*tree.Var) bool { return true })
 	return memory, output, err
 }
 
 // Record runs only the slice that steers control. It returns the tape, and
 // the arrays whose seeded values had a say.
-func Record(ctx context.Context, program *ir.Program) (*Tape, []*ir.Var, error) {
+func Record(ctx context.Context, program *tree.Program) (*Tape, []*tree.Var, error) {
 	tape := &Tape{}
-	memory, err := execute(ctx, program, &compiler{tape: tape}, func(v *ir.Var) bool { return v.Steers })
+	memory, err := execute(ctx, program, &compiler{tape: tape}, func(v *tree.Var) bool { return v.Steers })
 	if err != nil {
 		return nil, nil, err
 	}
 	return tape, memory.Seeded, nil
 }
 
-func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(*ir.Var) bool) (m *Memory, err error) {
+func execute(ctx context.Context, program *tree.Program, c *compiler, wanted func(*tree.Var) bool) (m *Memory, err error) {
 	if err := diag.Catch(func() { m = NewMemory(ctx, program, wanted) }); err != nil {
 		if tooLarge, ok := errors.AsType[*diag.Error](err); ok && c.tape != nil {
 			err = tooLarge.Hint("%s; or if a loop ends by a test of that data, fix its count with --trips LINE=N", tooLarge.Remedy)
@@ -49,7 +49,7 @@ func execute(ctx context.Context, program *ir.Program, c *compiler, wanted func(
 }
 
 // step runs a statement, and returns the jump that is under way, or nil.
-type step func(*Memory) *ir.Jump
+type step func(*Memory) *tree.Jump
 
 // compiler translates everything, or with a tape, the slice alone.
 type compiler struct {
@@ -59,7 +59,7 @@ type compiler struct {
 }
 
 // block returns nil for statements that have no effect.
-func (c *compiler) block(body []ir.Stmt) step {
+func (c *compiler) block(body []tree.Stmt) step {
 	var steps []step
 	for _, s := range body {
 		if compiled := c.observed(s, c.statement(s)); compiled != nil {
@@ -72,7 +72,7 @@ func (c *compiler) block(body []ir.Stmt) step {
 	case 1:
 		return steps[0]
 	}
-	return func(m *Memory) *ir.Jump {
+	return func(m *Memory) *tree.Jump {
 		for _, s := range steps {
 			if jump := s(m); jump != nil {
 				return jump
@@ -82,38 +82,38 @@ func (c *compiler) block(body []ir.Stmt) step {
 	}
 }
 
-func (c *compiler) statement(s ir.Stmt) step {
+func (c *compiler) statement(s tree.Stmt) step {
 	switch s := s.(type) {
-	case *ir.Assign:
+	case *tree.Assign:
 		return c.assign(s)
-	case *ir.If:
+	case *tree.If:
 		return c.branch(s)
-	case *ir.Do:
+	case *tree.Do:
 		return c.loop(s)
-	case *ir.Jump:
-		return func(*Memory) *ir.Jump { return s }
-	case *ir.Print:
+	case *tree.Jump:
+		return func(*Memory) *tree.Jump { return s }
+	case *tree.Print:
 		return c.print(s)
-	case *ir.Read:
+	case *tree.Read:
 		begin, items := CompileRead(s), c.block(s.Items)
-		return func(m *Memory) *ir.Jump {
+		return func(m *Memory) *tree.Jump {
 			begin(m)
 			return items(m)
 		}
-	case *ir.Seek:
-		return func(m *Memory) *ir.Jump {
+	case *tree.Seek:
+		return func(m *Memory) *tree.Jump {
 			m.Seek(s)
 			return nil
 		}
-	case *ir.Refusal:
-		return func(m *Memory) *ir.Jump {
+	case *tree.Refusal:
+		return func(m *Memory) *tree.Jump {
 			m.Refuse(s)
 			return nil
 		}
-	case *ir.Put:
+	case *tree.Put:
 		if c.output != nil {
 			value := Compile(s.Value)
-			return func(m *Memory) *ir.Jump {
+			return func(m *Memory) *tree.Jump {
 				*c.output = append(*c.output, Printed{s, value(m)})
 				return nil
 			}
@@ -122,13 +122,13 @@ func (c *compiler) statement(s ir.Stmt) step {
 	return nil
 }
 
-func (c *compiler) print(p *ir.Print) step {
+func (c *compiler) print(p *tree.Print) step {
 	items := c.block(p.Items)
 	if c.output == nil {
 		return items
 	}
 	format := CompileFormat(p)
-	return func(m *Memory) *ir.Jump {
+	return func(m *Memory) *tree.Jump {
 		if *c.output = append(*c.output, Printed{p, format(m)}); items == nil {
 			return nil
 		}
@@ -137,26 +137,26 @@ func (c *compiler) print(p *ir.Print) step {
 }
 
 // CompileFormat translates the format of a statement, which is the empty string for an asterisk.
-func CompileFormat(p *ir.Print) Code {
+func CompileFormat(p *tree.Print) Code {
 	if p.Format == nil {
 		return func(*Memory) fortran.Value { return fortran.Value{} }
 	}
 	return Compile(p.Format)
 }
 
-func (c *compiler) assign(a *ir.Assign) step {
-	if incoming, reads := a.Value.(*ir.Incoming); c.tape != nil && !a.Steers {
+func (c *compiler) assign(a *tree.Assign) step {
+	if incoming, reads := a.Value.(*tree.Incoming); c.tape != nil && !a.Steers {
 		if !reads {
 			return nil
 		}
-		return func(m *Memory) *ir.Jump {
+		return func(m *Memory) *tree.Jump {
 			m.take(incoming)
 			return nil
 		}
 	}
 	target, locate, compute := a.Target.Var, CompileOffset(a.Target), Compile(a.Value)
 	taped := c.tape != nil && a.Taped
-	return func(m *Memory) *ir.Jump {
+	return func(m *Memory) *tree.Jump {
 		offset, value := locate(m), compute(m)
 		if m.Store(target, offset, value); taped {
 			c.tape.values = append(c.tape.values, value)
@@ -165,13 +165,13 @@ func (c *compiler) assign(a *ir.Assign) step {
 	}
 }
 
-func (c *compiler) branch(s *ir.If) step {
+func (c *compiler) branch(s *tree.If) step {
 	then, otherwise := c.block(s.Then), c.block(s.Else)
 	if s.Moot() || c.tape != nil && then == nil && otherwise == nil && !s.Taped {
 		return nil
 	}
 	condition, taped := Compile(s.Condition), c.tape != nil && s.Taped
-	return func(m *Memory) *ir.Jump {
+	return func(m *Memory) *tree.Jump {
 		holds, taken := condition(m).Bool(), otherwise
 		if taped {
 			c.tape.addOutcome(holds)
@@ -186,11 +186,11 @@ func (c *compiler) branch(s *ir.If) step {
 	}
 }
 
-func (c *compiler) loop(loop *ir.Do) step {
+func (c *compiler) loop(loop *tree.Do) step {
 	if loop.Promise != nil && c.tape == nil {
 		begin, body := c.watched(loop)
 		run := CompileLoop(loop)
-		return func(m *Memory) *ir.Jump {
+		return func(m *Memory) *tree.Jump {
 			begin()
 			return run(m, body)
 		}
@@ -200,14 +200,14 @@ func (c *compiler) loop(loop *ir.Do) step {
 		return nil
 	}
 	run := CompileLoop(loop)
-	return func(m *Memory) *ir.Jump { return run(m, body) }
+	return func(m *Memory) *tree.Jump { return run(m, body) }
 }
 
 // CompileLoop translates a loop's control. The result runs a body, which may
 // be nil, once for each iteration.
-func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+func CompileLoop(loop *tree.Do) func(m *Memory, body func(*Memory) *tree.Jump) *tree.Jump {
 	if loop.Index == nil {
-		return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+		return func(m *Memory, body func(*Memory) *tree.Jump) *tree.Jump {
 			open := m.Open(loop)
 			for {
 				if open.Step(); body != nil {
@@ -219,7 +219,7 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 		}
 	}
 	bounds, line := compileBounds(loop), loop.At.Line()
-	return func(m *Memory, body func(*Memory) *ir.Jump) *ir.Jump {
+	return func(m *Memory, body func(*Memory) *tree.Jump) *tree.Jump {
 		index, step, trips := bounds(m)
 		m.Store(loop.Index, 0, fortran.Int(index))
 		for total := trips; trips > 0 && body != nil; trips, index = trips-1, index+step {
@@ -237,7 +237,7 @@ func CompileLoop(loop *ir.Do) func(m *Memory, body func(*Memory) *ir.Jump) *ir.J
 }
 
 // compileBounds translates the bounds of a loop that has an index.
-func compileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
+func compileBounds(loop *tree.Do) func(*Memory) (first, step, trips int64) {
 	from, to, by := Compile(loop.First), Compile(loop.Last), Code(func(*Memory) fortran.Value { return fortran.Int(1) })
 	if loop.Step != nil {
 		by = Compile(loop.Step)
@@ -245,7 +245,7 @@ func compileBounds(loop *ir.Do) func(*Memory) (first, step, trips int64) {
 	return func(m *Memory) (first, step, trips int64) {
 		first, last, step := from(m).Int(), to(m).Int(), by(m).Int()
 		if step == 0 {
-			diag.Raise(ir.ZeroStep(loop.Step.Pos()))
+			diag.Raise(tree.ZeroStep(loop.Step.Pos()))
 		}
 		return first, step, formula.Trips(first, last, step)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Tape holds, in program order, the outcome of each taped condition and the
@@ -55,16 +55,16 @@ func (h *Head) Value() fortran.Value {
 }
 
 // shortCut says why a run is long, and how to shorten it.
-func shortCut(program *ir.Program) string {
-	var first *ir.If
-	var ended *ir.Do
-	ir.Inspect(program.Body, func(s ir.Stmt) {
-		if branch, ok := s.(*ir.If); ok && branch.Taped && first == nil {
+func shortCut(program *tree.Program) string {
+	var first *tree.If
+	var ended *tree.Do
+	tree.Inspect(program.Body, func(s tree.Stmt) {
+		if branch, ok := s.(*tree.If); ok && branch.Taped && first == nil {
 			first = branch
 		}
-		if loop, ok := s.(*ir.Do); ok && loop.Left && !loop.Once && ended == nil {
-			ir.Inspect(loop.Body, func(inner ir.Stmt) {
-				if branch, ok := inner.(*ir.If); ok && branch.Taped && slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), isJump) {
+		if loop, ok := s.(*tree.Do); ok && loop.Left && !loop.Once && ended == nil {
+			tree.Inspect(loop.Body, func(inner tree.Stmt) {
+				if branch, ok := inner.(*tree.If); ok && branch.Taped && slices.ContainsFunc(slices.Concat(branch.Then, branch.Else), isJump) {
 					ended = loop
 				}
 			})
@@ -80,7 +80,7 @@ func shortCut(program *ir.Program) string {
 	return "the loops of this program follow no pattern, so distsim is going through their iterations, which may take long; --trips LINE=N or --region shortens the run"
 }
 
-func isJump(s ir.Stmt) bool {
-	_, jumps := s.(*ir.Jump)
+func isJump(s tree.Stmt) bool {
+	_, jumps := s.(*tree.Jump)
 	return jumps
 }

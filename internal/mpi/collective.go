@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/codegen"
 	"distsim/internal/fortran"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/ir"
 )
 
-func axesText(r *codegen.Reduction) string {
+func axesText(r *spmd.Reduction) string {
 	var axes []string
 	for _, axis := range r.Axes {
 		axes = append(axes, axisText(axis))
@@ -24,7 +25,7 @@ func (e *emitter) spare(stem string, t fortran.Type, shape string) string {
 	return name
 }
 
-func (e *emitter) begin(r *codegen.Reduction) {
+func (e *emitter) begin(r *spmd.Reduction) {
 	v := r.Vars[0]
 	name, neutral := e.names.of(v.Name), v.Type.Literal(r.How.Neutral(v.Type))
 	switch {
@@ -39,7 +40,7 @@ func (e *emitter) begin(r *codegen.Reduction) {
 }
 
 // markOrder notes the iteration of a new extreme, so that the one to prefer is the least.
-func (e *emitter) markOrder(r *codegen.Reduction) {
+func (e *emitter) markOrder(r *spmd.Reduction) {
 	var keys []string
 	for _, loop := range r.Order {
 		keys = append(keys, map[bool]string{true: "-"}[(loop.Range.Step.Const > 0) == r.Latest]+"int("+e.names.of(loop.Index.Name)+")")
@@ -49,7 +50,7 @@ func (e *emitter) markOrder(r *codegen.Reduction) {
 	}
 }
 
-func (e *emitter) combine(r *codegen.Reduction) {
+func (e *emitter) combine(r *spmd.Reduction) {
 	if len(r.Axes) == 0 {
 		return
 	}
@@ -71,20 +72,20 @@ func (e *emitter) combine(r *codegen.Reduction) {
 	})
 }
 
-func (e *emitter) merge(r *codegen.Reduction, names []string) {
+func (e *emitter) merge(r *spmd.Reduction, names []string) {
 	v, own := r.Vars[0], names[0]
 	theirs := fmt.Sprintf("transfer(ds_theirs, %s)", own)
 	if v.Rank() > 0 {
 		theirs = fmt.Sprintf("reshape(%s, shape(%s))", theirs, own)
 	}
 	if r.Order == nil {
-		joined := ir.Format(r.How.Join(ir.Scalar(&ir.Var{Name: own, Type: v.Type}), ir.Scalar(&ir.Var{Name: theirs, Type: v.Type})))
+		joined := tree.Format(ir.Join(r.How, tree.Scalar(&tree.Var{Name: own, Type: v.Type}), tree.Scalar(&tree.Var{Name: theirs, Type: v.Type})))
 		e.Line("if (ds_final) %s = %s", own, theirs)
 		e.Line("if (.not. ds_final) %s = %s", own, joined)
 		return
 	}
 	better, worse := ".false.", ".false."
-	if signs, compares := map[ir.Accumulation][2]string{"max": {" > ", " < "}, "min": {" < ", " > "}}[r.How]; compares {
+	if signs, compares := map[tree.Accumulation][2]string{"max": {" > ", " < "}, "min": {" < ", " > "}}[r.How]; compares {
 		better, worse = theirs+signs[0]+own, theirs+signs[1]+own
 	}
 	e.Line("if (.not. ds_preferred(%s, better=%s, worse=%s)) cycle", e.orders[r], better, worse)
@@ -97,7 +98,7 @@ func (e *emitter) merge(r *codegen.Reduction, names []string) {
 	}
 }
 
-func (e *emitter) spread(n *codegen.Spread) {
+func (e *emitter) spread(n *spmd.Spread) {
 	descriptor, subscripts := e.element(n.From)
 	e.Line("call ds_spread(%s, %s, transfer(%s, ds_theirs), counted=.%t.)", descriptor, subscripts, e.names.of(n.Var.Name), !n.Untimed)
 	e.Line("%s = transfer(ds_theirs, %[1]s)", e.names.of(n.Var.Name))

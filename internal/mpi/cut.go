@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // bounds are a loop's, as text.
@@ -19,19 +19,19 @@ func (b bounds) header(index string) string {
 }
 
 // plain reports whether a loop is all in default integers, as the runtime's helpers are.
-func plain(loop *ir.Do) bool {
+func plain(loop *tree.Do) bool {
 	return loop.Index.Type == fortran.DefaultInteger &&
-		!slices.ContainsFunc(loop.Exprs(), func(x ir.Expr) bool { return x.Type() != fortran.DefaultInteger })
+		!slices.ContainsFunc(loop.Exprs(), func(x tree.Expr) bool { return x.Type() != fortran.DefaultInteger })
 }
 
 // cut narrows a loop's bounds by those tests that bounds can say, and returns
 // the others. A test on blocks uses its array's range, if ranged allows that.
-func (e *emitter) cut(loop *ir.Do, tests []codegen.Own, ranged func(codegen.Own) bool) (b bounds, rest []codegen.Own) {
+func (e *emitter) cut(loop *tree.Do, tests []spmd.Own, ranged func(spmd.Own) bool) (b bounds, rest []spmd.Own) {
 	b = bounds{e.style().Subscript(loop.First), e.style().Subscript(loop.Last), "1"}
 	if loop.Step != nil {
 		b.step = e.style().Subscript(loop.Step)
 	}
-	var turns []codegen.Own
+	var turns []spmd.Own
 	for _, test := range tests {
 		switch {
 		case test.Known(e.passed):
@@ -57,7 +57,7 @@ func (e *emitter) indexed() formulaText {
 }
 
 // unitStep splits x into sign*index + rest, where Fortran's default integers can say the rest.
-func (e *emitter) unitStep(x formula.Expr, loop *ir.Do) (sign int64, rest formula.Expr, ok bool) {
+func (e *emitter) unitStep(x formula.Expr, loop *tree.Do) (sign int64, rest formula.Expr, ok bool) {
 	sign, linear := x.Slope(loop.Depth)
 	rest = x.Sub(formula.Index(loop.Range.Slot, loop.Depth, formula.Everything).Scale(sign))
 	return sign, rest, linear && (sign == 1 || sign == -1) && (narrow(rest) || rest.Linear() && len(rest.Terms) <= 1) &&
@@ -69,12 +69,12 @@ func (e *emitter) inDefaultIntegers(x formula.Expr) bool {
 	return !slices.ContainsFunc(x.Slots(), func(slot int) bool { return e.Source.Vars[slot].Type != fortran.DefaultInteger })
 }
 
-func (e *emitter) axisOf(test codegen.Own) string {
+func (e *emitter) axisOf(test spmd.Own) string {
 	return fmt.Sprintf("%s%%axis(%d)", e.parts[test.Target.Var].descriptor, test.Number)
 }
 
 // ownRange gives the values of a loop's index at which a test on blocks passes.
-func (e *emitter) ownRange(loop *ir.Do, test codegen.Own) (low, high string, ok bool) {
+func (e *emitter) ownRange(loop *tree.Do, test spmd.Own) (low, high string, ok bool) {
 	sign, rest, ok := e.unitStep(test.Target.Index[test.Cut.Dims()[0]], loop)
 	if !ok {
 		return "", "", false
@@ -88,7 +88,7 @@ func (e *emitter) ownRange(loop *ir.Do, test codegen.Own) (low, high string, ok 
 }
 
 // toBlock cuts the loop to this rank's block.
-func (e *emitter) toBlock(b *bounds, loop *ir.Do, test codegen.Own) bool {
+func (e *emitter) toBlock(b *bounds, loop *tree.Do, test spmd.Own) bool {
 	low, high, ok := e.ownRange(loop, test)
 	if !ok {
 		return false
@@ -103,7 +103,7 @@ func (e *emitter) toBlock(b *bounds, loop *ir.Do, test codegen.Own) bool {
 }
 
 // toTurns cuts the loop to this rank's turns in a cyclic or diagonal deal.
-func (e *emitter) toTurns(b *bounds, loop *ir.Do, test codegen.Own) bool {
+func (e *emitter) toTurns(b *bounds, loop *tree.Do, test spmd.Own) bool {
 	terms := test.Coordinate.Terms
 	if len(terms) != 1 || test.Coordinate.Const != 0 || terms[0].Coef != 1 || terms[0].Op != formula.OpModulo ||
 		len(terms[0].Y.Slots()) > 0 || terms[0].Y.Bounds().Low < 1 || !narrow(terms[0].Y) {
@@ -119,36 +119,36 @@ func (e *emitter) toTurns(b *bounds, loop *ir.Do, test codegen.Own) bool {
 
 // rangeCovers reports whether the test's array has an element for each
 // iteration that has work, so that its range can stand for the test.
-func rangeCovers(test codegen.Own, body []codegen.Node) bool {
+func rangeCovers(test spmd.Own, body []spmd.Node) bool {
 	dim := test.Cut.Dims()[0]
 	subscript, allowed := test.Target.Index[dim], test.Target.Var.Dims[dim]
 	if values := subscript.Bounds(); values.Low >= allowed.Low && values.High <= allowed.High {
 		return true
 	}
-	return !slices.ContainsFunc(body, func(n codegen.Node) bool {
+	return !slices.ContainsFunc(body, func(n spmd.Node) bool {
 		switch n := n.(type) {
-		case *codegen.Compute:
+		case *spmd.Compute:
 			target := n.Executors().Ref
 			return target == nil || dim >= target.Var.Rank() || target.Var.Dims[dim] != allowed || target.Index[dim].Key() != subscript.Key()
-		case *codegen.Loop:
+		case *spmd.Loop:
 			return !rangeCovers(test, n.Body)
-		case *codegen.Branch:
+		case *spmd.Branch:
 			return !rangeCovers(test, n.Then) || !rangeCovers(test, n.Else) || n.If.Moot()
-		case *codegen.Refusal:
+		case *spmd.Refusal:
 			return false
 		}
 		return true
 	})
 }
 
-func (e *emitter) coordinate(test codegen.Own) string {
+func (e *emitter) coordinate(test spmd.Own) string {
 	f := e.indexed()
 	f.wide = !narrow(test.Coordinate) || !e.inDefaultIntegers(test.Coordinate)
 	return f.write(test.Coordinate)
 }
 
 // pass writes the tests that are not yet known, with == or /=, and takes them as passed.
-func (e *emitter) pass(tests []codegen.Own, relation string) (conditions []string) {
+func (e *emitter) pass(tests []spmd.Own, relation string) (conditions []string) {
 	for _, test := range tests {
 		if test.Known(e.passed) {
 			continue
@@ -159,7 +159,7 @@ func (e *emitter) pass(tests []codegen.Own, relation string) (conditions []strin
 	return conditions
 }
 
-func (e *emitter) skipUnless(tests []codegen.Own) {
+func (e *emitter) skipUnless(tests []spmd.Own) {
 	for _, condition := range e.pass(tests, "/=") {
 		e.Line("if (%s) cycle", condition)
 	}

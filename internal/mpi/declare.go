@@ -7,7 +7,7 @@ import (
 
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // declare declares what the code uses, and no more, since the rest would draw warnings.
@@ -58,7 +58,7 @@ func withoutStrings(code string) string {
 	}, code)
 }
 
-func (e *emitter) declareWhole(v *ir.Var) {
+func (e *emitter) declareWhole(v *tree.Var) {
 	declared := e.names.of(v.Name) + strings.TrimPrefix(v.Declared(), v.Name)
 	switch {
 	case v.Parameter && v.Rank() == 0:

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
 	"distsim/internal/depend"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
-func (e *emitter) exchange(x *codegen.Exchange) {
+func (e *emitter) exchange(x *spmd.Exchange) {
 	e.plans++
 	var references, inputs []string
 	for _, need := range x.Needs {
-		references = append(references, ir.Format(need.Operand.Ref))
+		references = append(references, tree.Format(need.Operand.Ref))
 	}
 	for _, v := range x.Inputs {
 		inputs = append(inputs, e.names.of(v.Name))
@@ -37,19 +37,19 @@ func (e *emitter) exchange(x *codegen.Exchange) {
 
 // atAnEdge spares a recurrence the planning of its many empty exchanges. Where each
 // need has one sender and one reader, it gives the condition that this rank is just one of them.
-func (e *emitter) atAnEdge(x *codegen.Exchange) []string {
+func (e *emitter) atAnEdge(x *spmd.Exchange) []string {
 	var edges []string
 	for _, need := range x.Needs {
 		if need.Depth == 0 || need.Readers.Ref == nil || need.MayFault() || e.storeFor(need) != e.parts[need.Array()] {
 			return nil
 		}
 		var holds []string
-		for _, h := range []codegen.Holders{need.Operand, need.Readers} {
+		for _, h := range []spmd.Holders{need.Operand, need.Readers} {
 			var dims []int
 			for i := range h.Mapping.Cuts {
 				dims = append(dims, h.Mapping.Cuts[i].Dims()...)
 			}
-			h.Ref = ir.Element(h.Ref.Var, h.Ref, dims)
+			h.Ref = tree.Element(h.Ref.Var, h.Ref, dims)
 			if len(h.Mapping.Copies) > 0 || slices.ContainsFunc(need.Scopes, func(s *depend.Scope) bool { return s.Loop == nil || writtenWith(s.Loop, h.Ref) }) {
 				return nil
 			}
@@ -67,7 +67,7 @@ func (e *emitter) atAnEdge(x *codegen.Exchange) []string {
 
 // transfer hands the local arrays to the runtime for just one call. Were they
 // targets for good, the compiler could not vectorise the loops over them.
-func (e *emitter) transfer(x *codegen.Exchange, plan string) {
+func (e *emitter) transfer(x *spmd.Exchange, plan string) {
 	var stores []*store
 	var names []string
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
@@ -107,7 +107,7 @@ func (e *emitter) routine(heading, comment string, write func()) {
 	e.routines.Line("end subroutine")
 }
 
-func (e *emitter) planner(x *codegen.Exchange, plan string) {
+func (e *emitter) planner(x *spmd.Exchange, plan string) {
 	for _, need := range slices.Concat(x.Needs, x.Delivered) {
 		e.Line("call %s(ds_delivered=.%t.)", e.lister(need), slices.Contains(x.Delivered, need))
 	}
@@ -125,7 +125,7 @@ func (e *emitter) planner(x *codegen.Exchange, plan string) {
 }
 
 // audience lists where the readers of a broadcast stand along its axes.
-func (e *emitter) audience(x *codegen.Exchange, plan string) {
+func (e *emitter) audience(x *spmd.Exchange, plan string) {
 	var axes []string
 	for _, axis := range x.Audience.Axes {
 		axes = append(axes, axisText(axis))

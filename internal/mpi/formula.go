@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 )
@@ -99,6 +99,6 @@ func (f formulaText) atom(a *formula.Atom) string {
 }
 
 func openAxis(table string, id int) string {
-	place, axes := distribute.OpenAxis(id)
+	place, axes := dist.OpenAxis(id)
 	return fmt.Sprintf("%s(%d,%d)", table, place, axes)
 }

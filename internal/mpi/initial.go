@@ -8,13 +8,13 @@ import (
 
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // longestConstructor keeps a statement within the lines that Fortran allows it.
 const longestConstructor = 200
 
-func (e *emitter) initialise(array *ir.Var) {
+func (e *emitter) initialise(array *tree.Var) {
 	name := e.names.of(array.Name)
 	switch {
 	case len(array.Init) == 1:
@@ -34,7 +34,7 @@ func (e *emitter) initialise(array *ir.Var) {
 	}
 }
 
-func (e *emitter) initialiseFromList(array *ir.Var) {
+func (e *emitter) initialiseFromList(array *tree.Var) {
 	e.Line("block")
 	e.Indented(func() {
 		e.Line("%s, save :: ds_values(%d)", array.Type, len(array.Init))
@@ -99,7 +99,7 @@ func counter(depth int) string { return fmt.Sprint("ds_k", depth) }
 
 // eachElement has a statement made for each element that the rank holds. In it,
 // %s stands for the element and ds_n is its offset.
-func (e *emitter) eachElement(array *ir.Var, statement string) {
+func (e *emitter) eachElement(array *tree.Var, statement string) {
 	if array.Size() == 0 {
 		return
 	}
@@ -118,7 +118,7 @@ func (e *emitter) eachElement(array *ir.Var, statement string) {
 	}
 }
 
-func (e *emitter) atElement(array *ir.Var, subscripts []string, statement string) {
+func (e *emitter) atElement(array *tree.Var, subscripts []string, statement string) {
 	if part := e.parts[array]; part != nil {
 		e.Line("if (ds_holds(%s, %s)) "+statement, part.descriptor, vector(subscripts), part.element(subscripts))
 	} else {

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // The sizes and the layout were fixed by the program's input, so the emitted
 // program carries it. Each rank reads a scratch copy of its own.
 
-func (e *emitter) unitOf(f *ir.File) string {
+func (e *emitter) unitOf(f *tree.File) string {
 	return fmt.Sprint("ds_input_", slices.Index(e.Source.Files, f)+1)
 }
 
@@ -43,12 +43,12 @@ func (e *emitter) feed(unit, record string) {
 func quoted(text string) string { return fortran.String(len(text)).Literal(fortran.Text(text)) }
 
 // clockSteers reports whether a timer decides anything, so that all ranks must see the same time.
-func clockSteers(program *ir.Program) bool {
+func clockSteers(program *tree.Program) bool {
 	return program.Ticks != nil && program.Ticks.Steers
 }
 
-func (e *emitter) input(r *ir.Read) {
-	last, _ := r.Items[len(r.Items)-1].(*ir.Assign)
+func (e *emitter) input(r *tree.Read) {
+	last, _ := r.Items[len(r.Items)-1].(*tree.Assign)
 	unit, status := e.unitOf(r.File), e.text(last.Target)
 	if r.Records {
 		unit = "ds_unit"
@@ -67,6 +67,6 @@ func (e *emitter) input(r *ir.Read) {
 	}
 }
 
-func (e *emitter) seek(s *ir.Seek) {
+func (e *emitter) seek(s *tree.Seek) {
 	e.Line("call ds_seek(%s, %d)", e.unitOf(s.File), len(slices.Collect(strings.Lines(s.File.Text[:s.Offset]))))
 }

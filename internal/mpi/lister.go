@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/depend"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // lister names the routine that lists a need's elements: first those that this
 // rank reads, then those that it holds.
-func (e *emitter) lister(need *codegen.Need) string {
+func (e *emitter) lister(need *spmd.Need) string {
 	if e.needs[need] != "" {
 		return e.needs[need]
 	}
 	name := fmt.Sprint("ds_need_", len(e.needs)+1)
 	e.needs[need] = name
 	ref := need.Operand.Ref
-	e.routine(name+"(ds_delivered)", fmt.Sprintf("%s, on line %d", ir.Format(ref), ref.At.Line()), func() {
+	e.routine(name+"(ds_delivered)", fmt.Sprintf("%s, on line %d", tree.Format(ref), ref.At.Line()), func() {
 		e.Line("logical, intent(in) :: ds_delivered")
 		for _, scope := range need.Scopes {
 			if scope.Loop != nil {
@@ -29,10 +29,10 @@ func (e *emitter) lister(need *codegen.Need) string {
 		body := e.section(e.Depth, func() {
 			for _, side := range []struct {
 				call string
-				who  codegen.Holders
+				who  spmd.Holders
 			}{{"ds_want", need.Readers}, {"ds_offer", need.Operand}} {
 				e.passed = nil
-				l := &lister{e, need, side.call, slices.DeleteFunc(side.who.Tests(), codegen.Own.MayFault)}
+				l := &lister{e, need, side.call, slices.DeleteFunc(side.who.Tests(), spmd.Own.MayFault)}
 				l.walk(l.ordered())
 			}
 		})
@@ -46,9 +46,9 @@ func (e *emitter) lister(need *codegen.Need) string {
 
 type lister struct {
 	*emitter
-	need  *codegen.Need
+	need  *spmd.Need
 	call  string
-	tests []codegen.Own
+	tests []spmd.Own
 }
 
 // ordered moves the loop along the operand's columns innermost where it can, or else another along the operand.
@@ -65,27 +65,27 @@ func (l *lister) ordered() []*depend.Scope {
 }
 
 // sameElements reports whether all iterations of a loop read the same, if perhaps on other ranks.
-func sameElements(need *codegen.Need, loop *ir.Do) bool {
+func sameElements(need *spmd.Need, loop *tree.Do) bool {
 	return !need.Doubtful && !need.MayFault() && !mentions(loop, need.Operand.Ref.Index...) && !steers(need, loop)
 }
 
 // picksReaders lists the readers' tests that change along such a loop.
-func picksReaders(need *codegen.Need, loop *ir.Do) []codegen.Own {
+func picksReaders(need *spmd.Need, loop *tree.Do) []spmd.Own {
 	if !sameElements(need, loop) {
 		return nil
 	}
-	return slices.DeleteFunc(need.Readers.Tests(), func(t codegen.Own) bool { return !mentions(loop, t.Coordinate) })
+	return slices.DeleteFunc(need.Readers.Tests(), func(t spmd.Own) bool { return !mentions(loop, t.Coordinate) })
 }
 
 // due reports whether a loop is the last that a test mentions.
-func due(test codegen.Own, scopes []*depend.Scope) bool {
+func due(test spmd.Own, scopes []*depend.Scope) bool {
 	return mentions(scopes[0].Loop, test.Coordinate) && !slices.ContainsFunc(scopes[1:], func(inner *depend.Scope) bool {
 		return inner.Loop != nil && mentions(inner.Loop, test.Coordinate)
 	})
 }
 
 // steers reports whether a bound or a condition depends on a loop.
-func steers(need *codegen.Need, loop *ir.Do) bool {
+func steers(need *spmd.Need, loop *tree.Do) bool {
 	return slices.ContainsFunc(need.Scopes, func(scope *depend.Scope) bool {
 		if scope.Loop != nil {
 			return scope.Loop != loop && writtenWith(loop, scope.Loop.Exprs()...)
@@ -94,13 +94,13 @@ func steers(need *codegen.Need, loop *ir.Do) bool {
 	})
 }
 
-func mentions(loop *ir.Do, formulas ...formula.Expr) bool {
+func mentions(loop *tree.Do, formulas ...formula.Expr) bool {
 	return slices.ContainsFunc(formulas, func(f formula.Expr) bool { return f.Mentions(loop.Depth) })
 }
 
-func writtenWith(loop *ir.Do, exprs ...ir.Expr) (found bool) {
+func writtenWith(loop *tree.Do, exprs ...tree.Expr) (found bool) {
 	for _, x := range exprs {
-		ir.EachRef(x, func(ref *ir.Ref, _ int) { found = found || ref.Loop == loop })
+		tree.EachRef(x, func(ref *tree.Ref, _ int) { found = found || ref.Loop == loop })
 	}
 	return found
 }
@@ -119,7 +119,7 @@ func (l *lister) walk(scopes []*depend.Scope) {
 		l.when([]string{condition}, func() { l.walk(scopes[1:]) })
 		return
 	}
-	b, rest := l.cut(loop, slices.DeleteFunc(slices.Clone(l.tests), func(test codegen.Own) bool { return !due(test, scopes) }), func(codegen.Own) bool { return true })
+	b, rest := l.cut(loop, slices.DeleteFunc(slices.Clone(l.tests), func(test spmd.Own) bool { return !due(test, scopes) }), func(spmd.Own) bool { return true })
 	index, subscripts := l.names.of(loop.Index.Name), slices.Concat(l.need.Operand.Ref.Index, l.readerIndex())
 	if len(scopes) == 1 && plain(loop) && !l.need.MayFault() && !slices.ContainsFunc(subscripts, func(s formula.Expr) bool {
 		_, linear := s.Slope(loop.Depth)
@@ -133,7 +133,7 @@ func (l *lister) walk(scopes []*depend.Scope) {
 }
 
 // loop writes the first of the scopes, and passes over the iterations that would add nothing.
-func (l *lister) loop(scopes []*depend.Scope, b bounds, rest []codegen.Own, alike bool) {
+func (l *lister) loop(scopes []*depend.Scope, b bounds, rest []spmd.Own, alike bool) {
 	loop := scopes[0].Loop
 	picking, seen := picksReaders(l.need, loop), ""
 	if len(picking) == 1 && due(picking[0], scopes) {
@@ -165,7 +165,7 @@ func (l *lister) readerIndex() []formula.Expr {
 }
 
 // line lists the iterations of a loop in one call, or with nil, the current instance.
-func (l *lister) line(loop *ir.Do, b bounds) {
+func (l *lister) line(loop *tree.Do, b bounds) {
 	direction := func(subscripts []formula.Expr) string {
 		slopes := make([]int64, len(subscripts))
 		for dim := 0; loop != nil && dim < len(slopes); dim++ {

@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strconv"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/listing"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 //go:embed runtime
@@ -27,7 +27,7 @@ var runtime embed.FS
 type Options struct {
 	// Seeded tells which unset variables get distsim's seeded values. The
 	// others start as zeros.
-	Seeded func(*ir.Var) bool
+	Seeded func(*tree.Var) bool
 	// Record has each rank end by writing the file "rank" + its number, from 0:
 	// its messages and bytes as two 8-byte integers, then the elements that it
 	// holds of each array, in order.
@@ -39,38 +39,38 @@ type Options struct {
 }
 
 type emitter struct {
-	*codegen.Program
+	*spmd.Program
 	Options
 	*listing.Listing // the text being written
 
 	names      names
 	used       map[string]bool // the words of the main program
-	parts      map[*ir.Var]*store
-	stores     map[*codegen.Need]*store
+	parts      map[*tree.Var]*store
+	stores     map[*spmd.Need]*store
 	shared     map[string]*store // buffers, by the identity of their needs
 	buffers    []*store
 	scalars    []string // declarations of the temporaries
 	routines   listing.Listing
-	needs      map[*codegen.Need]string      // the routine of each
-	orders     map[*codegen.Reduction]string // the variable that tells where its extreme was found
+	needs      map[*spmd.Need]string      // the routine of each
+	orders     map[*spmd.Reduction]string // the variable that tells where its extreme was found
 	plans      int
 	operands   int // the most that one statement fetches
-	received   map[*ir.Ref]string
-	passed     []codegen.Own // tests that the code being written stands behind
-	splitRef   *ir.Ref       // the operand by whose blocks the current loop is split
-	splitOwn   bool          // and this is the rank's own block
-	nestPart   int           // which of the three parts a split nest is in, from 1, or 0
-	account    int           // that the stopwatch is booking to
+	received   map[*tree.Ref]string
+	passed     []spmd.Own // tests that the code being written stands behind
+	splitRef   *tree.Ref  // the operand by whose blocks the current loop is split
+	splitOwn   bool       // and this is the rank's own block
+	nestPart   int        // which of the three parts a split nest is in, from 1, or 0
+	account    int        // that the stopwatch is booking to
 	didSplit   bool
 	expandable bool // temporaries may not have been computed yet
 }
 
 // Emit writes the program.
-func Emit(program *codegen.Program, options Options) (string, error) {
+func Emit(program *spmd.Program, options Options) (string, error) {
 	e := &emitter{
 		Program: program, Options: options, names: newNames(program.Source),
-		parts: map[*ir.Var]*store{}, stores: map[*codegen.Need]*store{}, needs: map[*codegen.Need]string{}, shared: map[string]*store{},
-		orders: map[*codegen.Reduction]string{}, account: timedAccount,
+		parts: map[*tree.Var]*store{}, stores: map[*spmd.Need]*store{}, needs: map[*spmd.Need]string{}, shared: map[string]*store{},
+		orders: map[*spmd.Reduction]string{}, account: timedAccount,
 	}
 	for _, array := range e.arrays() {
 		for _, dim := range array.Dims {
@@ -95,8 +95,8 @@ func Emit(program *codegen.Program, options Options) (string, error) {
 }
 
 // arrays lists those that the program holds, distsim's own among them.
-func (e *emitter) arrays() []*ir.Var {
-	return slices.DeleteFunc(slices.Clone(e.Source.Vars), func(v *ir.Var) bool { return v.Rank() == 0 })
+func (e *emitter) arrays() []*tree.Var {
+	return slices.DeleteFunc(slices.Clone(e.Source.Vars), func(v *tree.Var) bool { return v.Rank() == 0 })
 }
 
 // section returns what write adds, at some depth, instead of adding it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // names keeps the user's names, except those that would hide something that
@@ -20,14 +20,14 @@ type names struct {
 
 var reserved = []string{"allocated", "transfer", "reshape", "shape", "c_loc", "count", "huge", "tiny", "epsilon", "logical", "memcpy", "sched_yield", "mpi"}
 
-func newNames(source *ir.Program) names {
+func newNames(source *tree.Program) names {
 	n := names{renamed: map[string]string{}, taken: map[string]bool{}}
 	var all []string
 	for _, v := range source.Vars {
 		all = append(all, v.Name)
 	}
-	ir.Inspect(source.Body, func(s ir.Stmt) {
-		if loop, ok := s.(*ir.Do); ok {
+	tree.Inspect(source.Body, func(s tree.Stmt) {
+		if loop, ok := s.(*tree.Do); ok {
 			all = append(all, loop.Name)
 		}
 	})

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // output prints on the first rank. If that needs other ranks' elements, the
 // values are first gathered into a queue, and the print list takes them from there.
-func (e *emitter) output(n *codegen.Output) {
+func (e *emitter) output(n *spmd.Output) {
 	p := *n.Print
 	if e.Record { // a check leaves no file behind
 		p.Unit, p.Unformatted = nil, false
-		p.Specs = slices.DeleteFunc(slices.Clone(p.Specs), func(spec ir.Spec) bool { return spec.Name != "advance" })
+		p.Specs = slices.DeleteFunc(slices.Clone(p.Specs), func(spec tree.Spec) bool { return spec.Name != "advance" })
 		if p.Keyword != "write" {
 			return
 		}
@@ -35,24 +35,24 @@ func (e *emitter) output(n *codegen.Output) {
 }
 
 // computes reports whether there are statements among the items, which no output list can hold.
-func computes(items []ir.Stmt) (found bool) {
-	ir.Inspect(items, func(s ir.Stmt) { found = found || !ir.IsItem(s) })
+func computes(items []tree.Stmt) (found bool) {
+	tree.Inspect(items, func(s tree.Stmt) { found = found || !tree.IsItem(s) })
 	return found
 }
 
 // involvesAll reports whether every rank must go through the items.
-func involvesAll(items []codegen.Node) bool {
+func involvesAll(items []spmd.Node) bool {
 	for _, item := range items {
 		switch item := item.(type) {
-		case *codegen.Put:
+		case *spmd.Put:
 			if item.Fetches() {
 				return true
 			}
-		case *codegen.Loop:
+		case *spmd.Loop:
 			if item.Fetches() || item.Do.Outlives || involvesAll(item.Body) {
 				return true
 			}
-		case *codegen.Branch:
+		case *spmd.Branch:
 			if item.Fetches() || involvesAll(item.Then) {
 				return true
 			}
@@ -61,19 +61,19 @@ func involvesAll(items []codegen.Node) bool {
 	return false
 }
 
-func (e *emitter) gather(items []codegen.Node) {
+func (e *emitter) gather(items []spmd.Node) {
 	for _, item := range items {
-		e.received = map[*ir.Ref]string{}
-		if !ir.IsItem(codegen.StatementOf(item)) {
+		e.received = map[*tree.Ref]string{}
+		if !tree.IsItem(spmd.StatementOf(item)) {
 			e.node(item)
 			continue
 		}
 		switch item := item.(type) {
-		case *codegen.Put:
+		case *spmd.Put:
 			if value := item.Put.Value; !literal(value) {
 				e.action(&item.Action, item, func() { e.Line("call %s", put(value.Type(), e.text(value))) })
 			}
-		case *codegen.Loop:
+		case *spmd.Loop:
 			e.action(&item.Action, item, func() {
 				loop, step := item.Do, "1"
 				if loop.Step != nil {
@@ -88,7 +88,7 @@ func (e *emitter) gather(items []codegen.Node) {
 				e.Indented(func() { e.gather(item.Body) })
 				e.Line("end do")
 			})
-		case *codegen.Branch:
+		case *spmd.Branch:
 			e.action(&item.Action, item, func() {
 				condition := e.text(item.If.Condition)
 				e.Line("if (ds_rank == 0) call %s", put(fortran.DefaultLogical, condition))
@@ -98,7 +98,7 @@ func (e *emitter) gather(items []codegen.Node) {
 	}
 }
 
-func neverRuns(loop *ir.Do) bool {
+func neverRuns(loop *tree.Do) bool {
 	r := loop.Range
 	return !loop.Outlives && r.First.Constant() && r.Last.Constant() && r.Step.Constant() && r.Step.Const != 0 &&
 		formula.Trips(r.First.Const, r.Last.Const, r.Step.Const) == 0
@@ -134,19 +134,19 @@ func take(t fortran.Type) string {
 	}
 }
 
-func literal(e ir.Expr) bool {
-	_, is := e.(*ir.Const)
+func literal(e tree.Expr) bool {
+	_, is := e.(*tree.Const)
 	return is
 }
 
-func (e *emitter) queuedItems(items []ir.Stmt, depth int) (texts []string) {
+func (e *emitter) queuedItems(items []tree.Stmt, depth int) (texts []string) {
 	for _, item := range items {
-		put, single := item.(*ir.Put)
+		put, single := item.(*tree.Put)
 		switch {
-		case !ir.IsItem(item):
+		case !tree.IsItem(item):
 		case !single:
 			control := counter(depth) + " = 1, " + take(fortran.DefaultInteger)
-			texts = append(texts, "("+strings.Join(append(e.queuedItems(*ir.Blocks(item)[0], depth+1), control), ", ")+")")
+			texts = append(texts, "("+strings.Join(append(e.queuedItems(*tree.Blocks(item)[0], depth+1), control), ", ")+")")
 		case literal(put.Value):
 			texts = append(texts, e.text(put.Value))
 		default:

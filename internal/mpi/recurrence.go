@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // A recurrence across blocks has an exchange in each iteration, which is empty
@@ -15,19 +15,19 @@ import (
 
 // recurrence is such a loop.
 type recurrence struct {
-	work     []codegen.Node
-	along    codegen.Own   // the test that changes with the loop
-	provided []codegen.Own // the other tests that all the work is subject to
-	reach    int64         // the longest shift
+	work     []spmd.Node
+	along    spmd.Own   // the test that changes with the loop
+	provided []spmd.Own // the other tests that all the work is subject to
+	reach    int64      // the longest shift
 }
 
-func testsOf(n codegen.Node) []codegen.Own {
+func testsOf(n spmd.Node) []spmd.Own {
 	switch n := n.(type) {
-	case *codegen.Compute:
+	case *spmd.Compute:
 		if len(n.Stages) == 1 && !n.Fetches() {
-			return slices.DeleteFunc(n.Executors().Tests(), codegen.Own.MayFault)
+			return slices.DeleteFunc(n.Executors().Tests(), spmd.Own.MayFault)
 		}
-	case *codegen.Loop:
+	case *spmd.Loop:
 		if n.Stages[0].Operands == nil {
 			return slices.Clone(n.Provided)
 		}
@@ -35,20 +35,20 @@ func testsOf(n codegen.Node) []codegen.Own {
 	return nil
 }
 
-func (e *emitter) recurrenceOf(n *codegen.Loop) (r recurrence, ok bool) {
-	var needs []*codegen.Need
+func (e *emitter) recurrenceOf(n *spmd.Loop) (r recurrence, ok bool) {
+	var needs []*spmd.Need
 	for _, inner := range n.Body {
-		if x, exchanges := inner.(*codegen.Exchange); exchanges && x.Audience == nil {
+		if x, exchanges := inner.(*spmd.Exchange); exchanges && x.Audience == nil {
 			needs = append(needs, x.Needs...)
 			continue
 		}
 		tests := testsOf(inner)
 		if r.work != nil {
-			tests = slices.DeleteFunc(tests, func(t codegen.Own) bool { return !slices.ContainsFunc(r.provided, t.Equal) })
+			tests = slices.DeleteFunc(tests, func(t spmd.Own) bool { return !slices.ContainsFunc(r.provided, t.Equal) })
 		}
 		r.work, r.provided = append(r.work, inner), tests
 	}
-	changes := func(t codegen.Own) bool { return t.Coordinate.Mentions(n.Do.Depth) }
+	changes := func(t spmd.Own) bool { return t.Coordinate.Mentions(n.Do.Depth) }
 	place := slices.IndexFunc(r.provided, changes)
 	if needs == nil || place < 0 {
 		return r, false
@@ -68,14 +68,14 @@ func (e *emitter) recurrenceOf(n *codegen.Loop) (r recurrence, ok bool) {
 }
 
 // sameBlocks reports whether every rank has the same range of indices under both tests.
-func sameBlocks(a, b codegen.Own) bool {
+func sameBlocks(a, b spmd.Own) bool {
 	dim := b.Cut.Dims()[0]
 	return a.Cut.Coordinate.Key() == b.Cut.Coordinate.Key() && a.Target.Var.Dims[dim] == b.Target.Var.Dims[dim]
 }
 
 // soleShift finds the one axis along which a need's holder can differ from its reader, as a
 // test of each, if the operand is a short shift along that. Otherwise the shift is 0.
-func (e *emitter) soleShift(need *codegen.Need) (operand, reader codegen.Own, shift int64) {
+func (e *emitter) soleShift(need *spmd.Need) (operand, reader spmd.Own, shift int64) {
 	if need.Readers.Ref == nil || need.MayFault() || e.storeFor(need) != e.parts[need.Array()] || len(need.Operand.Mapping.Copies)+len(need.Readers.Mapping.Copies) > 0 {
 		return operand, reader, 0
 	}
@@ -84,15 +84,15 @@ func (e *emitter) soleShift(need *codegen.Need) (operand, reader codegen.Own, sh
 	if len(open) != 1 {
 		return operand, reader, 0
 	}
-	place := slices.IndexFunc(readers, func(t codegen.Own) bool { return t.Axis == open[0].Axis })
+	place := slices.IndexFunc(readers, func(t spmd.Own) bool { return t.Axis == open[0].Axis })
 	return open[0], readers[place], shiftOf(open[0], open[0].Cut.Dims()[0], readers)
 }
 
 // splitRecurrence writes such a loop, or reports false if n is none.
-func (e *emitter) splitRecurrence(n *codegen.Loop) bool {
+func (e *emitter) splitRecurrence(n *spmd.Loop) bool {
 	loop, step := n.Do, n.Do.Range.Step
 	if !plain(loop) || loop.Name != "" || loop.Left || loop.Outlives || loop.Stateful || n.Stages[0].Operands != nil || !step.Constant() || step.Const*step.Const != 1 ||
-		slices.ContainsFunc(loop.Exprs(), func(x ir.Expr) bool { return wordsOf(ir.Format(x))[loop.Index.Name] }) {
+		slices.ContainsFunc(loop.Exprs(), func(x tree.Expr) bool { return wordsOf(tree.Format(x))[loop.Index.Name] }) {
 		return false
 	}
 	r, ok := e.recurrenceOf(n)
@@ -104,7 +104,7 @@ func (e *emitter) splitRecurrence(n *codegen.Loop) bool {
 		return false
 	}
 	whole, _ := e.cut(loop, nil, nil)
-	write := func(from, to string, body []codegen.Node) {
+	write := func(from, to string, body []spmd.Node) {
 		b := bounds{fmt.Sprintf("max(%s, %s)", whole.first, from), fmt.Sprintf("min(%s, %s)", whole.last, to), "1"}
 		if step.Const < 0 {
 			b = bounds{fmt.Sprintf("min(%s, %s)", whole.first, to), fmt.Sprintf("max(%s, %s)", whole.last, from), "-1"}

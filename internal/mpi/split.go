@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // A buffer normally holds a copy of the rank's own elements too, so that one
@@ -16,7 +16,7 @@ import (
 // three times: before, within and after this rank's block.
 
 // splitLoop writes such a loop, or reports false if n is none.
-func (e *emitter) splitLoop(n *codegen.Loop, whole bounds) bool {
+func (e *emitter) splitLoop(n *spmd.Loop, whole bounds) bool {
 	operand, test, ok := e.soleBuffered(n)
 	if !ok || whole.step != "1" || !plain(n.Do) || n.Do.Name != "" || n.Do.Outlives {
 		return false
@@ -44,7 +44,7 @@ func (e *emitter) splitLoop(n *codegen.Loop, whole bounds) bool {
 
 // splitNest writes a whole nest for each part, if its innermost loop splits.
 // Each nest then has less memory in use at a time.
-func (e *emitter) splitNest(n *codegen.Loop) {
+func (e *emitter) splitNest(n *spmd.Loop) {
 	e.didSplit = false
 	for e.nestPart = 1; e.nestPart == 1 || e.didSplit && e.nestPart <= 3; e.nestPart++ {
 		e.loop(n)
@@ -55,20 +55,20 @@ func (e *emitter) splitNest(n *codegen.Loop) {
 // reorderable reports whether n is a perfect nest whose innermost iterations
 // may be taken in any groups: its one assignment does not read what it writes,
 // and the innermost index alone tells apart where they write.
-func reorderable(n *codegen.Loop, outer []*ir.Do) bool {
+func reorderable(n *spmd.Loop, outer []*tree.Do) bool {
 	if len(n.Body) != 1 || n.Do.Index == nil || n.Do.Name != "" || n.Do.Stateful {
 		return false
 	}
-	if inner, ok := n.Body[0].(*codegen.Loop); ok {
+	if inner, ok := n.Body[0].(*spmd.Loop); ok {
 		return reorderable(inner, append(outer, n.Do))
 	}
-	compute, ok := n.Body[0].(*codegen.Compute)
+	compute, ok := n.Body[0].(*spmd.Compute)
 	if !ok || compute.Reduction != nil || !boundsLast(append(outer, n.Do), compute) {
 		return false
 	}
 	target, innermost := compute.Assign.Target, []int{n.Do.Depth}
 	return slices.ContainsFunc(target.Index, func(s formula.Expr) bool { return s.Linear() && slices.Equal(s.Depths(), innermost) }) &&
-		!slices.ContainsFunc(ir.Elements(compute.Assign), func(ref *ir.Ref) bool {
+		!slices.ContainsFunc(tree.Elements(compute.Assign), func(ref *tree.Ref) bool {
 			return ref != target && (ref.Var == target.Var || slices.ContainsFunc(ref.Index, func(s formula.Expr) bool {
 				return s.Mentions(n.Do.Depth) && len(s.Depths()) > 1
 			}))
@@ -77,27 +77,27 @@ func reorderable(n *codegen.Loop, outer []*ir.Do) bool {
 
 // boundsLast reports whether a nest leaves its bounds as they were, so that they
 // can be evaluated again.
-func boundsLast(loops []*ir.Do, body *codegen.Compute) bool {
-	return !slices.ContainsFunc(loops, func(loop *ir.Do) bool {
+func boundsLast(loops []*tree.Do, body *spmd.Compute) bool {
+	return !slices.ContainsFunc(loops, func(loop *tree.Do) bool {
 		read := map[string]bool{}
 		for _, bound := range loop.Exprs() {
-			maps.Copy(read, wordsOf(ir.Format(bound)))
+			maps.Copy(read, wordsOf(tree.Format(bound)))
 		}
-		return read[body.Assign.Target.Var.Name] || slices.ContainsFunc(loops, func(l *ir.Do) bool { return l.Depth >= loop.Depth && read[l.Index.Name] })
+		return read[body.Assign.Target.Var.Name] || slices.ContainsFunc(loops, func(l *tree.Do) bool { return l.Depth >= loop.Depth && read[l.Index.Name] })
 	})
 }
 
 // soleBuffered finds the one buffered operand of a loop of one assignment, and
 // the one test that decides whether this rank holds it.
-func (e *emitter) soleBuffered(n *codegen.Loop) (operand codegen.Operand, test codegen.Own, ok bool) {
+func (e *emitter) soleBuffered(n *spmd.Loop) (operand spmd.Operand, test spmd.Own, ok bool) {
 	if len(n.Body) != 1 || n.Do.Stateful {
 		return operand, test, false
 	}
-	compute, ok := n.Body[0].(*codegen.Compute)
-	if !ok || len(compute.Stages) != 1 || !boundsLast([]*ir.Do{n.Do}, compute) {
+	compute, ok := n.Body[0].(*spmd.Compute)
+	if !ok || len(compute.Stages) != 1 || !boundsLast([]*tree.Do{n.Do}, compute) {
 		return operand, test, false
 	}
-	buffered := slices.DeleteFunc(slices.Clone(compute.Stages[0].Operands), func(o codegen.Operand) bool {
+	buffered := slices.DeleteFunc(slices.Clone(compute.Stages[0].Operands), func(o spmd.Operand) bool {
 		return e.Needs[o.Ref] == nil || e.storeFor(e.Needs[o.Ref]) == e.parts[o.Ref.Var]
 	})
 	if len(buffered) != 1 || buffered[0].Mapping.Partial() {

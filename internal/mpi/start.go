@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 )
 
@@ -88,7 +88,7 @@ func (e *emitter) start() {
 	e.Line("")
 }
 
-func axisText(axis distribute.Axis) string {
+func axisText(axis dist.Axis) string {
 	if axis.Open != 0 {
 		return openAxis("ds_stride", axis.Open) + ", " + openAxis("ds_grid", axis.Open)
 	}

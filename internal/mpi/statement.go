@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
-func (e *emitter) block(body []codegen.Node) {
+func (e *emitter) block(body []spmd.Node) {
 	for _, n := range body {
-		e.received = map[*ir.Ref]string{}
+		e.received = map[*tree.Ref]string{}
 		e.booked(n)
 	}
 }
 
-func (e *emitter) nested(body []codegen.Node) { e.Indented(func() { e.block(body) }) }
+func (e *emitter) nested(body []spmd.Node) { e.Indented(func() { e.block(body) }) }
 
 // when writes some lines under the conditions, if there are any.
 func (e *emitter) when(conditions []string, write func()) {
@@ -37,40 +37,40 @@ func (e *emitter) when(conditions []string, write func()) {
 	e.Line("end if")
 }
 
-func (e *emitter) node(n codegen.Node) {
+func (e *emitter) node(n spmd.Node) {
 	switch n := n.(type) {
-	case *codegen.Compute:
+	case *spmd.Compute:
 		e.action(&n.Action, n, func() { e.Line("%s", e.style().Assignment(n.Assign)) })
-	case *codegen.Loop:
+	case *spmd.Loop:
 		e.loop(n)
-	case *codegen.Branch:
+	case *spmd.Branch:
 		e.action(&n.Action, n, func() { e.branch(n) })
-	case *codegen.Exchange:
+	case *spmd.Exchange:
 		e.exchange(n)
-	case *codegen.Jump:
+	case *spmd.Jump:
 		e.jump(n.Jump)
-	case *codegen.Output:
+	case *spmd.Output:
 		e.output(n)
-	case *codegen.Begin:
+	case *spmd.Begin:
 		e.begin(n.Reduction)
-	case *codegen.Combine:
+	case *spmd.Combine:
 		e.combine(n.Reduction)
-	case *codegen.Spread:
+	case *spmd.Spread:
 		e.spread(n)
-	case *codegen.Input:
+	case *spmd.Input:
 		e.input(n.Read)
-	case *codegen.Seek:
+	case *spmd.Seek:
 		e.seek(n.Seek)
-	case *codegen.Refusal:
+	case *spmd.Refusal:
 		e.Line("error stop 'distsim left out line %d, which this input never reaches'", n.At.Line())
 	}
 }
 
-func (e *emitter) branch(n *codegen.Branch) {
+func (e *emitter) branch(n *spmd.Branch) {
 	defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
 	condition := e.text(n.If.Condition)
 	e.passed = append(e.passed, n.Executors().Tests()...)
-	switch _, known := ir.ValueOf(n.If.Condition); {
+	switch _, known := tree.ValueOf(n.If.Condition); {
 	case n.Reduction != nil && n.Reduction.Order != nil:
 		e.when([]string{condition}, func() {
 			e.block(n.Then)
@@ -92,8 +92,8 @@ func (e *emitter) branch(n *codegen.Branch) {
 	}
 }
 
-func (e *emitter) jump(jump *ir.Jump) {
-	if jump.Kind != ir.Stop {
+func (e *emitter) jump(jump *tree.Jump) {
+	if jump.Kind != tree.Stop {
 		e.Line("%s", e.style().Jump(jump))
 		return
 	}
@@ -106,7 +106,7 @@ func (e *emitter) jump(jump *ir.Jump) {
 	e.Line("stop")
 }
 
-func (e *emitter) loop(n *codegen.Loop) {
+func (e *emitter) loop(n *spmd.Loop) {
 	if e.nestPart == 0 && reorderable(n, nil) {
 		e.splitNest(n)
 		return
@@ -129,7 +129,7 @@ func (e *emitter) loop(n *codegen.Loop) {
 	e.action(&n.Action, n, func() {
 		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
 		e.when(e.pass(n.Provided, "=="), func() {
-			bounds, rest := e.cut(n.Do, n.Only, func(test codegen.Own) bool { return rangeCovers(test, n.Body) })
+			bounds, rest := e.cut(n.Do, n.Only, func(test spmd.Own) bool { return rangeCovers(test, n.Body) })
 			if rest == nil && e.splitLoop(n, bounds) {
 				return
 			}
@@ -144,7 +144,7 @@ func (e *emitter) loop(n *codegen.Loop) {
 }
 
 // element gives the descriptor and the subscripts that name a set of processors.
-func (e *emitter) element(h codegen.Holders) (descriptor, subscripts string) {
+func (e *emitter) element(h spmd.Holders) (descriptor, subscripts string) {
 	switch {
 	case h.Mapping == e.Layout.Everywhere:
 		return "ds_all", "[0]"
@@ -155,7 +155,7 @@ func (e *emitter) element(h codegen.Holders) (descriptor, subscripts string) {
 }
 
 // among lists the conditions under which a rank is one of h.
-func (e *emitter) among(h codegen.Holders) []string {
+func (e *emitter) among(h spmd.Holders) []string {
 	switch {
 	case h.Mapping == e.Layout.Everywhere:
 		return nil
@@ -166,7 +166,7 @@ func (e *emitter) among(h codegen.Holders) []string {
 	if len(h.Undecided(e.passed)) > 0 {
 		return []string{fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)}
 	}
-	inGrid := h.Mapping.Span == e.Layout.Processors || slices.ContainsFunc(e.passed, func(t codegen.Own) bool { return t.Span == h.Mapping.Span })
+	inGrid := h.Mapping.Span == e.Layout.Processors || slices.ContainsFunc(e.passed, func(t spmd.Own) bool { return t.Span == h.Mapping.Span })
 	if !inGrid || h.Mapping.Partial() {
 		return []string{descriptor + "%holder"}
 	}
@@ -175,7 +175,7 @@ func (e *emitter) among(h codegen.Holders) []string {
 
 // action writes the sends and receives of an action, and has finish write the
 // statement where the executors stand.
-func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
+func (e *emitter) action(a *spmd.Action, n spmd.Node, finish func()) {
 	silent := a.Untimed && a.Fetches()
 	if silent {
 		e.Line("ds_counting = .false.")
@@ -185,7 +185,7 @@ func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
 	}
 	for i, stage := range a.Stages {
 		last := i == len(a.Stages)-1
-		fetched := slices.DeleteFunc(slices.Clone(stage.Operands), func(o codegen.Operand) bool {
+		fetched := slices.DeleteFunc(slices.Clone(stage.Operands), func(o spmd.Operand) bool {
 			return !o.Fetched || o.Includes(stage.Readers, e.Layout)
 		})
 		e.operands = max(e.operands, len(fetched))
@@ -217,7 +217,7 @@ func (e *emitter) action(a *codegen.Action, n codegen.Node, finish func()) {
 }
 
 // send has the holders load an operand into a temporary, and send it from there.
-func (e *emitter) send(operand codegen.Operand, to codegen.Holders) (temporary string) {
+func (e *emitter) send(operand spmd.Operand, to spmd.Holders) (temporary string) {
 	array := operand.Ref.Var
 	temporary = e.names.fresh(e.names.of(array.Name))
 	e.scalars = append(e.scalars, fmt.Sprintf("%s, target, save :: %s", array.Type, temporary))

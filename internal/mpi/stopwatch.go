@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim/codegen"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // Stopwatch has a program measure what the simulation times, and say so at its end. See [Measured].
@@ -15,7 +15,7 @@ type Stopwatch struct {
 	// Region means that loops without a timed statement are left out, as input and output always are.
 	Region bool
 	// Nests are also timed one by one. No jump may leave them.
-	Nests []*codegen.Loop
+	Nests []*spmd.Loop
 }
 
 // The accounts. Those of the nests follow.
@@ -43,30 +43,21 @@ func Measured(stderr string) (seconds []float64) {
 	return seconds
 }
 
-// Left reports whether a jump inside a loop goes on with one around it.
-func Left(loop *ir.Do) (left bool) {
-	ir.Inspect(loop.Body, func(s ir.Stmt) {
-		jump, ok := s.(*ir.Jump)
-		left = left || ok && jump.Loop != nil && jump.Loop.Depth < loop.Depth
-	})
-	return left
-}
-
-func (e *emitter) accountOf(n codegen.Node) int {
+func (e *emitter) accountOf(n spmd.Node) int {
 	switch n := n.(type) {
-	case *codegen.Output, *codegen.Input:
+	case *spmd.Output, *spmd.Input:
 		return untimedAccount
-	case *codegen.Exchange:
+	case *spmd.Exchange:
 		if n.Untimed && e.Stopwatch.Region {
 			return untimedAccount
 		}
-	case *codegen.Loop:
+	case *spmd.Loop:
 		if nest := slices.Index(e.Stopwatch.Nests, n); nest >= 0 {
 			return timedAccount + 1 + nest
 		}
-		idle := e.Stopwatch.Region && !Left(n.Do)
-		ir.Inspect(n.Do.Body, func(s ir.Stmt) {
-			_, assigns := s.(*ir.Assign)
+		idle := e.Stopwatch.Region && !n.Do.JumpsOut()
+		tree.Inspect(n.Do.Body, func(s tree.Stmt) {
+			_, assigns := s.(*tree.Assign)
 			idle = idle && (!assigns || !s.Timed())
 		})
 		if idle {
@@ -77,7 +68,7 @@ func (e *emitter) accountOf(n codegen.Node) int {
 }
 
 // booked writes a node, with its time in the right account.
-func (e *emitter) booked(n codegen.Node) {
+func (e *emitter) booked(n spmd.Node) {
 	outer := e.account
 	if e.Stopwatch != nil && outer != untimedAccount {
 		e.account = e.accountOf(n)
@@ -88,7 +79,7 @@ func (e *emitter) booked(n codegen.Node) {
 	}
 	e.Line("call ds_book(%d)", e.account)
 	e.node(n)
-	if _, loops := n.(*codegen.Loop); loops && e.account == untimedAccount && slices.Contains(e.Body, n) {
+	if _, loops := n.(*spmd.Loop); loops && e.account == untimedAccount && slices.Contains(e.Body, n) {
 		e.Line("call ds_line_up()")
 	} else {
 		e.Line("call ds_book(%d)", outer)

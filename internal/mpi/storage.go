@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/codegen"
-	"distsim/distribute"
-	"distsim/ir"
+	"distsim/internal/dist"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // How a dimension of a local array is indexed; see runtime/arrays.f90.
@@ -23,7 +23,7 @@ const widestHalo = 16
 // store is a local array: a rank's part of a distributed array, or a buffer
 // for what one reference reads.
 type store struct {
-	array            *ir.Var
+	array            *tree.Var
 	name, descriptor string
 	form             string
 	halo             []int64
@@ -42,9 +42,9 @@ func (e *emitter) chooseStorage() {
 	}
 }
 
-func contiguous(cut *distribute.Cut) bool { return len(cut.Dims()) <= 1 && cut.Coordinate.Monotone() }
+func contiguous(cut *dist.Cut) bool { return len(cut.Dims()) <= 1 && cut.Coordinate.Monotone() }
 
-func formOf(array *ir.Var, mapping *distribute.Mapping) string {
+func formOf(array *tree.Var, mapping *dist.Mapping) string {
 	form := slices.Repeat([]byte{window}, array.Rank())
 	for i := range mapping.Cuts {
 		switch cut := &mapping.Cuts[i]; {
@@ -67,7 +67,7 @@ func tidy(form []byte) string {
 
 // storeFor decides where a need's elements go: into a halo if the reference is
 // a short shift, and otherwise into a buffer.
-func (e *emitter) storeFor(need *codegen.Need) *store {
+func (e *emitter) storeFor(need *spmd.Need) *store {
 	if s := e.stores[need]; s != nil {
 		return s
 	}
@@ -91,7 +91,7 @@ func (e *emitter) storeFor(need *codegen.Need) *store {
 
 // shiftsOf finds how far the operand is, in each dimension, from an element
 // that has its reader's coordinates.
-func shiftsOf(need *codegen.Need, part *store) (shifts []int64, ok bool) {
+func shiftsOf(need *spmd.Need, part *store) (shifts []int64, ok bool) {
 	if need.Readers.Ref == nil || part.form == packed {
 		return nil, false
 	}
@@ -116,7 +116,7 @@ func shiftsOf(need *codegen.Need, part *store) (shifts []int64, ok bool) {
 }
 
 // shiftOf returns 0 if no short shift makes the test one of the readers'.
-func shiftOf(test codegen.Own, dim int, readers []codegen.Own) int64 {
+func shiftOf(test spmd.Own, dim int, readers []spmd.Own) int64 {
 	index := slices.Clone(test.Target.Index)
 	for distance := int64(1); distance <= widestHalo; distance++ {
 		for _, shift := range []int64{distance, -distance} {
@@ -130,7 +130,7 @@ func shiftOf(test codegen.Own, dim int, readers []codegen.Own) int64 {
 }
 
 // bufferForm uses a window where the indices that one rank reads lie together.
-func bufferForm(need *codegen.Need) string {
+func bufferForm(need *spmd.Need) string {
 	form := slices.Repeat([]byte{window}, need.Array().Rank())
 	for _, loop := range need.Nest.Loops {
 		scattered := false
@@ -172,7 +172,7 @@ func (e *emitter) allocate(s *store) {
 }
 
 // reference writes an element of a distributed array, and "" for anything else.
-func (e *emitter) reference(ref *ir.Ref) string {
+func (e *emitter) reference(ref *tree.Ref) string {
 	if temporary := e.received[ref]; temporary != "" {
 		return temporary
 	}

@@ -5,7 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 func wordsOf(text string) map[string]bool {
@@ -62,21 +62,21 @@ func wrapLines(text string) string {
 	return wrapped.String()
 }
 
-func (e *emitter) style() ir.Style {
-	return ir.Style{Ref: e.reference, Name: e.names.of, Expand: e.expandable, Private: e.Private}
+func (e *emitter) style() tree.Style {
+	return tree.Style{Ref: e.reference, Name: e.names.of, Expand: e.expandable, Private: e.Private}
 }
 
-func (e *emitter) text(x ir.Expr) string { return e.style().Format(x) }
+func (e *emitter) text(x tree.Expr) string { return e.style().Format(x) }
 
 // integer writes a subscript or a bound as a default integer.
-func (e *emitter) integer(x ir.Expr) string {
+func (e *emitter) integer(x tree.Expr) string {
 	if x.Type() != fortran.DefaultInteger {
 		return "int(" + e.style().Subscript(x) + ")"
 	}
 	return e.style().Subscript(x)
 }
 
-func (e *emitter) subscripts(ref *ir.Ref) []string {
+func (e *emitter) subscripts(ref *tree.Ref) []string {
 	texts := make([]string, len(ref.Subscripts))
 	for dim, subscript := range ref.Subscripts {
 		texts[dim] = e.integer(subscript)

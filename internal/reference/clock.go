@@ -1,8 +1,8 @@
 package reference
 
 import (
+	"distsim/internal/machine"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // clock times a process. Values never depend on time, so the process runs ahead

@@ -2,25 +2,25 @@ package reference
 
 import (
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // code is the compiled pieces of a program, which all processes share.
 type code struct {
-	values  memo[ir.Expr, interp.Code]
-	offsets memo[*ir.Ref, func(*interp.Memory) int64]
-	loops   memo[*ir.Do, func(*interp.Memory, func(*interp.Memory) *ir.Jump) *ir.Jump]
-	scalars memo[ir.Stmt, []*ir.Ref]
-	formats memo[*ir.Print, interp.Code]
-	reads   memo[*ir.Read, func(*interp.Memory)]
+	values  memo[tree.Expr, interp.Code]
+	offsets memo[*tree.Ref, func(*interp.Memory) int64]
+	loops   memo[*tree.Do, func(*interp.Memory, func(*interp.Memory) *tree.Jump) *tree.Jump]
+	scalars memo[tree.Stmt, []*tree.Ref]
+	formats memo[*tree.Print, interp.Code]
+	reads   memo[*tree.Read, func(*interp.Memory)]
 }
 
 func newCode() code {
 	return code{values: memoize(interp.Compile), offsets: memoize(interp.CompileOffset), loops: memoize(interp.CompileLoop), scalars: memoize(scalarsOf), formats: memoize(interp.CompileFormat), reads: memoize(interp.CompileRead)}
 }
 
-func scalarsOf(s ir.Stmt) (scalars []*ir.Ref) {
-	ir.EachRead(s, func(ref *ir.Ref, _ int) {
+func scalarsOf(s tree.Stmt) (scalars []*tree.Ref) {
+	tree.EachRead(s, func(ref *tree.Ref, _ int) {
 		if ref.Var.Rank() == 0 && ref.Loop == nil {
 			scalars = append(scalars, ref)
 		}

@@ -3,17 +3,18 @@ package reference
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/ir"
-	"distsim/simulate/machine"
 )
 
-func (p *process) among(h codegen.Holders) bool { return h.Mapping.Sender(p.owner(h), p.id) == p.id }
+func (p *process) among(h spmd.Holders) bool { return h.Mapping.Sender(p.owner(h), p.id) == p.id }
 
 // partsOf lists what this processor holds of a reduction's variables.
-func (p *process) partsOf(r *codegen.Reduction) (parts []element) {
+func (p *process) partsOf(r *spmd.Reduction) (parts []element) {
 	for _, v := range r.Vars {
 		for offset, owner := range p.ownersOf(v) {
 			if p.Layout.Of(v).Sender(int(owner), p.id) == p.id {
@@ -24,7 +25,7 @@ func (p *process) partsOf(r *codegen.Reduction) (parts []element) {
 	return parts
 }
 
-func (p *process) begin(r *codegen.Reduction) {
+func (p *process) begin(r *spmd.Reduction) {
 	v := r.Vars[0]
 	if delete(p.orders, r); !p.among(r.Group) || v.Rank() == 0 && (r.Idempotent() || r.Place(p.id) == 0) {
 		return
@@ -36,7 +37,7 @@ func (p *process) begin(r *codegen.Reduction) {
 }
 
 // markOrder notes the iteration of a new extreme, so that the one to prefer is the least.
-func (p *process) markOrder(r *codegen.Reduction) {
+func (p *process) markOrder(r *spmd.Reduction) {
 	var order []int64
 	for _, loop := range r.Order {
 		if index := p.memory.Scalars[loop.Index.ID]; (loop.Range.Step.Const > 0) == r.Latest {
@@ -48,7 +49,7 @@ func (p *process) markOrder(r *codegen.Reduction) {
 	p.orders[r] = order
 }
 
-func (p *process) combine(r *codegen.Reduction) {
+func (p *process) combine(r *spmd.Reduction) {
 	p.at, p.untimed = r.At, r.Untimed
 	parts := p.partsOf(r)
 	if !p.among(r.Group) {
@@ -58,7 +59,7 @@ func (p *process) combine(r *codegen.Reduction) {
 		return
 	}
 	place, count := r.Place(p.id), int64(len(parts)/len(r.Vars))
-	for _, round := range codegen.Rounds(r.Size()) {
+	for _, round := range spmd.Rounds(r.Size()) {
 		var senders []int
 		for from := range r.Size() {
 			if round.To(from) == place && count > 0 {
@@ -86,10 +87,10 @@ func (p *process) combine(r *codegen.Reduction) {
 	}
 }
 
-func (p *process) merge(r *codegen.Reduction, m *message, final bool) {
+func (p *process) merge(r *spmd.Reduction, m *message, final bool) {
 	join := func(x, y fortran.Value) fortran.Value {
-		own := ir.Scalar(&ir.Var{Type: r.Vars[0].Type})
-		op, _ := r.How.Join(own, own).(*ir.Op)
+		own := tree.Scalar(&tree.Var{Type: r.Vars[0].Type})
+		op, _ := ir.Join(r.How, own, own).(*tree.Op)
 		return op.Operation.Binary(x, y)
 	}
 	adopts := final
@@ -98,7 +99,7 @@ func (p *process) merge(r *codegen.Reduction, m *message, final bool) {
 		p.work(machine.Work{Flops: count, Stores: count})
 	}
 	if mine, theirs := p.memory.Load(r.Vars[0], m.elements[0].offset), m.values[0]; r.Order != nil && !final {
-		tied := r.How == ir.Last || mine == theirs || r.Vars[0].Type.Base == fortran.Real && mine.Float() == theirs.Float()
+		tied := r.How == tree.Last || mine == theirs || r.Vars[0].Type.Base == fortran.Real && mine.Float() == theirs.Float()
 		better := !tied && join(mine, theirs) != mine
 		if adopts = m.order != nil && (p.orders[r] == nil || better || tied && slices.Compare(m.order, p.orders[r]) < 0); !adopts {
 			return
@@ -114,7 +115,7 @@ func (p *process) merge(r *codegen.Reduction, m *message, final bool) {
 	}
 }
 
-func (p *process) spread(n *codegen.Spread) {
+func (p *process) spread(n *spmd.Spread) {
 	p.at, p.untimed = n.At, n.Untimed
 	root, sections := p.owner(n.From), map[link][]element{}
 	for reader := range p.Layout.Processors {

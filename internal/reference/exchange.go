@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/depend"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 )
 
 // delivery is an element, and a processor that reads it.
@@ -17,7 +17,7 @@ type delivery struct {
 }
 
 // exchange finds this processor's messages by visiting every instance.
-func (p *process) exchange(x *codegen.Exchange) {
+func (p *process) exchange(x *spmd.Exchange) {
 	p.at, p.untimed = x.At, x.Untimed
 	seen := map[delivery]bool{}
 	for _, need := range x.Delivered {
@@ -55,7 +55,7 @@ func (p *process) relay(sections map[link][]element, base func(reader int) int) 
 	for key, receivers := range audiences {
 		members := append([]int{key.from}, slices.Sorted(slices.Values(receivers))...)
 		for n := 1; n < len(members); n++ {
-			round, from := codegen.Tree(n, len(receivers))
+			round, from := spmd.Tree(n, len(receivers))
 			// A relay passes on what it got itself, and the receiver checks that against what it needs.
 			rounds[round] = append(rounds[round], hop{link{members[from], members[n]}, key.from, nil})
 			if h := &rounds[round][len(rounds[round])-1]; h.to == p.id || from == 0 {
@@ -93,7 +93,7 @@ func ordered(elements []element) []element {
 }
 
 // eachDelivery visits the remote reads of a need that this processor takes part in, or all.
-func (p *process) eachDelivery(need *codegen.Need, all bool, visit func(d delivery, sender int)) {
+func (p *process) eachDelivery(need *spmd.Need, all bool, visit func(d delivery, sender int)) {
 	p.eachInstance(need.Scopes, func() {
 		if need.Doubtful && (!p.inside(need.Operand.Ref) || need.Readers.Ref != nil && !p.inside(need.Readers.Ref)) {
 			return
@@ -121,13 +121,13 @@ func (p *process) eachInstance(scopes []*depend.Scope, visit func()) {
 	}
 	index := &p.memory.Scalars[scope.Loop.Index.ID]
 	defer func(saved int64) { *index = saved }(*index)
-	p.code.loops(scope.Loop)(p.memory, func(*interp.Memory) *ir.Jump {
+	p.code.loops(scope.Loop)(p.memory, func(*interp.Memory) *tree.Jump {
 		p.eachInstance(scopes[1:], visit)
 		return nil
 	})
 }
 
-func (p *process) inside(ref *ir.Ref) bool {
+func (p *process) inside(ref *tree.Ref) bool {
 	index := make([]int64, len(ref.Subscripts))
 	for dim, subscript := range ref.Subscripts {
 		index[dim] = p.value(subscript).Int()

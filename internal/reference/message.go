@@ -5,12 +5,12 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/ir"
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
+	"distsim/internal/tree"
 )
 
 type element struct {
-	array  *ir.Var
+	array  *tree.Var
 	offset int64
 }
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"distsim/internal/machine"
 	"distsim/internal/topology"
-	"distsim/simulate/machine"
 )
 
 // network is the state of the links, under contention.

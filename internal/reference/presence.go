@@ -1,6 +1,6 @@
 package reference
 
-import "distsim/simulate/machine"
+import "distsim/internal/machine"
 
 // spawn has the processes that exist create others, round by round.
 func (r *run) spawn() {

@@ -4,33 +4,33 @@ import (
 	"context"
 	"errors"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // process is one processor's run of the node program.
 type process struct {
 	*run
 	id     int
-	body   []codegen.Node
+	body   []spmd.Node
 	memory *interp.Memory
 	// fresh tells, by variable and offset, whether the copy here is the latest.
 	fresh [][]bool
 	clock
 
-	at      diag.Pos                       // the statement under way
-	orders  map[*codegen.Reduction][]int64 // the iteration that gave its extreme, if any has
-	cuts    []codegen.Own                  // of the loops around it
+	at      diag.Pos                    // the statement under way
+	orders  map[*spmd.Reduction][]int64 // the iteration that gave its extreme, if any has
+	cuts    []spmd.Own                  // of the loops around it
 	untimed bool
 	// A worker counts the instances of each action in the sweep under way.
-	sweeping  *codegen.Sweep
-	instances map[*codegen.Action]int64
+	sweeping  *spmd.Sweep
+	instances map[*spmd.Action]int64
 	pause     func(struct{}) bool
 	awaited   int
 	err       error
@@ -39,8 +39,8 @@ type process struct {
 var errAbandoned = errors.New("another processor failed")
 
 func newProcess(ctx context.Context, r *run, id int) *process {
-	p := &process{run: r, id: id, body: r.Body, clock: clock{ready: map[int][]int64{}, bypassed: map[int]int{}}, orders: map[*codegen.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
-	p.memory = interp.NewMemory(ctx, r.Source, func(*ir.Var) bool { return true })
+	p := &process{run: r, id: id, body: r.Body, clock: clock{ready: map[int][]int64{}, bypassed: map[int]int{}}, orders: map[*spmd.Reduction][]int64{}, fresh: make([][]bool, len(r.Source.Vars))}
+	p.memory = interp.NewMemory(ctx, r.Source, func(*tree.Var) bool { return true })
 	for _, v := range r.Source.Vars {
 		mapping, owners := r.Layout.Of(v), r.ownersOf(v)
 		p.fresh[v.ID] = make([]bool, v.Size())
@@ -66,7 +66,7 @@ func (p *process) live(pause func(struct{}) bool) {
 	})
 }
 
-func (p *process) block(body []codegen.Node) *ir.Jump {
+func (p *process) block(body []spmd.Node) *tree.Jump {
 	for _, n := range body {
 		if jump := p.node(n); jump != nil {
 			return jump
@@ -75,45 +75,45 @@ func (p *process) block(body []codegen.Node) *ir.Jump {
 	return nil
 }
 
-func (p *process) node(n codegen.Node) *ir.Jump {
+func (p *process) node(n spmd.Node) *tree.Jump {
 	switch n := n.(type) {
-	case *codegen.Compute:
+	case *spmd.Compute:
 		p.compute(n)
-	case *codegen.Loop:
+	case *spmd.Loop:
 		p.perform(&n.Action, n.Do.At)
 		if p.requireFresh(n.Do); n.Do.Index != nil {
 			p.fresh[n.Do.Index.ID][0] = true
 		}
-		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
+		return p.code.loops(n.Do)(p.memory, func(*interp.Memory) *tree.Jump {
 			p.cuts = append(p.cuts, n.Only...)
 			defer func() { p.cuts = p.cuts[:len(p.cuts)-len(n.Only)] }()
 			return p.block(n.Body)
 		})
-	case *codegen.Exchange:
+	case *spmd.Exchange:
 		p.exchange(n)
-	case *codegen.Branch:
+	case *spmd.Branch:
 		return p.branch(n)
-	case *codegen.Begin:
+	case *spmd.Begin:
 		p.begin(n.Reduction)
-	case *codegen.Combine:
+	case *spmd.Combine:
 		p.combine(n.Reduction)
-	case *codegen.Spread:
+	case *spmd.Spread:
 		p.spread(n)
-	case *codegen.Tiling:
+	case *spmd.Tiling:
 		p.deal(n)
-	case *codegen.Jump:
+	case *spmd.Jump:
 		return n.Jump
-	case *codegen.Output:
+	case *spmd.Output:
 		if p.id == 0 {
 			p.output = append(p.output, interp.Printed{Item: n.Print, Value: p.code.formats(n.Print)(p.memory)})
 		}
 		return p.block(n.Items)
-	case *codegen.Input:
+	case *spmd.Input:
 		p.code.reads(n.Read)(p.memory)
 		return p.block(n.Items)
-	case *codegen.Seek:
+	case *spmd.Seek:
 		p.memory.Seek(n.Seek)
-	case *codegen.Put:
+	case *spmd.Put:
 		if p.perform(&n.Action, n.Put.At) {
 			p.requireFresh(n.Put)
 			p.output = append(p.output, interp.Printed{Item: n.Put, Value: p.value(n.Put.Value)})
@@ -122,7 +122,7 @@ func (p *process) node(n codegen.Node) *ir.Jump {
 	return nil
 }
 
-func (p *process) branch(n *codegen.Branch) *ir.Jump {
+func (p *process) branch(n *spmd.Branch) *tree.Jump {
 	switch decides := p.perform(&n.Action, n.If.At); {
 	case n.If.Moot():
 		return nil
@@ -143,15 +143,15 @@ func (p *process) branch(n *codegen.Branch) *ir.Jump {
 }
 
 // standBy takes all that a branch of others could assign as stale.
-func (p *process) standBy(body ...codegen.Node) {
+func (p *process) standBy(body ...spmd.Node) {
 	for _, n := range body {
 		switch n := n.(type) {
-		case *codegen.Compute:
+		case *spmd.Compute:
 			if n.Reduction == nil && p.inside(n.Assign.Target) {
 				target := p.locate(n.Assign.Target)
 				p.fresh[target.array.ID][target.offset] = false
 			}
-		case *codegen.Branch:
+		case *spmd.Branch:
 			holds := n.If.Static && p.value(n.If.Condition).Bool()
 			if holds || !n.If.Static {
 				p.standBy(n.Then...)
@@ -159,9 +159,9 @@ func (p *process) standBy(body ...codegen.Node) {
 			if !holds {
 				p.standBy(n.Else...)
 			}
-		case *codegen.Loop:
+		case *spmd.Loop:
 			p.spentIndices[n.Do.Index] = true
-			p.code.loops(n.Do)(p.memory, func(*interp.Memory) *ir.Jump {
+			p.code.loops(n.Do)(p.memory, func(*interp.Memory) *tree.Jump {
 				p.standBy(n.Body...)
 				return nil
 			})
@@ -170,7 +170,7 @@ func (p *process) standBy(body ...codegen.Node) {
 }
 
 // requireFresh checks the scalars that a statement reads.
-func (p *process) requireFresh(s ir.Stmt) {
+func (p *process) requireFresh(s tree.Stmt) {
 	for _, ref := range p.code.scalars(s) {
 		if !p.fresh[ref.Var.ID][0] {
 			diag.Raise(failure(ref.At, "processor %d reads %s%s, but others alone have computed it", p.id+1, ref.Var.Name, p.memory.Iteration(ref)))
@@ -178,11 +178,13 @@ func (p *process) requireFresh(s ir.Stmt) {
 	}
 }
 
-func (p *process) value(e ir.Expr) fortran.Value { return p.code.values(e)(p.memory) }
+func (p *process) value(e tree.Expr) fortran.Value { return p.code.values(e)(p.memory) }
 
-func (p *process) locate(ref *ir.Ref) element { return element{ref.Var, p.code.offsets(ref)(p.memory)} }
+func (p *process) locate(ref *tree.Ref) element {
+	return element{ref.Var, p.code.offsets(ref)(p.memory)}
+}
 
-func (p *process) compute(n *codegen.Compute) {
+func (p *process) compute(n *spmd.Compute) {
 	executes := p.perform(&n.Action, n.Assign.At)
 	if !executes && n.Reduction != nil {
 		return
@@ -211,7 +213,7 @@ func (p *process) requireUncut(target element) {
 }
 
 // owner finds the lowest processor of a set, in the current instance.
-func (p *process) owner(h codegen.Holders) int {
+func (p *process) owner(h spmd.Holders) int {
 	if h.Ref == nil {
 		return 0
 	}
@@ -224,7 +226,7 @@ func (p *process) owner(h codegen.Holders) int {
 
 // perform takes this processor's part in an action, and reports whether it
 // is an executor.
-func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
+func (p *process) perform(a *spmd.Action, at diag.Pos) (reads bool) {
 	p.at, p.untimed = at, a.Untimed || a.Unpaid
 	if p.work(machine.Work{Guards: a.Guards}); p.sweeping != nil {
 		p.instances[a]++
@@ -253,11 +255,11 @@ func (p *process) perform(a *codegen.Action, at diag.Pos) (reads bool) {
 	return reads
 }
 
-func (p *process) source(operand codegen.Operand) int {
+func (p *process) source(operand spmd.Operand) int {
 	return operand.Mapping.Sender(p.owner(operand.Holders), p.id)
 }
 
-func (p *process) serve(operand codegen.Operand, readers codegen.Holders, lowest int) {
+func (p *process) serve(operand spmd.Operand, readers spmd.Holders, lowest int) {
 	owner := p.owner(operand.Holders)
 	for reader := range readers.Mapping.Holders(lowest) {
 		if reader != p.id && operand.Mapping.Sender(owner, reader) == p.id {
@@ -266,7 +268,7 @@ func (p *process) serve(operand codegen.Operand, readers codegen.Holders, lowest
 	}
 }
 
-func (p *process) take(operand codegen.Operand) {
+func (p *process) take(operand spmd.Operand) {
 	e := p.locate(operand.Ref)
 	if sender := p.source(operand); operand.Fetched && sender != p.id {
 		p.receive(sender, []element{e})

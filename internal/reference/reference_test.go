@@ -7,9 +7,11 @@ import (
 	"distsim/codegen"
 	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/ir"
 	"distsim/parser"
-	"distsim/simulate/machine"
 )
 
 const shift = `real a(8), b(8), c(8)
@@ -19,13 +21,13 @@ do i = 2, 8
   a(i) = b(i-1)
 end do`
 
-func lower(t *testing.T, text string) *codegen.Program {
+func lower(t *testing.T, text string) *spmd.Program {
 	t.Helper()
-	syntax, err := parser.ParseProgram(parser.Options{}, diag.NewFile("test.f90", text))
+	parsed, err := parser.ParseProgram(parser.Options{}, diag.NewFile("test.f90", text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, err := ir.Build(syntax, ir.Options{})
+	source, err := ir.Build(parsed, ir.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,21 +35,21 @@ func lower(t *testing.T, text string) *codegen.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return codegen.NewCompiler(source).Lower(layout, codegen.Choices{Strategy: codegen.Runtime})
+	return codegen.NewCompiler(source).Lower(layout, spmd.Choices{Strategy: spmd.Runtime})
 }
 
 // Each fault is planted in the node program of some processors.
 func TestPlantedFaultsAreFound(t *testing.T) {
-	unfetched := func(c *codegen.Compute) { c.Stages[0].Operands[0].Fetched = false }
+	unfetched := func(c *spmd.Compute) { c.Stages[0].Operands[0].Fetched = false }
 	for name, test := range map[string]struct {
 		processors []int
-		plant      func(*codegen.Compute)
+		plant      func(*spmd.Compute)
 		want       string
 	}{
 		"a dropped send":    {[]int{0}, unfetched, "test.f90:5:3: error: deadlock: processor 2 waits for processor 1"},
 		"a dropped message": {[]int{0, 1}, unfetched, "test.f90:5:10: error: processor 2 reads b(4), when i = 5, but its copy is stale"},
-		"a wrong value": {[]int{1}, func(c *codegen.Compute) {
-			c.Assign = &ir.Assign{Common: c.Assign.Common, Target: c.Assign.Target, Value: c.Assign.Target}
+		"a wrong value": {[]int{1}, func(c *spmd.Compute) {
+			c.Assign = &tree.Assign{Common: c.Assign.Common, Target: c.Assign.Target, Value: c.Assign.Target}
 		}, "error: a(5) ends as "},
 	} {
 		program := lower(t, shift)
@@ -55,9 +57,9 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		faulty := codegen.NewCompiler(program.Source).Lower(program.Layout, codegen.Choices{Strategy: codegen.Runtime})
-		loop, _ := faulty.Body[0].(*codegen.Loop)
-		compute, _ := loop.Body[0].(*codegen.Compute)
+		faulty := codegen.NewCompiler(program.Source).Lower(program.Layout, spmd.Choices{Strategy: spmd.Runtime})
+		loop, _ := faulty.Body[0].(*spmd.Loop)
+		compute, _ := loop.Body[0].(*spmd.Compute)
 		test.plant(compute)
 		for _, p := range test.processors {
 			r.processes[p].body = faulty.Body

@@ -12,13 +12,13 @@ import (
 	"iter"
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
-	"distsim/ir"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Outcome is a run that matched the sequential program.
@@ -30,7 +30,7 @@ type Outcome struct {
 
 // Verify runs the node program and the sequential one, and compares their
 // variables and their output.
-func Verify(ctx context.Context, program *codegen.Program, m *machine.Machine) (*Outcome, error) {
+func Verify(ctx context.Context, program *spmd.Program, m *machine.Machine) (*Outcome, error) {
 	r, err := newRun(ctx, program, m)
 	if err != nil {
 		return nil, err
@@ -39,23 +39,23 @@ func Verify(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 }
 
 type run struct {
-	*codegen.Program
+	*spmd.Program
 	system *machine.System
 	network
 	processes []*process
 	queues    map[link][]*message
 	code      code
-	ownersOf  memo[*ir.Var, []int32] // by offset
+	ownersOf  memo[*tree.Var, []int32] // by offset
 	tolerance Tolerance
 	// spentIndices are those of loops that may have been restructured, or that some processor stood by. Their last values mean nothing.
-	spentIndices map[*ir.Var]bool
+	spentIndices map[*tree.Var]bool
 	output       []interp.Printed
 	transfers    int // sends and receives so far
 }
 
 type link struct{ from, to int }
 
-func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (*run, error) {
+func newRun(ctx context.Context, program *spmd.Program, m *machine.Machine) (*run, error) {
 	if err := interp.RequireRoom(ctx, program.Source.Vars, program.Layout.Processors+1); err != nil {
 		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors, or raise --max-values")
 	}
@@ -63,13 +63,13 @@ func newRun(ctx context.Context, program *codegen.Program, m *machine.Machine) (
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Program: program, system: system, network: network{free: map[int]int64{}, served: map[int]int64{}, sent: map[int]int64{}}, queues: map[link][]*message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*ir.Var]bool{}}
-	ir.Inspect(program.Original.Body, func(s ir.Stmt) {
-		if loop, ok := s.(*ir.Do); ok && program.Source != program.Original {
+	r := &run{Program: program, system: system, network: network{free: map[int]int64{}, served: map[int]int64{}, sent: map[int]int64{}}, queues: map[link][]*message{}, code: newCode(), tolerance: ToleranceOf(program), spentIndices: map[*tree.Var]bool{}}
+	tree.Inspect(program.Original.Body, func(s tree.Stmt) {
+		if loop, ok := s.(*tree.Do); ok && program.Source != program.Original {
 			r.spentIndices[loop.Index] = true
 		}
 	})
-	r.ownersOf = memoize(func(v *ir.Var) []int32 {
+	r.ownersOf = memoize(func(v *tree.Var) []int32 {
 		owners, mapping := make([]int32, v.Size()), program.Layout.Of(v)
 		for offset := range owners {
 			owners[offset] = int32(mapping.OwnerAt(v.IndexAt(int64(offset))))
@@ -93,7 +93,7 @@ func (r *run) verify(ctx context.Context) (*Outcome, error) {
 	}
 	outcome := &Outcome{}
 	for _, printed := range output {
-		if _, isValue := printed.Item.(*ir.Put); isValue {
+		if _, isValue := printed.Item.(*tree.Put); isValue {
 			outcome.Printed++
 		}
 	}
@@ -170,7 +170,7 @@ func (r *run) requireAllReceived() error {
 	return failure(r.queues[*first][0].at, "processor %d never receives a message from processor %d", first.to+1, first.from+1)
 }
 
-func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
+func (r *run) compareVariable(v *tree.Var, sequential *interp.Memory) error {
 	mapping, scale := r.Layout.Of(v), 0.0
 	if r.spentIndices[v] {
 		return nil
@@ -192,7 +192,7 @@ func (r *run) compareVariable(v *ir.Var, sequential *interp.Memory) error {
 }
 
 func typeOf(printed interp.Printed) fortran.Type {
-	if put, ok := printed.Item.(*ir.Put); ok {
+	if put, ok := printed.Item.(*tree.Put); ok {
 		return put.Value.Type()
 	}
 	return fortran.String(0)

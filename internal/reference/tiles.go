@@ -3,24 +3,24 @@ package reference
 import (
 	"slices"
 
-	"distsim/codegen"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/ir"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/simulate"
 )
 
 // task tells a worker what to do with a tile. It takes no bytes.
 type task struct {
-	*codegen.Tiling
-	codegen.Trip
+	*spmd.Tiling
+	spmd.Trip
 	// first is the time loop's index in the first step, and stride what each step adds.
 	first, stride int64
 }
 
 func (p *process) env() *formula.Env { return &formula.Env{Slots: p.memory.Scalars, Lenient: true} }
 
-func elementsOf(sections []codegen.Section) (elements []element) {
+func elementsOf(sections []spmd.Section) (elements []element) {
 	for _, s := range sections {
 		for index := range s.Points() {
 			offset, _ := s.Array.Offset(index)
@@ -39,7 +39,7 @@ func (t *task) inputs() []element {
 }
 
 // deal is the master's part.
-func (p *process) deal(t *codegen.Tiling) {
+func (p *process) deal(t *spmd.Tiling) {
 	p.at, p.untimed = t.Pos(), false
 	frame, first, stride := t.At(p.env()), int64(0), int64(0)
 	if t.Time != nil {
@@ -91,7 +91,7 @@ func (p *process) dismiss() {
 	}
 }
 
-func (p *process) setIndex(loop *ir.Do, value int64) {
+func (p *process) setIndex(loop *tree.Do, value int64) {
 	p.memory.Store(loop.Index, 0, fortran.Int(value))
 	p.fresh[loop.Index.ID][0] = true
 }
@@ -123,8 +123,8 @@ func (p *process) serveTiles() {
 	}
 }
 
-func (p *process) sweep(s *codegen.Sweep, box codegen.Box) {
-	p.sweeping, p.instances = s, map[*codegen.Action]int64{}
+func (p *process) sweep(s *spmd.Sweep, box spmd.Box) {
+	p.sweeping, p.instances = s, map[*spmd.Action]int64{}
 	for point := range box.Points() {
 		p.memory.Pulse()
 		for axis, loop := range s.Loops {
@@ -142,12 +142,12 @@ func (p *process) sweep(s *codegen.Sweep, box codegen.Box) {
 }
 
 // payFor counts the statements on the side of a branch that is not taken.
-func (p *process) payFor(body []codegen.Node) {
+func (p *process) payFor(body []spmd.Node) {
 	for _, n := range body {
 		switch n := n.(type) {
-		case *codegen.Compute:
+		case *spmd.Compute:
 			p.instances[&n.Action]++
-		case *codegen.Branch:
+		case *spmd.Branch:
 			switch p.instances[&n.Action]++; {
 			case p.sweeping.Doubtful[n.If]:
 				p.payFor(slices.Concat(n.Then, n.Else))
@@ -156,7 +156,7 @@ func (p *process) payFor(body []codegen.Node) {
 			default:
 				p.payFor(n.Else)
 			}
-		case *codegen.Loop:
+		case *spmd.Loop:
 			p.instances[&n.Action]++
 			index := &p.memory.Scalars[n.Do.Index.ID]
 			saved := *index

@@ -3,15 +3,15 @@ package reference
 import (
 	"math/cmplx"
 
-	"distsim/codegen"
 	"distsim/internal/fortran"
+	"distsim/internal/spmd"
 )
 
 // Tolerance is how far floating-point values may differ, relative to the largest of their variable, or to 1 if that is more.
 type Tolerance float64
 
 // ToleranceOf is 0, unless the program reorders a sum or a product.
-func ToleranceOf(program *codegen.Program) Tolerance {
+func ToleranceOf(program *spmd.Program) Tolerance {
 	return map[uint8]Tolerance{4: 1e-3, 8: 1e-8}[program.Coarsest]
 }
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"distsim"
-	"distsim/simulate/machine"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 )
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
@@ -31,7 +31,7 @@ type nestJSON struct {
 const noisy = 0.1
 
 // Calibration writes how well a machine fits its measurements.
-func (w *Writer) Calibration(c *distsim.Calibration) {
+func (w *Writer) Calibration(c *driver.Calibration) {
 	switch w.format {
 	case JSON:
 		fits, nests := []fitJSON{}, []nestJSON{}
@@ -61,7 +61,7 @@ func (w *Writer) Calibration(c *distsim.Calibration) {
 	}
 }
 
-func (w *Writer) fits(fits []distsim.Fit) {
+func (w *Writer) fits(fits []driver.Fit) {
 	var rows [][]string
 	noise := 0.0
 	for _, f := range fits {
@@ -79,7 +79,7 @@ func (w *Writer) fits(fits []distsim.Fit) {
 	}
 }
 
-func (w *Writer) nests(nests []distsim.TimedNest) {
+func (w *Writer) nests(nests []driver.TimedNest) {
 	var rows [][]string
 	for _, n := range nests {
 		rows = append(rows, []string{n.Place, seconds(n.Measured), seconds(n.General), ratio(n.Measured / n.General), percent(n.Noise)})

@@ -6,17 +6,17 @@ import (
 	"strconv"
 	"strings"
 
+	"distsim/internal/machine"
 	"distsim/internal/view"
-	"distsim/simulate/machine"
 
-	"distsim"
+	"distsim/internal/driver"
 )
 
 // mostColumns is the processor count above which a comparison summarises.
 const mostColumns = 16
 
 // Compare writes one row for each result, as the paper's tables do.
-func (w *Writer) Compare(results []*distsim.Result) {
+func (w *Writer) Compare(results []*driver.Result) {
 	widest := 0
 	for _, r := range results {
 		widest = max(widest, len(r.Processors))
@@ -47,19 +47,19 @@ func (w *Writer) Compare(results []*distsim.Result) {
 
 // Shared gathers the notes and warnings of a comparison. A warning that does
 // not hold for every row names its layout.
-func Shared(results []*distsim.Result) distsim.Context {
-	shared := distsim.Context{Machine: results[0].Machine, Comm: results[0].Comm}
+func Shared(results []*driver.Result) driver.Context {
+	shared := driver.Context{Machine: results[0].Machine, Comm: results[0].Comm}
 	for _, r := range results {
 		for _, note := range r.Notes {
 			if view.MachinesDiffer(results) || r.Master != nil {
-				if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Notes, note) }) {
+				if slices.ContainsFunc(results, func(other *driver.Result) bool { return !slices.Contains(other.Notes, note) }) {
 					note = rowName(results, r) + ": " + note
 				}
 			}
 			shared.Notes = appendOnce(shared.Notes, note)
 		}
 		for _, warning := range r.Warnings {
-			if slices.ContainsFunc(results, func(other *distsim.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
+			if slices.ContainsFunc(results, func(other *driver.Result) bool { return !slices.Contains(other.Warnings, warning) }) {
 				warning = rowName(results, r) + ": " + warning
 			}
 			shared.Warnings = appendOnce(shared.Warnings, warning)
@@ -68,7 +68,7 @@ func Shared(results []*distsim.Result) distsim.Context {
 	return shared
 }
 
-func rowName(results []*distsim.Result, r *distsim.Result) string {
+func rowName(results []*driver.Result, r *driver.Result) string {
 	name := fmt.Sprintf("%s on %d", view.Label(r), len(r.Processors))
 	if view.MachinesDiffer(results) {
 		name += ", machine " + r.Machine.Name
@@ -80,14 +80,14 @@ func rowName(results []*distsim.Result, r *distsim.Result) string {
 type column struct {
 	heading string
 	wanted  bool
-	cell    func(r *distsim.Result) string
+	cell    func(r *driver.Result) string
 }
 
-func isMetered(r *distsim.Result) bool { return r.Machine.Power != nil }
+func isMetered(r *driver.Result) bool { return r.Machine.Power != nil }
 
 // energyCell is empty for a machine that gives none.
-func energyCell(format func(joules float64) string) func(*distsim.Result) string {
-	return func(r *distsim.Result) string { return strings.Join(metered(r.Context, nil, format(r.Energy)), "") }
+func energyCell(format func(joules float64) string) func(*driver.Result) string {
+	return func(r *driver.Result) string { return strings.Join(metered(r.Context, nil, format(r.Energy)), "") }
 }
 
 func headings(columns []column) (header []string) {
@@ -99,7 +99,7 @@ func headings(columns []column) (header []string) {
 	return header
 }
 
-func cells(columns []column, r *distsim.Result) (row []string) {
+func cells(columns []column, r *driver.Result) (row []string) {
 	for _, c := range columns {
 		if c.wanted {
 			row = append(row, c.cell(r))
@@ -115,13 +115,13 @@ func appendOnce(list []string, item string) []string {
 	return append(list, item)
 }
 
-func (w *Writer) compareTable(results []*distsim.Result, widest int) {
+func (w *Writer) compareTable(results []*driver.Result, widest int) {
 	several, tiled := view.MachinesDiffer(results), results[0].Master != nil
-	names := []column{{"layout", true, view.Label}, {"machine", several, func(r *distsim.Result) string { return r.Machine.Name + "\n--comm " + string(r.Comm) }}}
+	names := []column{{"layout", true, view.Label}, {"machine", several, func(r *driver.Result) string { return r.Machine.Name + "\n--comm " + string(r.Comm) }}}
 	columns := append(slices.Clip(names),
-		column{"procs", true, func(r *distsim.Result) string { return strconv.Itoa(len(r.Processors)) }},
-		column{"makespan", several || tiled, func(r *distsim.Result) string { return r.Machine.Unit.Format(r.Makespan) }},
-		column{"speedup", true, func(r *distsim.Result) string { return ratio(r.Speedup()) }},
+		column{"procs", true, func(r *driver.Result) string { return strconv.Itoa(len(r.Processors)) }},
+		column{"makespan", several || tiled, func(r *driver.Result) string { return r.Machine.Unit.Format(r.Makespan) }},
+		column{"speedup", true, func(r *driver.Result) string { return ratio(r.Speedup()) }},
 		column{"energy", slices.ContainsFunc(results, isMetered), energyCell(machine.FormatEnergy)},
 	)
 	header := headings(columns)
@@ -152,14 +152,14 @@ func (w *Writer) compareTable(results []*distsim.Result, widest int) {
 	w.table(len(headings(names)), header, rows)
 }
 
-func (w *Writer) compareCSV(results []*distsim.Result, widest int) {
+func (w *Writer) compareCSV(results []*driver.Result, widest int) {
 	header := []string{"layout", "processors", "makespan", "speedup", "messages", "bytes"}
 	for i := range widest {
 		header = append(header, fmt.Sprint("time_", i+1), fmt.Sprint("comm_percent_", i+1))
 	}
 	// These come last, so that the others keep their places.
 	extra := []column{
-		{"machine", view.MachinesDiffer(results), func(r *distsim.Result) string { return r.Machine.Name }},
+		{"machine", view.MachinesDiffer(results), func(r *driver.Result) string { return r.Machine.Name }},
 		{"energy", slices.ContainsFunc(results, isMetered), energyCell(func(joules float64) string { return fmt.Sprint(joules) })},
 	}
 	w.records(slices.Concat(header, headings(extra)), len(results), func(n int) []string {

@@ -7,18 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/view"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Details are what a run shows on request. CSV has room for one, which replaces the processors.
 type Details struct {
 	Map     bool
-	Profile *distsim.Profile
-	Owners  []distsim.Location
+	Profile *driver.Profile
+	Owners  []driver.Location
 }
 
 const sourceWidth = 44
@@ -35,7 +35,7 @@ func (d *Details) sums(unit machine.Unit, s *simulate.Site, total int64) []strin
 	}
 }
 
-func (w *Writer) lines(r *distsim.Result) {
+func (w *Writer) lines(r *driver.Result) {
 	var all simulate.Site
 	for _, line := range w.Profile.Lines {
 		all.Add(&line.Site)
@@ -124,7 +124,7 @@ func (d *Details) costsOf(unit machine.Unit, s *simulate.Site) costsJSON {
 	return c
 }
 
-func (d *Details) detailsOf(r *distsim.Result) (all detailsJSON) {
+func (d *Details) detailsOf(r *driver.Result) (all detailsJSON) {
 	if d.Map {
 		maps, _ := mapsOf(r.Plan)
 		for _, m := range maps {
@@ -150,10 +150,10 @@ func (d *Details) detailsOf(r *distsim.Result) (all detailsJSON) {
 }
 
 // rows are for CSV, with no header if no detail is wanted. A line's own row has only its computing, so that the rows add up.
-func (d *Details) rows(r *distsim.Result) (header []string, rows [][]string) {
+func (d *Details) rows(r *driver.Result) (header []string, rows [][]string) {
 	switch {
 	case d.Profile != nil:
-		row := func(line *distsim.Line, s *simulate.Site) []string {
+		row := func(line *driver.Line, s *simulate.Site) []string {
 			c, wait := d.costsOf(r.Machine.Unit, s), json.Number("")
 			if c.Wait != nil {
 				wait = *c.Wait
@@ -193,7 +193,7 @@ func mapRecords(m *view.Map) (rows [][]string) {
 	for _, array := range m.Arrays {
 		for _, p := range m.Panels {
 			for cell, owner := range p.Owners {
-				rows = append(rows, []string{distsim.Location{Array: array, Index: p.Element(cell/len(p.Columns), cell%len(p.Columns))}.Element(), strconv.Itoa(owner), strconv.Itoa(m.Copies)})
+				rows = append(rows, []string{driver.Location{Array: array, Index: p.Element(cell/len(p.Columns), cell%len(p.Columns))}.Element(), strconv.Itoa(owner), strconv.Itoa(m.Copies)})
 			}
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim"
-	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
 	"distsim/internal/view"
-	"distsim/ir"
 	"distsim/simulate"
 )
 
@@ -42,7 +42,7 @@ func (w *Writer) shade(activity, width int) string {
 }
 
 // bars draws each processor's time, to the scale of the makespan.
-func (w *Writer) bars(r *distsim.Result) {
+func (w *Writer) bars(r *driver.Result) {
 	if r.Makespan == 0 {
 		return
 	}
@@ -53,7 +53,7 @@ func (w *Writer) bars(r *distsim.Result) {
 	groups := view.Groups(r.Result, most)
 	name := func(g view.Group) string {
 		if g.First == g.Last {
-			return distsim.ProcessorName(g.First)
+			return driver.ProcessorName(g.First)
 		}
 		return fmt.Sprintf("P%d-%d", g.First, g.Last)
 	}
@@ -81,8 +81,8 @@ func (w *Writer) bars(r *distsim.Result) {
 }
 
 // mapsOf has as many cells as fit a terminal.
-func mapsOf(plan *distsim.Plan) (maps []*view.Map, leftOut int) {
-	return view.Maps(plan, func(array *ir.Var) int {
+func mapsOf(plan *driver.Plan) (maps []*view.Map, leftOut int) {
+	return view.Maps(plan, func(array *tree.Var) int {
 		widest, longest := len(strconv.Itoa(plan.Node.Layout.Processors)), int64(0)
 		for dim, bounds := range array.Dims {
 			widest, longest = max(widest, len(strconv.FormatInt(bounds.Low, 10)), len(strconv.FormatInt(bounds.High, 10))), max(longest, array.Extent(dim))
@@ -95,7 +95,7 @@ func mapsOf(plan *distsim.Plan) (maps []*view.Map, leftOut int) {
 	}, false)
 }
 
-func (w *Writer) maps(plan *distsim.Plan) {
+func (w *Writer) maps(plan *driver.Plan) {
 	maps, leftOut := mapsOf(plan)
 	for _, m := range maps {
 		if len(m.Panels) == 0 {
@@ -103,7 +103,7 @@ func (w *Writer) maps(plan *distsim.Plan) {
 		}
 		for _, panel := range m.Panels {
 			title := "The owners of " + strings.Join(m.Arrays, panel.Section+", ") + panel.Section
-			if plan.Comm == codegen.Tiles {
+			if plan.Comm == spmd.Tiles {
 				title = strings.Replace(title, "owners", "workers", 1)
 			}
 			if m.Later {

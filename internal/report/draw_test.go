@@ -5,15 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"distsim"
+	"distsim/internal/driver"
 )
 
 func TestColourOnlyAddsToATable(t *testing.T) {
-	program, err := distsim.Load(t.Context(), distsim.Source{Files: []string{"../../examples/loops/section2.f90"}})
+	program, err := driver.Load(t.Context(), driver.Source{Files: []string{"../../examples/loops/section2.f90"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := program.Run(t.Context(), distsim.Setup{})
+	result, err := program.Run(t.Context(), driver.Setup{})
 	if err != nil {
 		t.Fatal(err)
 	}

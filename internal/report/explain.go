@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 
-	"distsim"
+	"distsim/codegen"
+
+	"distsim/internal/driver"
 )
 
 type explanationJSON struct {
@@ -16,9 +18,9 @@ type explanationJSON struct {
 }
 
 // explanations lists nothing unless they were asked for.
-func (w *Writer) explanations(plan *distsim.Plan) (all []explanationJSON) {
+func (w *Writer) explanations(plan *driver.Plan) (all []explanationJSON) {
 	if w.Explains {
-		for _, e := range plan.Node.Explain() {
+		for _, e := range codegen.Explain(plan.Node) {
 			all = append(all, explanationJSON{e.At.File.Name, e.At.Line(), e.Reference, e.Pattern, e.Exchange, e.Reason})
 		}
 	}
@@ -26,7 +28,7 @@ func (w *Writer) explanations(plan *distsim.Plan) (all []explanationJSON) {
 }
 
 // Explain writes a table of how each reference is served, if that was asked for.
-func (w *Writer) Explain(plan *distsim.Plan) {
+func (w *Writer) Explain(plan *driver.Plan) {
 	var rows [][]string
 	for _, e := range w.explanations(plan) {
 		rows = append(rows, []string{fmt.Sprint(e.Line), e.Reference, e.Pattern, e.Exchange, e.Reason})

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strconv"
 
-	"distsim"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/view"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 const schema = 1
@@ -26,7 +26,7 @@ type heading struct {
 	Warnings []string     `json:"warnings"`
 }
 
-func headingOf(c distsim.Context) heading {
+func headingOf(c driver.Context) heading {
 	return heading{schema, c.Machine.Unit, c.Machine.Name, string(c.Comm), append([]string{}, c.Notes...), append([]string{}, c.Warnings...)}
 }
 
@@ -88,7 +88,7 @@ type linkJSON struct {
 	Bytes    int64       `json:"bytes"`
 }
 
-func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
+func (w *Writer) totalsOf(r *driver.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
@@ -112,12 +112,12 @@ func (w *Writer) totalsOf(r *distsim.Result) totalsJSON {
 }
 
 // fieldsOf gives a processor's keys in JSON, and its columns in CSV.
-func fieldsOf(r *distsim.Result) []string {
+func fieldsOf(r *driver.Result) []string {
 	return metered(r.Context, []string{"id", "time", "compute", "send", "receive", "wait", "comm_percent", "assignments", "sent", "received", "bytes_sent", "elements"}, "energy")
 }
 
 // numbered finds a processor from 1, or for 0 the master.
-func numbered(r *distsim.Result, id int) (p *simulate.Processor, elements int64) {
+func numbered(r *driver.Result, id int) (p *simulate.Processor, elements int64) {
 	if id == 0 {
 		return r.Master, r.MasterElements
 	}
@@ -125,7 +125,7 @@ func numbered(r *distsim.Result, id int) (p *simulate.Processor, elements int64)
 }
 
 // appendProcessor writes its fields, each after its prefix.
-func appendProcessor(text []byte, r *distsim.Result, id int, prefixes []string) []byte {
+func appendProcessor(text []byte, r *driver.Result, id int, prefixes []string) []byte {
 	p, elements := numbered(r, id)
 	text = strconv.AppendInt(append(text, prefixes[0]...), int64(id), 10)
 	for k, ticks := range [...]int64{p.Time, p.Compute, p.Send, p.Receive, p.Wait} {
@@ -147,7 +147,7 @@ func appendPercent(text []byte, p *simulate.Processor) []byte {
 }
 
 // runJSON streams the processors, since a million would not fit an encoder's memory.
-func (w *Writer) runJSON(r *distsim.Result) {
+func (w *Writer) runJSON(r *driver.Result) {
 	openJSON(w, w.totalsOf(r), "processors")
 	var prefixes []string
 	for _, field := range fieldsOf(r) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"distsim/internal/diag"
-	"distsim/simulate/machine"
+	"distsim/internal/machine"
 )
 
 // Described is a machine, its file, and its network if a processor count is given.

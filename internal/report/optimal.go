@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strconv"
 
-	"distsim"
-	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
 	"distsim/internal/view"
 	"distsim/optimal"
-	"distsim/simulate/machine"
 )
 
 // Optimal writes the outcome of a search for each processor count.
-func (w *Writer) Optimal(all []*distsim.Advice) {
-	chosen := distsim.Enough(all)
+func (w *Writer) Optimal(all []*driver.Advice) {
+	chosen := driver.Enough(all)
 	switch w.format {
 	case JSON:
 		advice := adviceOf(chosen)
@@ -41,9 +41,9 @@ func (w *Writer) Optimal(all []*distsim.Advice) {
 	}
 }
 
-func (w *Writer) advice(a *distsim.Advice, alone bool) {
+func (w *Writer) advice(a *driver.Advice, alone bool) {
 	w.paragraph(view.Crew(a.Context, a.Procs.CountOrDefault()) + ", " + view.Conditions(a.Context))
-	if a.Comm == codegen.Tiles {
+	if a.Comm == spmd.Tiles {
 		w.ranking(a)
 		w.verbatim(flagsOf(a, a.Best()))
 		w.notes(a.Notes)
@@ -64,11 +64,11 @@ func (w *Writer) advice(a *distsim.Advice, alone bool) {
 	w.notes(a.Notes)
 }
 
-func (w *Writer) scaling(all []*distsim.Advice) {
+func (w *Writer) scaling(all []*driver.Advice) {
 	var rows [][]string
 	for _, a := range all {
 		c, count := a.Best(), a.Procs.CountOrDefault()
-		if a.Comm == codegen.Tiles {
+		if a.Comm == spmd.Tiles {
 			count *= max(a.Machine.Cores, 1)
 		}
 		rows = append(rows, metered(a.Context, []string{a.Procs.String(), c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(100 * c.Speedup / float64(count)),
@@ -83,7 +83,7 @@ func (w *Writer) scaling(all []*distsim.Advice) {
 	w.verbatim(offers...)
 }
 
-func (w *Writer) conflict(a *distsim.Advice) {
+func (w *Writer) conflict(a *driver.Advice) {
 	w.paragraph("No communication-free layout was found: " + a.Reason + ".")
 	var lines []string
 	for _, ref := range a.Conflict {
@@ -92,7 +92,7 @@ func (w *Writer) conflict(a *distsim.Advice) {
 	w.verbatim(lines...)
 }
 
-func (w *Writer) ranking(a *distsim.Advice) {
+func (w *Writer) ranking(a *driver.Advice) {
 	var rows [][]string
 	for _, c := range a.Candidates {
 		rows = append(rows, metered(a.Context, []string{c.Name, a.Machine.Unit.Format(c.Makespan), ratio(c.Speedup), view.WholePercent(c.CommPercent), ratio(c.Imbalance),
@@ -102,7 +102,7 @@ func (w *Writer) ranking(a *distsim.Advice) {
 }
 
 // standing says how good the best layout is, and how that is known.
-func (w *Writer) standing(a *distsim.Advice) {
+func (w *Writer) standing(a *driver.Advice) {
 	unit, best := a.Machine.Unit, a.Best()
 	var lines []string
 	switch {
@@ -146,7 +146,7 @@ var endings = map[optimal.Ending]string{
 // shownTraffic is how many references a table lists.
 const shownTraffic = 6
 
-func (w *Writer) traffic(a *distsim.Advice) {
+func (w *Writer) traffic(a *driver.Advice) {
 	var rows [][]string
 	var total float64
 	for _, site := range a.Traffic {
@@ -160,8 +160,8 @@ func (w *Writer) traffic(a *distsim.Advice) {
 	}
 }
 
-func flagsOf(a *distsim.Advice, c *optimal.Candidate) string {
-	if a.Comm == codegen.Tiles {
+func flagsOf(a *driver.Advice, c *optimal.Candidate) string {
+	if a.Comm == spmd.Tiles {
 		flags := fmt.Sprintf("--procs %d --comm tiles", c.Processors)
 		if c.Tile.Extents != nil {
 			flags += fmt.Sprintf(" --tile %s --tile-steps %d", c.Tile, c.Tile.Steps)
@@ -171,7 +171,7 @@ func flagsOf(a *distsim.Advice, c *optimal.Candidate) string {
 	return fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout)
 }
 
-func (w *Writer) offers(a *distsim.Advice) {
+func (w *Writer) offers(a *driver.Advice) {
 	best, title, leading := a.Best(), "The fastest layout found", "fastest"
 	if a.Goal == optimal.Energy {
 		title, leading = "The layout found to use the least energy", "best"

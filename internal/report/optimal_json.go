@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"distsim"
+	"distsim/internal/driver"
 	"distsim/internal/view"
 	"distsim/optimal"
 )
@@ -30,7 +30,7 @@ type candidateJSON struct {
 	TileSteps   int64       `json:"tile_steps,omitempty"`
 }
 
-func candidateOf(a *distsim.Advice, c *optimal.Candidate) candidateJSON {
+func candidateOf(a *driver.Advice, c *optimal.Candidate) candidateJSON {
 	return candidateJSON{c.Name, c.Layout, number(a.Machine.Unit, c.Makespan), c.Messages, c.Speedup, c.Imbalance, c.CommPercent, c.Memory, view.Joules(a.Context, c.Energy), c.Tile.Extents, c.Tile.Steps}
 }
 
@@ -67,7 +67,7 @@ type adviceJSON struct {
 	Results     []adviceJSON    `json:"results,omitempty"`
 }
 
-func adviceOf(a *distsim.Advice) adviceJSON {
+func adviceOf(a *driver.Advice) adviceJSON {
 	advice := adviceJSON{
 		heading: headingOf(a.Context), Processors: a.Procs.CountOrDefault(), Hyperplanes: []planeJSON{}, Conflict: []string{}, Reason: a.Reason,
 		Bound: number(a.Machine.Unit, a.Bound), Proven: a.Proven(), Traffic: []trafficJSON{}, Directives: append([]string{}, a.Directives...),

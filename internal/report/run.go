@@ -7,18 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/view"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // mostRows is the processor count above which a run's table summarises.
 const mostRows = 32
 
 // Run writes one simulated layout.
-func (w *Writer) Run(r *distsim.Result) {
+func (w *Writer) Run(r *driver.Result) {
 	switch w.format {
 	case JSON:
 		w.runJSON(r)
@@ -55,7 +55,7 @@ func (w *Writer) Run(r *distsim.Result) {
 	}
 }
 
-func (w *Writer) setting(r *distsim.Result) {
+func (w *Writer) setting(r *driver.Result) {
 	w.paragraph(view.Crew(r.Context, len(r.Processors)) + ", " + view.Conditions(r.Context))
 	width := 0
 	for _, m := range r.Mappings {
@@ -68,7 +68,7 @@ func (w *Writer) setting(r *distsim.Result) {
 	w.verbatim(lines...)
 }
 
-func totals(r *distsim.Result) string {
+func totals(r *driver.Result) string {
 	unit := r.Machine.Unit
 	text := fmt.Sprintf("Makespan %s, sequential %s, speedup %s; %s, %s", unit.Format(r.Makespan), unit.Format(r.Sequential),
 		ratio(r.Speedup()), diag.Count(r.Messages, "message"), diag.Count(r.Bytes, "byte"))
@@ -79,19 +79,19 @@ func totals(r *distsim.Result) string {
 }
 
 // metered adds a cell to a row if the machine gives energy.
-func metered(c distsim.Context, row []string, cell string) []string {
+func metered(c driver.Context, row []string, cell string) []string {
 	if c.Machine.Power == nil {
 		return row
 	}
 	return append(row, cell)
 }
 
-func (w *Writer) processors(r *distsim.Result) {
+func (w *Writer) processors(r *driver.Result) {
 	row := func(label string, i int) []string {
 		p, _ := numbered(r, i+1)
 		unit := r.Machine.Unit
 		return metered(r.Context, []string{
-			label + distsim.ProcessorName(i+1), unit.Format(p.Time), unit.Format(p.Compute), unit.Format(p.Send), unit.Format(p.Receive),
+			label + driver.ProcessorName(i+1), unit.Format(p.Time), unit.Format(p.Compute), unit.Format(p.Send), unit.Format(p.Receive),
 			unit.Format(p.Wait), share(p), strconv.FormatInt(p.Sent, 10), strconv.FormatInt(p.Received, 10),
 		}, machine.FormatEnergy(p.Energy))
 	}
@@ -117,7 +117,7 @@ func (w *Writer) processors(r *distsim.Result) {
 // shownLinks is how many of the busiest links a table lists.
 const shownLinks = 5
 
-func (w *Writer) links(r *distsim.Result) {
+func (w *Writer) links(r *driver.Result) {
 	if r.Links == nil {
 		return
 	}
@@ -145,7 +145,7 @@ func spread(processors []simulate.Processor) []int {
 }
 
 // Verify writes a successful verification.
-func (w *Writer) Verify(v *distsim.Verdict) {
+func (w *Writer) Verify(v *driver.Verdict) {
 	switch w.format {
 	case JSON:
 		writeJSON(w, struct {
@@ -194,7 +194,7 @@ type timingJSON struct {
 	Noise   float64 `json:"noise"`
 }
 
-func (w *Writer) timing(v *distsim.Verdict) {
+func (w *Writer) timing(v *driver.Verdict) {
 	m := v.Measured
 	if m == nil {
 		return
@@ -208,14 +208,14 @@ func (w *Writer) timing(v *distsim.Verdict) {
 }
 
 // Listing wraps generated code in JSON, or else as a block of Markdown.
-func (w *Writer) Listing(plan *distsim.Plan, language distsim.Language, text string) {
+func (w *Writer) Listing(plan *driver.Plan, language driver.Language, text string) {
 	if w.format != JSON {
 		w.block(text)
 		return
 	}
 	writeJSON(w, struct {
 		heading
-		Emit distsim.Language `json:"emit"`
-		Text string           `json:"text"`
+		Emit driver.Language `json:"emit"`
+		Text string          `json:"text"`
 	}{headingOf(plan.Context), language, text})
 }

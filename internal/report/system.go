@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
 	"distsim/optimal"
 )
 
@@ -23,7 +23,7 @@ func (w *Writer) systems(systems []optimal.System) {
 	side := func(unknowns int, prime string) string {
 		var terms []string
 		for dim := range unknowns - 1 {
-			terms = append(terms, coefficientNames[dim]+prime+distribute.Coordinates[dim])
+			terms = append(terms, coefficientNames[dim]+prime+dist.Coordinates[dim])
 		}
 		return strings.Join(terms, " + ") + " = c" + prime
 	}
@@ -77,7 +77,7 @@ func partners(s optimal.System) []string {
 	for dim := range len(s.Target[0]) - 1 {
 		if partner, ok := s.Partner(dim); ok {
 			last := len(partner) - 1
-			lines = append(lines, fmt.Sprintf("   %s = c goes with %s", distribute.Coordinates[dim], hyperplane(partner[:last], partner[last])))
+			lines = append(lines, fmt.Sprintf("   %s = c goes with %s", dist.Coordinates[dim], hyperplane(partner[:last], partner[last])))
 		}
 	}
 	return lines
@@ -100,7 +100,7 @@ func sideBySide(blocks [][]string, height int) []string {
 
 // hyperplane writes i + 2j = c + 3.
 func hyperplane(coefficients []int64, shift int64) string {
-	return diag.Linear(coefficients, distribute.Coordinates[:], 0, "", " ") + " = " + diag.Linear([]int64{1}, []string{"c"}, shift, "", " ")
+	return diag.Linear(coefficients, dist.Coordinates[:], 0, "", " ") + " = " + diag.Linear([]int64{1}, []string{"c"}, shift, "", " ")
 }
 
 func (w *Writer) families(families []optimal.Family) {

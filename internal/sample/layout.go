@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/distribute"
+	"distsim/internal/dist"
 )
 
 // Layout draws layout text for some of the arrays, and a value for --procs.
-func (d *Dice) Layout(arrays []*Array) (string, distribute.Grid) {
+func (d *Dice) Layout(arrays []*Array) (string, dist.Grid) {
 	if d.OneIn(3) {
-		return d.aligned(arrays), Pick(d, nil, nil, distribute.Grid{mostProcessors + 1})
+		return d.aligned(arrays), Pick(d, nil, nil, dist.Grid{mostProcessors + 1})
 	}
 	var texts []string
-	style, write, procs := d.source.Uint64(), (*Dice).mask, Pick(d, nil, nil, distribute.Grid{mostProcessors + 1})
+	style, write, procs := d.source.Uint64(), (*Dice).mask, Pick(d, nil, nil, dist.Grid{mostProcessors + 1})
 	if d.OneIn(2) {
-		write, procs = (*Dice).shorthand, distribute.Grid{d.Between(2, 12)}
+		write, procs = (*Dice).shorthand, dist.Grid{d.Between(2, 12)}
 	}
 	for i, array := range arrays {
 		// Arrays mostly share one style, as in real programs.
@@ -58,11 +58,11 @@ func (d *Dice) aligned(arrays []*Array) string {
 			}
 			span, stride := array.Dims[dim], Pick(d, 1, 1, 1, 2, -1)
 			offset := d.Between(1, 3) - min(stride*span.Low, stride*span.High)
-			subscripts[axis] = fmt.Sprintf("%d*%s%+d", stride, distribute.Coordinates[dim], offset)
+			subscripts[axis] = fmt.Sprintf("%d*%s%+d", stride, dist.Coordinates[dim], offset)
 			extents[axis] = max(extents[axis], stride*span.Low+offset, stride*span.High+offset)
 		}
 		directives = append(directives, fmt.Sprintf("align %s(%s) with g(%s)",
-			array.Name, strings.Join(distribute.Coordinates[:len(array.Dims)], ","), strings.Join(subscripts, ",")))
+			array.Name, strings.Join(dist.Coordinates[:len(array.Dims)], ","), strings.Join(subscripts, ",")))
 	}
 	second := Pick(d, d.format(), fmt.Sprintf("block(%d)", extents[1]/2+1), fmt.Sprintf("gen_block([%d,%d,%d])", d.Between(0, 5), d.Between(0, 5), extents[1]))
 	return fmt.Sprintf("processors p(%d,3); template, distribute (%s,%s) onto p :: g(%d,%d); %s",
@@ -75,7 +75,7 @@ func (d *Dice) mask(array *Array) string {
 	extents, coordinates := make([]string, len(array.Dims)), []string{}
 	room := mostProcessors
 	for dim, span := range array.Dims {
-		name, processors := distribute.Coordinates[dim], d.Between(1, min(room, 5))
+		name, processors := dist.Coordinates[dim], d.Between(1, min(room, 5))
 		room /= processors
 		cells, coordinate := processors, Pick(d, name, name, fmt.Sprintf("%d-%s", processors+1, name))
 		if d.OneIn(2) {
@@ -84,7 +84,7 @@ func (d *Dice) mask(array *Array) string {
 		extents[dim], coordinates = fmt.Sprint(cells), append(coordinates, coordinate)
 	}
 	processor := "(" + strings.Join(coordinates, ",") + ")"
-	if last, count := distribute.Coordinates[len(array.Dims)-1], d.Between(2, 5); d.OneIn(4) {
+	if last, count := dist.Coordinates[len(array.Dims)-1], d.Between(2, 5); d.OneIn(4) {
 		for dim, span := range array.Dims {
 			extents[dim] = fmt.Sprint(Pick(d, span.extent(), span.extent()/2+1))
 		}

@@ -1,6 +1,6 @@
 package sample
 
-import "distsim/simulate/machine"
+import "distsim/internal/machine"
 
 // cost draws ticks. Zeros are common, since they make ties.
 func (d *Dice) cost(most int) int64 { return int64(Pick(d, 0, d.Between(1, most), d.Between(1, most))) }

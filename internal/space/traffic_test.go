@@ -48,12 +48,12 @@ func TestTrianglesEqualEnumeration(t *testing.T) {
 			read := [3]int64{env.Value(reading.Index[0]), env.Value(reading.Index[1]), env.Value(reading.Reader)}
 			if wantPoints[read[2]]++; !seen[read] {
 				seen[read] = true
-				wantFlows[flow{int((&formula.Env{Slots: read[:]}).Value(owner)), int(read[2])}]++
+				wantFlows[flow{owner: int((&formula.Env{Slots: read[:]}).Value(owner)), reader: int(read[2])}]++
 			}
 		})
 		points, flows := map[int64]int64{}, map[flow]int64{}
 		space.NewCounter(nest, reading.Reader).Count(env, func(t space.Tally) { points[t.Value] += t.Points })
-		space.NewTraffic(dims, owner, []space.Reading{reading}).Count(env, space.NewBuffer(16), func(o, r int, n int64) { flows[flow{o, r}] += n })
+		space.NewTraffic(dims, owner, []space.Reading{reading}).Count(env, space.NewBuffer(16), func(o, r int, n int64) { flows[flow{owner: o, reader: r}] += n })
 		if !maps.Equal(points, wantPoints) || !maps.Equal(flows, wantFlows) {
 			t.Fatalf("%s: points %v, want %v\nflows %v, want %v", dice, points, wantPoints, flows, wantFlows)
 		}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim"
 	"distsim/internal/diag"
-	"distsim/simulate/machine"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 )
 
 // Choice is a part of a run. The zero Choice is all of it.
@@ -34,7 +34,7 @@ func compact(unit machine.Unit, ticks int64) string {
 	return strings.ReplaceAll(unit.Format(ticks), " ", "")
 }
 
-func (c Choice) resolve(r *distsim.Result) (p part, err error) {
+func (c Choice) resolve(r *driver.Result) (p part, err error) {
 	if p.from, p.until, err = c.window(r); err == nil {
 		p.shown, err = c.processors(len(r.Processors))
 	}
@@ -44,7 +44,7 @@ func (c Choice) resolve(r *distsim.Result) (p part, err error) {
 	return p, err
 }
 
-func (c Choice) window(r *distsim.Result) (from, until int64, err error) {
+func (c Choice) window(r *driver.Result) (from, until int64, err error) {
 	if c.Window == "" {
 		return 0, math.MaxInt64, nil
 	}

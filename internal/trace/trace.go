@@ -13,11 +13,11 @@ import (
 	"io"
 	"strconv"
 
-	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/view"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // MostEvents makes a file of about 100 MB.
@@ -30,7 +30,7 @@ var errPast = errors.New("the window has passed")
 
 type writer struct {
 	out    *bufio.Writer
-	result *distsim.Result
+	result *driver.Result
 	part
 	stop context.CancelCauseFunc
 
@@ -47,7 +47,7 @@ type writer struct {
 }
 
 // Write writes the chosen part of a run.
-func Write(ctx context.Context, out io.Writer, r *distsim.Result, choice Choice) error {
+func Write(ctx context.Context, out io.Writer, r *driver.Result, choice Choice) error {
 	chosen, err := choice.resolve(r)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func Write(ctx context.Context, out io.Writer, r *distsim.Result, choice Choice)
 }
 
 // tooLarge suggests a choice that would fit, if messages were spread evenly.
-func tooLarge(r *distsim.Result, chosen part) error {
+func tooLarge(r *driver.Result, chosen part) error {
 	share := min(0.25, MostEvents/(2*eventsOfMessage*float64(r.Messages+int64(len(r.Processors)))))
 	from, span := chosen.from, min(chosen.until, r.Makespan)-chosen.from
 	unit := r.Machine.Unit
@@ -97,7 +97,7 @@ func (w *writer) begin() {
 			w.unfinished++
 		}
 		if shown && w.admit() {
-			fmt.Fprintf(w.out, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%q}}`, p+1-w.first, distsim.ProcessorName(p+1-w.first))
+			fmt.Fprintf(w.out, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%q}}`, p+1-w.first, driver.ProcessorName(p+1-w.first))
 		}
 	}
 }

@@ -7,20 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"distsim"
-	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
 	"distsim/optimal"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // WholePercent rounds down, as the paper does.
 func WholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
 
 // Crew counts processors, or workers.
-func Crew(c distsim.Context, count int) string {
-	if c.Comm == codegen.Tiles {
+func Crew(c driver.Context, count int) string {
+	if c.Comm == spmd.Tiles {
 		return diag.Count(count, "worker")
 	}
 	return diag.Count(count, "processor")
@@ -40,7 +40,7 @@ func against(speedup float64, other string) string {
 // noticeable is the imbalance that a finding mentions.
 const noticeable = 1.1
 
-func findingOf(r *distsim.Result, profile *distsim.Profile) string {
+func findingOf(r *driver.Result, profile *driver.Profile) string {
 	finding := fmt.Sprintf("On %s this layout takes %s", Crew(r.Context, len(r.Processors)), r.Machine.Unit.Format(r.Makespan))
 	if r.Master != nil {
 		finding = strings.Replace(finding, "this layout takes", "the tiles take", 1)
@@ -70,7 +70,7 @@ func findingOf(r *distsim.Result, profile *distsim.Profile) string {
 }
 
 // comparisonFinding takes the rows fastest first.
-func comparisonFinding(rows []Row, c distsim.Context) string {
+func comparisonFinding(rows []Row, c driver.Context) string {
 	name := func(row Row) string {
 		label := diag.Clip(row.Label, 80)
 		return strings.Replace(label, "the source's", "the source's layout", 1) + " on " + Crew(c, row.Processors)
@@ -84,7 +84,7 @@ func comparisonFinding(rows []Row, c distsim.Context) string {
 }
 
 // AdviceFinding sums up a search.
-func AdviceFinding(a *distsim.Advice) string {
+func AdviceFinding(a *driver.Advice) string {
 	best := a.Best()
 	finding := fmt.Sprintf("The fastest layout found for %s is %s: it takes %s, %s", Crew(a.Context, a.Procs.CountOrDefault()), best.Name,
 		a.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
 	"distsim/simulate"
 )
 
@@ -44,17 +44,17 @@ func LineText(at diag.Pos, width int) string {
 }
 
 // dearest keeps the lines that take the most time, in order, and sums up the others.
-func dearest(lines []*distsim.Line) (kept []*distsim.Line, rest simulate.Site) {
-	byTime := slices.SortedStableFunc(slices.Values(lines), func(a, b *distsim.Line) int { return cmp.Compare(b.Time(), a.Time()) })
-	cheap := map[*distsim.Line]bool{}
+func dearest(lines []*driver.Line) (kept []*driver.Line, rest simulate.Site) {
+	byTime := slices.SortedStableFunc(slices.Values(lines), func(a, b *driver.Line) int { return cmp.Compare(b.Time(), a.Time()) })
+	cheap := map[*driver.Line]bool{}
 	for _, line := range byTime[min(len(lines), mostCosted):] {
 		cheap[line] = true
 		rest.Add(&line.Site)
 	}
-	return slices.DeleteFunc(slices.Clone(lines), func(line *distsim.Line) bool { return cheap[line] }), rest
+	return slices.DeleteFunc(slices.Clone(lines), func(line *driver.Line) bool { return cheap[line] }), rest
 }
 
-func listingOf(all []*distsim.Line) []Line {
+func listingOf(all []*driver.Line) []Line {
 	listing := []Line{}
 	lines, rest := dearest(all)
 	leftOut := len(all) - len(lines)
@@ -71,7 +71,7 @@ func listingOf(all []*distsim.Line) []Line {
 	return listing
 }
 
-func fileListing(lines []*distsim.Line) (listing []Line) {
+func fileListing(lines []*driver.Line) (listing []Line) {
 	file := lines[0].At.File
 	length, reach, shown := file.At(len(strings.TrimRight(file.Text, " \r\n"))).Line(), contextLines, 0
 	if length <= longestWhole {

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim"
-	"distsim/distribute"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
 	"distsim/internal/formula"
-	"distsim/ir"
+	"distsim/internal/tree"
 )
 
 // Map is who owns what, for arrays of one shape that are laid out alike.
@@ -65,16 +65,16 @@ const (
 )
 
 // pictureMaps are coarser when there are many.
-func pictureMaps(plan *distsim.Plan, apart bool) (maps []*Map, leftOut int) {
+func pictureMaps(plan *driver.Plan, apart bool) (maps []*Map, leftOut int) {
 	side := 128
 	if len(plan.Mappings) > 4 {
 		side = 64
 	}
-	return Maps(plan, func(*ir.Var) int { return side }, apart)
+	return Maps(plan, func(*tree.Var) int { return side }, apart)
 }
 
 // Maps draws each array with at most so many cells on a side. It also counts the arrays for which there is no room.
-func Maps(plan *distsim.Plan, side func(array *ir.Var) int, apart bool) (maps []*Map, leftOut int) {
+func Maps(plan *driver.Plan, side func(array *tree.Var) int, apart bool) (maps []*Map, leftOut int) {
 	type kind struct {
 		bounds, owner string
 		copies        int
@@ -106,14 +106,14 @@ func Maps(plan *distsim.Plan, side func(array *ir.Var) int, apart bool) (maps []
 	return maps, leftOut
 }
 
-func strideOf(mapping *distribute.Mapping) int {
+func strideOf(mapping *dist.Mapping) int {
 	if len(mapping.Cuts) < 2 {
 		return 0
 	}
 	return max(mapping.Cuts[0].Stride, mapping.Cuts[1].Stride)
 }
 
-func formatsOf(array *ir.Var, mapping *distribute.Mapping) []string {
+func formatsOf(array *tree.Var, mapping *dist.Mapping) []string {
 	formats, previous := slices.Repeat([]string{"*"}, array.Rank()), -1
 	for _, at := range mapping.HPF {
 		if at.Dim <= previous || at.Step != 1 || at.First != 0 || at.Template != array.Dims[at.Dim] {
@@ -128,7 +128,7 @@ func formatsOf(array *ir.Var, mapping *distribute.Mapping) []string {
 }
 
 // planeOf picks the dimensions to show: those that are cut, and then the longest.
-func planeOf(array *ir.Var, cut []int) (down, across int) {
+func planeOf(array *tree.Var, cut []int) (down, across int) {
 	if array.Rank() == 1 {
 		return -1, 0
 	}
@@ -146,7 +146,7 @@ func planeOf(array *ir.Var, cut []int) (down, across int) {
 	return min(dims[0], dims[1]), max(dims[0], dims[1])
 }
 
-func panelsOf(array *ir.Var, mapping *distribute.Mapping, side int) (panels []*Panel) {
+func panelsOf(array *tree.Var, mapping *dist.Mapping, side int) (panels []*Panel) {
 	cut, scattered := mapping.Owner.Slots(), !mapping.Owner.Monotone()
 	down, across := planeOf(array, cut)
 	draw := func(origin []int64, bounds []formula.Interval) *Panel {
@@ -185,7 +185,7 @@ func panelsOf(array *ir.Var, mapping *distribute.Mapping, side int) (panels []*P
 	return append(panels, draw(panels[0].Origin, corner))
 }
 
-func sectionOf(array *ir.Var, origin []int64, bounds []formula.Interval, down, across int) string {
+func sectionOf(array *tree.Var, origin []int64, bounds []formula.Interval, down, across int) string {
 	subscripts := make([]string, len(origin))
 	for dim, at := range origin {
 		switch subscripts[dim] = strconv.FormatInt(at, 10); {

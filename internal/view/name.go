@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"distsim"
 	"distsim/internal/diag"
-	"distsim/ir"
+	"distsim/internal/driver"
+	"distsim/internal/tree"
 	"distsim/simulate"
 )
 
 // namer says what a site is. It names the file too if the program has several.
 type namer struct{ withFile bool }
 
-func namerOf(r *distsim.Result) (n namer) {
+func namerOf(r *driver.Result) (n namer) {
 	var first *diag.File
-	ir.Inspect(r.Node.Original.Body, func(s ir.Stmt) {
+	tree.Inspect(r.Node.Original.Body, func(s tree.Stmt) {
 		if file := s.Pos().File; first == nil {
 			first = file
 		} else if file != nil && file.Name != first.Name {
@@ -26,7 +26,7 @@ func namerOf(r *distsim.Result) (n namer) {
 }
 
 // Namer gives the names of a run's sites.
-func Namer(r *distsim.Result) func(*simulate.Site) string { return namerOf(r).name }
+func Namer(r *driver.Result) func(*simulate.Site) string { return namerOf(r).name }
 
 func (n namer) name(site *simulate.Site) string {
 	if site.At.File == nil {

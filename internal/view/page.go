@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"distsim"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/optimal"
-	"distsim/simulate/machine"
 )
 
 // mostScenes is how many of a comparison's layouts are drawn in full.
@@ -48,7 +48,7 @@ type Curve struct {
 var reportStyle = Style{Followed: MostFollowed}
 
 // OfRun is the page of one layout.
-func OfRun(ctx context.Context, r *distsim.Result) (*Page, error) {
+func OfRun(ctx context.Context, r *driver.Result) (*Page, error) {
 	scene, err := Draw(ctx, r, reportStyle)
 	if err != nil {
 		return nil, err
@@ -57,9 +57,9 @@ func OfRun(ctx context.Context, r *distsim.Result) (*Page, error) {
 }
 
 // OfComparison ranks some layouts, and draws the fastest few.
-func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error) {
+func OfComparison(ctx context.Context, results []*driver.Result) (*Page, error) {
 	page := &Page{Unit: results[0].Machine.Unit}
-	summarise := func(r *distsim.Result) Summary {
+	summarise := func(r *driver.Result) Summary {
 		summary := summaryOf(r)
 		if MachinesDiffer(results) {
 			summary.Label += ", machine " + r.Machine.Name
@@ -74,7 +74,7 @@ func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error)
 		page.Curves[place].Points = append(page.Curves[place].Points, summarise(r))
 	}
 	page.Curves = slices.DeleteFunc(page.Curves, func(c Curve) bool { return len(c.Points) < 2 })
-	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *distsim.Result) int { return cmp.Compare(a.Makespan, b.Makespan) }) {
+	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *driver.Result) int { return cmp.Compare(a.Makespan, b.Makespan) }) {
 		if page.Ranking = append(page.Ranking, Row{summarise(r), -1}); len(page.Scenes) < mostScenes {
 			if err := page.draw(ctx, r, len(page.Ranking)-1); err != nil {
 				return nil, err
@@ -88,7 +88,7 @@ func OfComparison(ctx context.Context, results []*distsim.Result) (*Page, error)
 	return page, nil
 }
 
-func (p *Page) draw(ctx context.Context, r *distsim.Result, row int) error {
+func (p *Page) draw(ctx context.Context, r *driver.Result, row int) error {
 	scene, err := Draw(ctx, r, reportStyle)
 	if err == nil {
 		scene.Label, p.Ranking[row].Scene, p.Scenes = p.Ranking[row].Label, len(p.Scenes), append(p.Scenes, scene)
@@ -97,12 +97,12 @@ func (p *Page) draw(ctx context.Context, r *distsim.Result, row int) error {
 }
 
 // MachinesDiffer reports whether a comparison has several.
-func MachinesDiffer(results []*distsim.Result) bool {
-	return slices.ContainsFunc(results, func(r *distsim.Result) bool { return r.Machine.Name != results[0].Machine.Name })
+func MachinesDiffer(results []*driver.Result) bool {
+	return slices.ContainsFunc(results, func(r *driver.Result) bool { return r.Machine.Name != results[0].Machine.Name })
 }
 
 // Ranking lists a search's candidates.
-func Ranking(a *distsim.Advice) (rows []Row) {
+func Ranking(a *driver.Advice) (rows []Row) {
 	for _, c := range a.Candidates {
 		rows = append(rows, Row{Summary{c.Name, c.Layout, c.Processors, c.Makespan, c.Speedup, c.CommPercent, c.Imbalance, c.Messages, Joules(a.Context, c.Energy)}, -1})
 	}
@@ -110,8 +110,8 @@ func Ranking(a *distsim.Advice) (rows []Row) {
 }
 
 // OfAdvice draws the best layout of a search, on the count at which more processors stop paying.
-func OfAdvice(ctx context.Context, program *distsim.Program, setup distsim.Setup, all []*distsim.Advice) (*Page, error) {
-	chosen := distsim.Enough(all)
+func OfAdvice(ctx context.Context, program *driver.Program, setup driver.Setup, all []*driver.Advice) (*Page, error) {
+	chosen := driver.Enough(all)
 	page := &Page{Finding: AdviceFinding(chosen), Unit: chosen.Machine.Unit, Ranking: Ranking(chosen), Directives: chosen.Directives}
 	if len(all) > 1 {
 		curve := Curve{Name: "the best layout for each count"}
@@ -131,16 +131,16 @@ func OfAdvice(ctx context.Context, program *distsim.Program, setup distsim.Setup
 }
 
 // Sufficiency says where more processors stop paying.
-func Sufficiency(all []*distsim.Advice) string {
-	enough, better, measure := distsim.Enough(all), "is a tenth faster", "speed"
+func Sufficiency(all []*driver.Advice) string {
+	enough, better, measure := driver.Enough(all), "is a tenth faster", "speed"
 	if enough.Goal == optimal.Energy {
 		better, measure = "saves a tenth of the energy", "energy"
 	}
 	count := enough.Procs.CountOrDefault()
 	switch {
-	case slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Ending == optimal.Interrupted }):
+	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Ending == optimal.Interrupted }):
 		return fmt.Sprintf("The search was interrupted, and any later counts were not tried. So far, %d is enough.", count)
-	case slices.ContainsFunc(all, func(a *distsim.Advice) bool { return a.Procs.CountOrDefault() > count }):
+	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Procs.CountOrDefault() > count }):
 		return fmt.Sprintf("More processors stop paying after %d: no larger count %s.", count, better)
 	}
 	return fmt.Sprintf("More processors still pay at %d: no smaller count comes within a tenth of its %s.", count, measure)

@@ -11,11 +11,12 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim"
 	"distsim/codegen"
 	"distsim/internal/diag"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Summary is a layout's figures.
@@ -33,7 +34,7 @@ type Summary struct {
 }
 
 // Joules is nil if the machine gives no energy.
-func Joules(c distsim.Context, energy float64) *float64 {
+func Joules(c driver.Context, energy float64) *float64 {
 	if c.Machine.Power == nil {
 		return nil
 	}
@@ -93,24 +94,24 @@ const (
 )
 
 // Label names a layout in a line.
-func Label(r *distsim.Result) string {
-	if r.Comm == codegen.Tiles {
+func Label(r *driver.Result) string {
+	if r.Comm == spmd.Tiles {
 		return "tiles"
 	}
 	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "the source's")
 }
 
 // Conditions names the machine and the strategy.
-func Conditions(c distsim.Context) string {
+func Conditions(c driver.Context) string {
 	return fmt.Sprintf("machine %s, --comm %s", c.Machine.Name, c.Comm)
 }
 
-func summaryOf(r *distsim.Result) Summary {
+func summaryOf(r *driver.Result) Summary {
 	return Summary{Label(r), r.Layout, len(r.Processors), r.Makespan, r.Speedup(), r.CommPercent(), r.Imbalance(), r.Messages, Joules(r.Context, r.Energy)}
 }
 
 // Sketch is the part of a scene that needs no second simulation.
-func Sketch(r *distsim.Result, style Style) *Scene {
+func Sketch(r *driver.Result, style Style) *Scene {
 	s := &Scene{
 		Summary: summaryOf(r), Unit: r.Machine.Unit, Conditions: Crew(r.Context, len(r.Processors)) + ", " + Conditions(r.Context), Sequential: r.Sequential, Bytes: r.Bytes,
 		Notes: append([]string{}, r.Notes...), Warnings: append([]string{}, r.Warnings...), Groups: Groups(r.Result, mostGroups),
@@ -126,7 +127,7 @@ func Sketch(r *distsim.Result, style Style) *Scene {
 }
 
 // Draw simulates the layout again, to make its whole scene.
-func Draw(ctx context.Context, r *distsim.Result, style Style) (*Scene, error) {
+func Draw(ctx context.Context, r *driver.Result, style Style) (*Scene, error) {
 	s := Sketch(r, style)
 	var recorder *recorder
 	profile, err := observe(ctx, r, style.Followed, func() simulate.Watch {
@@ -143,7 +144,7 @@ func Draw(ctx context.Context, r *distsim.Result, style Style) (*Scene, error) {
 		s.Notes = append(s.Notes, Unfollowed(style.Followed))
 	}
 	s.Listing, s.Finding = listingOf(profile.Lines), findingOf(r, profile)
-	lines := strings.SplitAfterN(r.Node.Pseudo(), "\n", mostNodeLines+1)
+	lines := strings.SplitAfterN(codegen.Pseudo(r.Node), "\n", mostNodeLines+1)
 	if len(lines) > mostNodeLines {
 		lines[mostNodeLines] = "! distsim compile prints the rest.\n"
 	}
@@ -157,12 +158,12 @@ func Unfollowed(most int64) string {
 }
 
 // Profile follows the run if it can, and otherwise books no waits.
-func Profile(ctx context.Context, r *distsim.Result) (*distsim.Profile, error) {
+func Profile(ctx context.Context, r *driver.Result) (*driver.Profile, error) {
 	return observe(ctx, r, MostFollowed, func() simulate.Watch { return simulate.Watch{Span: func(*simulate.Span) {}} })
 }
 
 // observe takes a new watch for each attempt.
-func observe(ctx context.Context, r *distsim.Result, most int64, fresh func() simulate.Watch) (*distsim.Profile, error) {
+func observe(ctx context.Context, r *driver.Result, most int64, fresh func() simulate.Watch) (*driver.Profile, error) {
 	if r.Messages <= most {
 		profile, err := r.Profile(ctx, simulate.Limit{Effort: 2*r.Effort + most*effortOfMessage}, fresh())
 		if _, tooLong := errors.AsType[*simulate.AbandonedError](err); !tooLong {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"distsim"
+	"distsim/internal/driver"
 
 	"distsim/simulate"
 )
@@ -56,7 +56,7 @@ type cursor struct {
 	edge         int64
 }
 
-func newRecorder(run *distsim.Result) *recorder {
+func newRecorder(run *driver.Result) *recorder {
 	rows, columns := axisOf(run.Result, binnedRows), int(min(max(run.Makespan, 1), mostColumns))
 	r := &recorder{
 		Timeline: Timeline{Axis: axisOf(run.Result, mostExactRows), Columns: columns, Spans: [][5]int64{}, Messages: [][4]int64{}},

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim"
-	"distsim/distribute"
 	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
 	"distsim/internal/view"
 	"distsim/optimal"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // The bounds on one request's work, besides its time.
@@ -51,7 +51,7 @@ func faultOf(err error) *fault {
 		return &fault{Text: "This takes too long for the workbench. Make the problem smaller, or run the command."}
 	case errors.Is(err, context.Canceled):
 		return &fault{Text: "A later request has taken this one's place."}
-	case errors.Is(err, distsim.ErrEmptyLayout):
+	case errors.Is(err, driver.ErrEmptyLayout):
 		return &fault{err.Error(), "layout"}
 	case located != nil && located.Pos.File != nil:
 		if field, isFlag := strings.CutPrefix(located.Pos.File.Name, "--"); isFlag {
@@ -130,10 +130,10 @@ func (s *Server) optimal(ctx context.Context, q question) (answer, error) {
 	case err != nil:
 		setup.Layout = ""
 	case setup.Procs == nil && len(shown.Processors) > 1:
-		setup.Procs = distribute.Grid{len(shown.Processors)}
+		setup.Procs = dist.Grid{len(shown.Processors)}
 	}
 	if setup.Procs == nil {
-		setup.Procs = distribute.Grid{distribute.DefaultProcessors}
+		setup.Procs = dist.Grid{dist.DefaultProcessors}
 	}
 	advice, err := program.Optimal(ctx, setup, optimal.Options{})
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
-	"distsim"
 	"distsim/examples"
+	"distsim/internal/driver"
 	"distsim/internal/web"
 )
 
@@ -29,7 +29,7 @@ func (s *shelf) addExamples(given web.Choices) {
 		name := path.Base(file)
 		start := starts[name]
 		start.Program, start.Machine, start.Comm, start.Procs = name, cmp.Or(start.Machine, given.Machine), cmp.Or(start.Comm, given.Comm), cmp.Or(given.Procs, start.Procs)
-		s.sources[name] = distsim.Source{Files: []string{file}, FS: examples.Files, SkipOutOfBounds: name == "table4.f90"}
+		s.sources[name] = driver.Source{Files: []string{file}, FS: examples.Files, SkipOutOfBounds: name == "table4.f90"}
 		if name == firstExample {
 			start.Layout = given.Layout
 			s.offer.Programs = slices.Insert(s.offer.Programs, 0, start)

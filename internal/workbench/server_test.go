@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"distsim"
+	"distsim/internal/driver"
 	"distsim/internal/web"
 )
 
@@ -37,7 +37,7 @@ func newBench(t *testing.T) bench {
 	} {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	s := must(New(Start{Source: distsim.Source{Files: []string{filepath.Join(dir, "main.f90")}}, Choices: web.Choices{Layout: "*(block)", Machine: "paper"}}))
+	s := must(New(Start{Source: driver.Source{Files: []string{filepath.Join(dir, "main.f90")}}, Choices: web.Choices{Layout: "*(block)", Machine: "paper"}}))
 	return bench{s, s.offer.Programs[0], filepath.Join(dir, "size.h"), filepath.Join(dir, "secret")}
 }
 
@@ -97,7 +97,7 @@ func TestASettingChoosesNoFile(t *testing.T) {
 	for name, text := range map[string]string{"1": "4", "2": "password", "main.f90": "character :: name = '1'\nreal, allocatable :: a(:)\nopen(9, file=name)\nread(9,*) n\nallocate(a(n))\nk = 1\na = k"} {
 		must(0, os.WriteFile(name, []byte(text), 0o600))
 	}
-	b := bench{Server: must(New(Start{Source: distsim.Source{Files: []string{"main.f90"}}, Choices: web.Choices{Machine: "paper"}}))}
+	b := bench{Server: must(New(Start{Source: driver.Source{Files: []string{"main.f90"}}, Choices: web.Choices{Machine: "paper"}}))}
 	for set, want := range map[string]string{"k=2": `"a(4)"`, "name=2": "error"} {
 		q := question{Choices: b.offer.Programs[0]}
 		q.Set = set

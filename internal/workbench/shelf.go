@@ -12,26 +12,26 @@ import (
 	"sync"
 	"time"
 
-	"distsim"
-	"distsim/codegen"
-	"distsim/distribute"
 	"distsim/examples"
 	"distsim/internal/diag"
 	"distsim/internal/disk"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
 	"distsim/internal/web"
 	"distsim/simulate"
-	"distsim/simulate/machine"
 )
 
 // Start is what the command line gave.
 type Start struct {
-	Source distsim.Source
+	Source driver.Source
 	// Choices are the first ones. The layout may be "@" and a path, and the machine a path.
 	web.Choices
 	// Machines are offered beside the presets.
 	Machines []string
 	// Setup has what the page does not choose.
-	Setup distsim.Setup
+	Setup driver.Setup
 }
 
 // mostKept is how many programs, and how many results, are kept for the next requests.
@@ -41,30 +41,30 @@ const mostKept = 4
 type shelf struct {
 	start   Start
 	offer   web.Offer
-	sources map[string]distsim.Source // by name
-	typed   []byte                    // standard input
+	sources map[string]driver.Source // by name
+	typed   []byte                   // standard input
 	files   disk.Files
 
 	guard    sync.Mutex
 	edition  int64 // changes with the files
-	programs recent[*distsim.Program]
-	results  recent[*distsim.Result]
+	programs recent[*driver.Program]
+	results  recent[*driver.Result]
 }
 
 func newShelf(start Start) (s *shelf, err error) {
-	s = &shelf{start: start, sources: map[string]distsim.Source{}, files: disk.Files{Spare: examples.Files}, edition: time.Now().UnixNano()}
+	s = &shelf{start: start, sources: map[string]driver.Source{}, files: disk.Files{Spare: examples.Files}, edition: time.Now().UnixNano()}
 	for _, preset := range machine.Presets() {
 		s.offer.Machines = append(s.offer.Machines, preset.Name)
 	}
 	for _, name := range append(start.Machines, start.Machine) {
-		if _, err := distsim.LoadMachine(name); err != nil {
+		if _, err := driver.LoadMachine(name); err != nil {
 			return nil, err
 		} else if !slices.Contains(s.offer.Machines, name) {
 			s.offer.Machines = append(s.offer.Machines, name)
 			s.files.Watch(name)
 		}
 	}
-	if start.Layout, err = distsim.LayoutText(start.Layout); err != nil {
+	if start.Layout, err = driver.LayoutText(start.Layout); err != nil {
 		return nil, err
 	}
 	if start.Source.Files == nil {
@@ -112,19 +112,19 @@ func refusal(flag, text, format string, args ...any) *diag.Error {
 }
 
 // fixed is what the command line gave, as far as it applies.
-func (s *shelf) fixed(c web.Choices) distsim.Setup {
+func (s *shelf) fixed(c web.Choices) driver.Setup {
 	setup := s.start.Setup
-	if codegen.Strategy(c.Comm) != codegen.Tiles {
-		setup.Tile = codegen.Tile{}
+	if spmd.Strategy(c.Comm) != spmd.Tiles {
+		setup.Tile = spmd.Tile{}
 	}
 	return setup
 }
 
-func (s *shelf) setup(c web.Choices) (setup distsim.Setup, err error) {
+func (s *shelf) setup(c web.Choices) (setup driver.Setup, err error) {
 	setup = s.fixed(c)
-	setup.Layout, setup.Comm = strings.TrimSpace(c.Layout), codegen.Strategy(c.Comm)
+	setup.Layout, setup.Comm = strings.TrimSpace(c.Layout), spmd.Strategy(c.Comm)
 	if strings.TrimSpace(c.Procs) != "" {
-		if setup.Procs, err = distribute.ParseGrid(c.Procs); err != nil {
+		if setup.Procs, err = dist.ParseGrid(c.Procs); err != nil {
 			return setup, refusal("--procs", c.Procs, "%v", err)
 		}
 	}
@@ -138,11 +138,11 @@ func (s *shelf) setup(c web.Choices) (setup distsim.Setup, err error) {
 	case setup.Procs.Check() != nil || setup.Procs.Count() > mostProcessors:
 		return setup, &simulate.AbandonedError{}
 	}
-	setup.Machine, err = distsim.LoadMachine(c.Machine)
+	setup.Machine, err = driver.LoadMachine(c.Machine)
 	return setup, err
 }
 
-func (s *shelf) source(c web.Choices) (source distsim.Source, offered bool) {
+func (s *shelf) source(c web.Choices) (source driver.Source, offered bool) {
 	if source, offered = s.sources[c.Program]; strings.TrimSpace(c.Set) != "" {
 		source.Set = append(slices.Clip(source.Set), strings.Trim(c.Set, " ,;"))
 	}
@@ -150,7 +150,7 @@ func (s *shelf) source(c web.Choices) (source distsim.Source, offered bool) {
 	return source, offered
 }
 
-func (s *shelf) prepare(ctx context.Context, c web.Choices) (*distsim.Program, distsim.Setup, error) {
+func (s *shelf) prepare(ctx context.Context, c web.Choices) (*driver.Program, driver.Setup, error) {
 	setup, err := s.setup(c)
 	if err != nil {
 		return nil, setup, err
@@ -160,22 +160,22 @@ func (s *shelf) prepare(ctx context.Context, c web.Choices) (*distsim.Program, d
 		return nil, setup, refusal("--program", c.Program, "this workbench has no such program").Hint("name its files to distsim explore")
 	}
 	source.Procs = setup.Procs
-	program, err := s.programs.get(fmt.Sprint(s.version(), c.Program, "\n", c.Set), func() (*distsim.Program, error) { return s.load(ctx, source, c) })
+	program, err := s.programs.get(fmt.Sprint(s.version(), c.Program, "\n", c.Set), func() (*driver.Program, error) { return s.load(ctx, source, c) })
 	return program, setup, err
 }
 
 // load lets the program open only the files that it does with the settings that the workbench started with. So no setting can choose a file.
-func (s *shelf) load(ctx context.Context, source distsim.Source, c web.Choices) (*distsim.Program, error) {
+func (s *shelf) load(ctx context.Context, source driver.Source, c web.Choices) (*driver.Program, error) {
 	if first := s.offer.Programs[0]; source.FS == fs.FS(&s.files) && c.Set != first.Set {
 		own, _ := s.source(first)
-		_, _ = s.programs.get(fmt.Sprint(s.version(), first.Program, "\n", first.Set), func() (*distsim.Program, error) { return distsim.Load(ctx, own) }) // it only finds the files
+		_, _ = s.programs.get(fmt.Sprint(s.version(), first.Program, "\n", first.Set), func() (*driver.Program, error) { return driver.Load(ctx, own) }) // it only finds the files
 		source.FS = s.files.Known()
 	}
-	return distsim.Load(ctx, source)
+	return driver.Load(ctx, source)
 }
 
-func (s *shelf) simulate(ctx context.Context, c web.Choices) (*distsim.Result, error) {
-	return s.results.get(fmt.Sprintf("%d %q", s.version(), c), func() (*distsim.Result, error) {
+func (s *shelf) simulate(ctx context.Context, c web.Choices) (*driver.Result, error) {
+	return s.results.get(fmt.Sprintf("%d %q", s.version(), c), func() (*driver.Result, error) {
 		program, setup, err := s.prepare(ctx, c)
 		if err != nil {
 			return nil, err

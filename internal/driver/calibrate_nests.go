@@ -1,0 +1,135 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"distsim/internal/calibrate"
+	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/interp"
+	"distsim/internal/machine"
+	"distsim/internal/mpi"
+	"distsim/internal/spmd"
+	"distsim/internal/toolchain"
+	"distsim/internal/tree"
+	"distsim/simulate"
+)
+
+// leastShare of a program's time makes a nest worth keeping.
+const leastShare = 0.005
+
+// copies is a program that each of some ranks runs whole, with a stopwatch around each nest.
+type copies struct {
+	timedProgram
+	*Plan
+	groups []*calibrate.Group
+}
+
+// TimeNests runs a program sequentially, alone and as a copy on each of so many ranks
+// at once. The machine then keeps how its nests differ from the general costs.
+func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain, ranks int, duration time.Duration) error {
+	if err := interp.RequireRoom(ctx, p.course.Program.Arrays(), 1); err != nil {
+		return err
+	}
+	return tools.work(ctx, true, duration, func(ctx context.Context, shop *toolchain.Workshop) error {
+		alone, err := buildCopies(ctx, shop, p, "sequential", 1)
+		if err != nil {
+			return err
+		}
+		crowded, err := buildCopies(ctx, shop, p, "crowded", max(ranks, 1))
+		if err != nil {
+			return err
+		}
+		if err := timeRuns(ctx, shop, duration, &alone.timedProgram, &crowded.timedProgram); err != nil {
+			return err
+		}
+		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", alone.groups[0].At.File.Name, diag.Count(len(alone.accounts[0]), "run"), shop.Compiler()))
+		if alone.accounts[0].Median() < 0.01 {
+			c.Notes = append(c.Notes, "that program ran for under 10 ms, which is short to time: a larger size would serve better")
+		}
+		return diag.Catch(func() { c.scaleNests(ctx, alone, crowded) })
+	})
+}
+
+func buildCopies(ctx context.Context, shop *toolchain.Workshop, p *Program, name string, ranks int) (*copies, error) {
+	// Arrays that have a mapping, if only to everywhere, are declared as a parallel program has them. That changes what the compiler makes of the loops.
+	layout := ""
+	for _, array := range p.course.Program.Arrays() {
+		layout += fmt.Sprintf("align %s(*%s) with ds_ranks(*); ", array.Name, strings.Repeat(",*", array.Rank()-1))
+	}
+	if layout != "" {
+		layout += fmt.Sprintf("template ds_ranks(%d); distribute ds_ranks(block)", ranks)
+	}
+	plan, err := p.Compile(ctx, Setup{Layout: layout, Procs: dist.Grid{ranks}, Comm: spmd.Vector, KeepOrder: true})
+	if err != nil {
+		return nil, err
+	}
+	nests := calibrate.Nests(plan.Node.Body)
+	built := &copies{timedProgram{name: name, ranks: ranks}, plan, calibrate.Groups(nests)}
+	if built.groups == nil {
+		return nil, diag.Errorf(diag.Pos{}, "the program has no loop to time").Hint("calibrate without it, or check --entry and --region")
+	}
+	// Unset data gets its seeded values, since zeros can be faster than any real input.
+	text, err := mpi.Emit(plan.Node, mpi.Options{Seeded: func(*tree.Var) bool { return true }, Stopwatch: plan.stopwatch(nests...)})
+	if err == nil {
+		_, err = shop.Build(ctx, name, text)
+	}
+	return built, err
+}
+
+// predicted is the seconds on a machine with those nests. It raises its errors.
+func (c *copies) predicted(ctx context.Context, m machine.Machine, nests []machine.Nest) float64 {
+	job := *c.job
+	job.Machine, m.Nests, m.Network, m.Node = &m, nests, machine.Network{}, machine.Node{}
+	return m.Unit.Seconds(must(job.Play(ctx, c.Node, simulate.Limit{})).Makespan)
+}
+
+func (c *copies) measured(group int) calibrate.Samples {
+	seconds := make(calibrate.Samples, len(c.accounts[0]))
+	for _, nest := range c.groups[group].Members {
+		floats.Add(seconds, c.accounts[1+nest])
+	}
+	return seconds
+}
+
+// general is a group's share of the predicted time: what doubling its costs adds.
+func (c *copies) general(ctx context.Context, m *machine.Machine, group int) float64 {
+	return c.predicted(ctx, *m, c.groups[group].Scaled(machine.Nest{Scale: 2})) - c.predicted(ctx, *m, nil)
+}
+
+func threeDigits(scale float64) float64 {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", min(max(scale, 1e-6), 1e6)), 64) // it is a number
+	return rounded
+}
+
+func (c *Calibration) scaleNests(ctx context.Context, alone, crowded *copies) {
+	_, bytes := alone.Node.Layout.Footprint()
+	files := filesOf(alone.Node.Source.Body)
+	kept := slices.DeleteFunc(slices.Clone(c.Machine.Nests), func(n machine.Nest) bool {
+		return slices.ContainsFunc(files, func(f *diag.File) bool { return n.In(f) && (n.Bytes == bytes || !n.Current(f)) })
+	})
+	for i, g := range alone.groups {
+		seconds := alone.measured(i)
+		if seconds.Median() < leastShare*alone.accounts[0].Median() {
+			continue
+		}
+		general := alone.general(ctx, c.Machine, i)
+		if general == 0 {
+			continue
+		}
+		nest := machine.Nest{Bytes: bytes, Scale: threeDigits(seconds.Median() / general)}
+		if len(crowded.groups) == len(alone.groups) { // as they are unless the program asks for the processor count
+			nest.Crowded = threeDigits(crowded.measured(i).Median() / crowded.general(ctx, c.Machine, i))
+		}
+		kept = append(kept, g.Scaled(nest)...)
+		c.Nests = append(c.Nests, TimedNest{fmt.Sprintf("%s:%d", g.At.File.Name, g.At.Line()), seconds.Median(), general, seconds.Noise()})
+	}
+	c.Machine.Nests = kept
+}

@@ -1,0 +1,91 @@
+package driver
+
+import (
+	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"distsim/internal/diag"
+	"distsim/ir"
+	"distsim/parser"
+)
+
+// largestInput bounds a file that the simulated program reads.
+const largestInput = 1 << 28
+
+const inputRole = "input file"
+
+var (
+	routinePattern = regexp.MustCompile(`^[a-zA-Z][\w$]*$`)
+	linesPattern   = regexp.MustCompile(`^(?:(.+):)?(\d{1,9})(?:-(\d{1,9}))?$`)
+	tripsPattern   = regexp.MustCompile(`^(?:(.+):)?(\d{1,9})=(\d{1,18})$`)
+)
+
+// options reads the choices that shape the program.
+func (s Source) options() (options ir.Options, err error) {
+	options = ir.Options{
+		Entry: strings.ToLower(s.Entry), Args: s.Args, Open: s.openInput,
+		SkipOutOfBounds: s.SkipOutOfBounds, Processors: s.Procs.CountOrDefault(),
+	}
+	err = diag.Catch(func() {
+		for _, text := range s.Set {
+			options.Settings = append(options.Settings, must(parser.ParseSettings(diag.NewFile("--set", text)))...)
+		}
+		for _, text := range s.Shapes {
+			options.Shapes = append(options.Shapes, must(parser.ParseShapes(diag.NewFile("--shape", text)))...)
+		}
+		for _, text := range s.Trips {
+			options.Trips = append(options.Trips, parseTrips(text))
+		}
+		if s.Input != "" {
+			options.Stdin = &must(s.read(s.Input, inputRole)).Text
+		}
+		options.Region = parseRegion(s.Region)
+	})
+	return options, err
+}
+
+func must[T any](result T, err error) T {
+	if err != nil {
+		diag.Raise(err)
+	}
+	return result
+}
+
+func parseRegion(text string) ir.Region {
+	if text == "" || routinePattern.MatchString(text) {
+		return ir.Region{Routine: strings.ToLower(text)}
+	}
+	parts := linesPattern.FindStringSubmatch(text)
+	if parts != nil && parts[3] == "" {
+		parts[3] = parts[2]
+	}
+	if parts == nil || must(strconv.Atoi(parts[3])) < max(must(strconv.Atoi(parts[2])), 1) {
+		diag.Raise(diag.Errorf(diag.NewFile("--region", text).At(0), "this is neither a routine's name nor a range of lines").
+			Hint("write it like this: --region solve, or --region main.f90:40-75"))
+	}
+	return ir.Region{Lines: ir.Lines{File: parts[1], From: must(strconv.Atoi(parts[2])), To: must(strconv.Atoi(parts[3]))}}
+}
+
+func parseTrips(text string) ir.Trips {
+	parts := tripsPattern.FindStringSubmatch(text)
+	if parts == nil {
+		diag.Raise(diag.Errorf(diag.NewFile("--trips", text).At(0), "this is not a line and a count").
+			Hint("write it like this: --trips 120=50, or --trips main.f90:120=50"))
+	}
+	line := must(strconv.Atoi(parts[2]))
+	return ir.Trips{Line: ir.Lines{File: parts[1], From: line, To: line}, Count: must(strconv.ParseInt(parts[3], 10, 64))}
+}
+
+// openInput reads a file that the simulated program opens, from the current folder as it would.
+func (s Source) openInput(name string) (text string, exists bool) {
+	if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestInput {
+		return "", false
+	}
+	file, err := readFrom(s.FS, name, inputRole)
+	if err != nil {
+		return "", false
+	}
+	return file.Text, true
+}

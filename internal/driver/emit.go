@@ -1,0 +1,79 @@
+package driver
+
+import (
+	"context"
+	"io"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/mpi"
+	"distsim/internal/spmd"
+	"distsim/ir"
+	"distsim/simulate"
+)
+
+// Language is a form in which a node program can be written.
+type Language string
+
+// The languages.
+const (
+	// Pseudo is pseudo-code in global indices.
+	Pseudo Language = "pseudo"
+	// MPI is one self-contained Fortran file.
+	MPI Language = "mpi"
+	// TimedMPI is the same with a stopwatch. At its end it writes to standard error how long it took.
+	TimedMPI Language = "timed-mpi"
+	// GOAL is the schedule language of LogGOPSim.
+	GOAL Language = "goal"
+)
+
+// Emit writes the node program.
+func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error {
+	switch language {
+	case Pseudo:
+		_, err := io.WriteString(out, codegen.Pseudo(p.Node))
+		return err
+	case MPI, TimedMPI:
+		if err := p.requireMPI(); err != nil {
+			return err
+		}
+		options := mpi.Options{Seeded: p.program.course.Seeded}
+		if language == TimedMPI {
+			options.Stopwatch = p.stopwatch()
+		}
+		text, err := mpi.Emit(p.emitted(), options)
+		if err == nil {
+			_, err = io.WriteString(out, text)
+		}
+		return err
+	case GOAL:
+		return simulate.WriteGOAL(ctx, out, p.program.course, p.Node, p.Machine)
+	}
+	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi, timed-mpi or goal")
+}
+
+func (p *Plan) requireMPI() error {
+	if p.Comm == spmd.Tiles {
+		return diag.Errorf(diag.Pos{}, "distsim does not write tiles as MPI").Hint("use --comm vector with a layout; verify checks tiles without --mpi")
+	}
+	return nil
+}
+
+func (p *Plan) stopwatch(nests ...*spmd.Loop) *mpi.Stopwatch {
+	return &mpi.Stopwatch{Region: p.program.options.Region != ir.Region{}, Nests: nests}
+}
+
+// emitted is the node program, for any processor count if nothing fixes one.
+func (p *Plan) emitted() *spmd.Program {
+	if p.countGiven || p.Node.Original.Remapped {
+		return p.Node
+	}
+	if open := distribute.NewOpen(p.Node.Original, p.directives); open != nil {
+		// A set of processors that is no array's needs the grid's extents.
+		if node := p.program.compiler.Lower(open, p.Node.Choices); len(node.Templates)+len(node.Partials)+len(p.Node.Templates)+len(p.Node.Partials) == 0 {
+			return node
+		}
+	}
+	return p.Node
+}

@@ -1,0 +1,59 @@
+package driver_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+)
+
+func lines(count int, line func(n int) string) string {
+	var text strings.Builder
+	for n := range count {
+		text.WriteString(line(n) + "\n")
+	}
+	return text.String()
+}
+
+func TestInputPastALimitIsRefused(t *testing.T) {
+	t.Parallel()
+	const array = "real a(4)\n"
+	doubling := func(times int) string {
+		return "#define M0 1\n" + lines(times, func(n int) string { return fmt.Sprintf("#define M%d M%d+M%[2]d", n+1, n) })
+	}
+	files := fstest.MapFS{"30.h": {}}
+	for n := range 30 {
+		files[fmt.Sprint(n, ".h")] = &fstest.MapFile{Data: fmt.Appendf(nil, "include '%d.h'\ninclude '%[1]d.h'\n", n+1)}
+	}
+	for want, text := range map[string]string{
+		"the macro M40 expands":            doubling(40) + array + "a = M40",
+		"included files nest more than":    "include 'main.F90'",
+		"or 50000 files":                   "include '0.h'",
+		"it has more than 16 MiB":          strings.Repeat("!\n", 9<<20),
+		"this statement has more than":     array + "a = 1" + strings.Repeat("+1", 1<<19),
+		"nest more than 1000 deep":         array + strings.Repeat("if (a(1) > 0) then\n", 200_000),
+		"more than 5000 branches":          array + "if (a(1) > 0) then\n" + strings.Repeat("else if (a(1) > 0) then\n", 5001) + "end if",
+		"calls to inline":                  "call s0\nend\n" + lines(40, func(n int) string { return fmt.Sprintf("subroutine s%d\ncall s%d\ncall s%[2]d\nend", n, n+1) }) + "subroutine s40\nend",
+		"overflow":                         array + "do i = 1, 2000000000\ndo j = 1, 2000000000\ndo k = 1, 2000000000\na = 1\nend do\nend do\nend do",
+		"raise --max-values":               "complex a(100000000)\na = 1\nif (real(a(7)) > 0) a(1) = 2",
+		"or raise --max-steps":             array + "k = 1\ndo while (k > 0)\nk = 3 - k\nend do",
+		"it comes back to the same values": "real a(1000)\na = 1\ndo while (a(1) > 0)\na = 3 - a\nend do",
+		"cannot simulate 2000000000":       array,
+	} {
+		files["main.F90"] = &fstest.MapFile{Data: []byte(text)}
+		program, err := driver.Load(t.Context(), driver.Source{Files: []string{"main.F90"}, FS: files})
+		if err == nil {
+			setup := driver.Setup{Layout: "a(block)"}
+			if text == array {
+				setup.Procs = dist.Grid{2e9}
+			}
+			_, err = program.Run(t.Context(), setup)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"distsim/codegen"
+	"distsim/distribute"
+	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/machine"
+	"distsim/internal/spmd"
+	"distsim/internal/syntax"
+	"distsim/parser"
+	"distsim/simulate"
+)
+
+// Setup is how a program is run. The zero Setup takes the source's own layout,
+// on the paper machine.
+type Setup struct {
+	// Layout replaces the source's directives. It is text, or "@" and a path.
+	Layout string
+	// Procs is a processor count, or a grid. Nil leaves it to the layout.
+	Procs   dist.Grid
+	Machine *machine.Machine
+	// Comm defaults to runtime on the paper machine, and to vector on any other.
+	Comm spmd.Strategy
+	// Strip fixes the iterations in a strip of a pipeline. With 0, simulation finds the best number.
+	Strip int64
+	// Tile fixes the extents of tiles, or the steps of a trip. Simulation finds what it leaves zero.
+	Tile spmd.Tile
+	// Migrate takes processors away, each at a time: "2@1.5ms".
+	Migrate []string
+	// KeepOrder leaves floating-point sums and products in their order, and so in one processor's hands.
+	KeepOrder bool
+}
+
+// ErrEmptyLayout is the refusal of a layout that maps nothing.
+var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(block,*) b(*,cyclic)'")
+
+// Context is the conditions of a result, and what was assumed on the way.
+type Context struct {
+	Machine  *machine.Machine
+	Comm     spmd.Strategy
+	Notes    []string
+	Warnings []string
+}
+
+// Mapping is one array's place in a layout.
+type Mapping struct {
+	Array string // its name
+	Shape string // its name with its bounds
+	Text  string
+}
+
+// Plan is a program, laid out and lowered.
+type Plan struct {
+	Context
+	// Layout is the text that was given, or "" for the source's directives.
+	Layout   string
+	Mappings []Mapping
+	// Elements counts the array elements that each processor holds, and MasterElements those of a master.
+	Elements       []int64
+	MasterElements int64
+	Node           *spmd.Program
+
+	program    *Program
+	job        *simulate.Job
+	directives []syntax.Directive
+	countGiven bool
+	times      *simulate.Result // if tuning has found them
+}
+
+// prepare returns the program as it is on the setup's processors, and the
+// setup's conditions with their defaults.
+func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, error) {
+	p, err := p.on(ctx, setup.Procs)
+	if err != nil {
+		return nil, Context{}, err
+	}
+	c := Context{Machine: setup.Machine, Comm: setup.Comm, Notes: p.course.Notes(), Warnings: slices.Clone(p.course.Warnings)}
+	if c.Machine == nil {
+		c.Machine = machine.Paper()
+	}
+	if c.noteNests(p.course.Program); c.Comm == "" {
+		if c.Comm = spmd.Vector; c.Machine.Name == machine.PaperName {
+			c.Comm = spmd.Runtime
+		}
+	}
+	if !slices.Contains([]spmd.Strategy{spmd.Runtime, spmd.Vector, spmd.Tiles}, c.Comm) {
+		return nil, c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).Hint("use runtime, vector or tiles")
+	}
+	if err = c.checkTiles(setup); err == nil && setup.Migrate != nil {
+		c.Machine, err = c.Machine.Migrating(setup.Migrate...)
+	}
+	return p, c, err
+}
+
+// Compile lays the program out, and lowers it to the node program.
+func (p *Program) Compile(ctx context.Context, setup Setup) (*Plan, error) {
+	return p.compile(ctx, setup, simulate.Limit{})
+}
+
+func (p *Program) compile(ctx context.Context, setup Setup, limit simulate.Limit) (*Plan, error) {
+	p, c, err := p.prepare(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	p, layout, directives, err := p.layOut(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Context: c, program: p, directives: directives, countGiven: setup.Procs != nil,
+		Layout: setup.Layout, job: p.job(layout, setup, c)}
+	if plan.Node, plan.times, err = plan.job.Tune(ctx, limit); err != nil {
+		return nil, err
+	}
+	elements, warnings := layout.Census(plan.Node.Private)
+	plan.Elements, plan.Notes, plan.Warnings = elements, slices.Concat(c.Notes, layout.Notes, codegen.Notes(plan.Node)), slices.Concat(c.Warnings, warnings, memoryWarnings(plan.Node, c.Machine))
+	if layout.Master {
+		plan.Layout, plan.MasterElements, plan.Elements = "", elements[0], elements[1:]
+	}
+	for _, array := range p.course.Program.Arrays() {
+		plan.Mappings = append(plan.Mappings, Mapping{array.Name, array.Declared(), layout.Of(array).Text})
+	}
+	return plan, nil
+}
+
+func (p *Program) job(layout *dist.Layout, setup Setup, c Context) *simulate.Job {
+	return &simulate.Job{Course: p.course, Layout: layout, Machine: c.Machine, Strip: setup.Strip, Tile: setup.Tile, Lower: func(strip int64) *spmd.Program {
+		return p.compiler.Lower(layout, spmd.Choices{Strategy: c.Comm, Strip: strip, KeepOrder: setup.KeepOrder})
+	}}
+}
+
+// layOut also returns the program, which is another if its arrays are remapped.
+func (p *Program) layOut(ctx context.Context, setup Setup) (laid *Program, layout *dist.Layout, directives []syntax.Directive, err error) {
+	source := p.course.Program
+	if setup.Comm == spmd.Tiles {
+		return p, distribute.OnMaster(source, setup.Procs), nil, nil
+	}
+	if directives = source.Directives; setup.Layout != "" {
+		if directives, err = parseLayout(setup.Layout); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	if first, marks := phasesOf(directives); marks != nil || setup.Layout == "" && source.Remaps {
+		laid, layout, err = p.remapped(ctx, first, marks, setup.Procs)
+		return laid, layout, first, err
+	}
+	if layout, err = distribute.New(source, directives, setup.Procs); err == nil && setup.Layout != "" && !layout.Maps() {
+		err = ErrEmptyLayout
+	}
+	return p, layout, directives, err
+}
+
+// LayoutText returns a layout as it is, or for "@" and a path, the text of that file.
+func LayoutText(layout string) (string, error) {
+	file, err := layoutFile(layout)
+	if err != nil {
+		return "", err
+	}
+	return file.Text, nil
+}
+
+func layoutFile(layout string) (*diag.File, error) {
+	if path, inFile := strings.CutPrefix(layout, "@"); inFile {
+		return readFile(path, "layout file")
+	}
+	return diag.NewFile("--layout", layout), nil
+}
+
+func parseLayout(text string) ([]syntax.Directive, error) {
+	file, err := layoutFile(text)
+	if err != nil {
+		return nil, err
+	}
+	return parser.ParseLayout(file)
+}
