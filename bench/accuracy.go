@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -16,7 +15,6 @@ import (
 
 	"distsim/internal/calibrate"
 	"distsim/internal/diag"
-	"distsim/internal/mpi"
 	"distsim/internal/toolchain"
 )
 
@@ -74,8 +72,7 @@ func (b *bench) accuracy() {
 	must(builders.Wait())
 	for range 3 * b.rounds {
 		for _, t := range trials {
-			seconds := mpi.Measured(launch(t.ranks, t.binary).diagnostics())
-			t.measured = append(t.measured, seconds[0])
+			t.measured = append(t.measured, launch(t.ranks, t.binary).stopwatch())
 		}
 	}
 	b.judge(trials)
@@ -102,10 +99,7 @@ type prediction struct {
 	Processors []struct{ Compute float64 }
 }
 
-func predict(c command) (p prediction) {
-	must(json.Unmarshal([]byte(append(c, "--format", "json").output()), &p))
-	return p
-}
+func predict(c command) prediction { return decode[prediction](append(c, "--format", "json")) }
 
 func (b *bench) prepare(t *trial, general, timed string) {
 	distsim := func(verb, machine string, more ...string) command {
@@ -150,9 +144,8 @@ func (b *bench) judge(trials []*trial) {
 	}
 	fmt.Printf("\nnoise: median %.1f%%, worst %.1f%%\n", 100*noises.Median(), 100*slices.Max(noises))
 	b.judgeBy("with nests timed", trials, func(t *trial) float64 { return t.predicted })
-	missed := b.missed
-	b.judgeBy("by general costs alone", trials, func(t *trial) float64 { return t.general })
-	b.missed = missed // those figures are for information
+	// These are for information, so a miss counts against no one.
+	new(bench).judgeBy("by general costs alone", trials, func(t *trial) float64 { return t.general })
 }
 
 func (b *bench) judgeBy(how string, trials []*trial, predicted func(*trial) float64) {

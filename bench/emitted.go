@@ -63,11 +63,3 @@ func (b *bench) emitted() {
 	share := 100 * float64(peak("4096")-peak("8")) * 1024 / (2 * 8 * 4096 * 4096)
 	b.report(share <= 30, "a rank's arrays on 4 ranks: %.1f%% of the sequential program's (target: at most 30%%)", share)
 }
-
-// smpirun runs an emitted program on 64 simulated ranks.
-func (b *bench) smpirun() {
-	const ranks, source = 64, "examples/loops/jacobi.f90"
-	program := b.compile(command{"smpif90", "-O2"}, b.emit(source), "emitted")
-	requireSameOutput(append(b.smpiCommand(ranks), program), command{b.compile(command{"gfortran", "-O2"}, source, "sequential")})
-	b.report(true, "the emitted Jacobi prints the sequential output on %d ranks under smpirun", ranks)
-}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"distsim/internal/driver"
+	"distsim"
 )
 
 const (
@@ -47,15 +47,15 @@ const loadedRoutine = `subroutine step%[1]d(n, a, b, total)
 end subroutine
 `
 
-// loading races driver.Load against gfortran's front end, on a long program
+// loading races distsim.Load against gfortran's front end, on a long program
 // that calls every one of its routines. Load runs in this process.
 func (b *bench) loading() {
 	text, routines := longProgram()
 	path := b.path("long.f90")
 	must(os.WriteFile(path, []byte(text), 0o600))
 
-	load := func() *driver.Program {
-		program, err := driver.Load(context.Background(), driver.Source{Files: []string{path}})
+	load := func() *distsim.Program {
+		program, err := distsim.Load(context.Background(), distsim.Source{Files: []string{path}})
 		must(err)
 		return program
 	}
@@ -71,10 +71,10 @@ func (b *bench) loading() {
 		theirs = append(theirs, time.Since(start))
 	}
 
-	result, err := load().Run(context.Background(), driver.Setup{})
+	result, err := load().Run(context.Background(), distsim.Setup{})
 	must(err)
-	if least := int64(routines) * 2 * 14 * 14; result.Processors[0].Assignments < least {
-		must(fmt.Errorf("the run makes %d assignments, and the routines' interiors alone have %d", result.Processors[0].Assignments, least))
+	if least := int64(routines) * 2 * 14 * 14; result.Processors()[0].Assignments < least {
+		must(fmt.Errorf("the run makes %d assignments, and the routines' interiors alone have %d", result.Processors()[0].Assignments, least))
 	}
 	ratio := median(ours).Seconds() / median(theirs).Seconds()
 	b.report(ratio <= 2, "loading %d lines in %d routines, against gfortran -fsyntax-only: %v against %v, %.2fx the time (target: at most 2x)",

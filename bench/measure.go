@@ -5,17 +5,21 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"distsim/internal/diag"
+	"distsim/internal/mpi"
 )
 
 type bench struct {
@@ -65,6 +69,19 @@ func (c command) diagnostics() string {
 	var stderr bytes.Buffer
 	c.runWith(nil, &stderr)
 	return stderr.String()
+}
+
+// stopwatch runs a timed MPI program, and returns the seconds that it reports. A deadlock under SMPI ends without them.
+func (c command) stopwatch() float64 {
+	seconds := mpi.Measured(c.diagnostics())
+	requireCount("times reported by "+c[len(c)-1], int64(len(seconds)), 1)
+	return seconds[0]
+}
+
+// decode runs a command that prints JSON.
+func decode[T any](c command) (result T) {
+	must(json.Unmarshal([]byte(c.output()), &result))
+	return result
 }
 
 func (c command) runWith(stdout, stderr *bytes.Buffer) *os.ProcessState {
@@ -141,4 +158,27 @@ func (b *bench) report(met bool, format string, args ...any) {
 		fmt.Print("  MISSED")
 	}
 	fmt.Println()
+}
+
+// figure finds the number that follows a label in a peer's output.
+func figure(output, label string) int64 {
+	match := regexp.MustCompile(label + `\s*(\d+)`).FindStringSubmatch(output)
+	if match == nil {
+		must(fmt.Errorf("no %q in:\n%s", label, output))
+	}
+	n, err := strconv.ParseInt(match[1], 10, 64)
+	must(err)
+	return n
+}
+
+// Both peers exit with 0 on a deadlock, so their counts are checked.
+func requireCount(what string, got, want int64) {
+	if got != want {
+		must(fmt.Errorf("%s: %d, and distsim has %d", what, got, want))
+	}
+}
+
+func (b *bench) file(name, text string) string {
+	must(os.WriteFile(b.path(name), []byte(text), 0o600))
+	return b.path(name)
 }

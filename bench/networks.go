@@ -10,11 +10,6 @@ import (
 	"distsim/internal/machine"
 )
 
-func (b *bench) file(name, text string) string {
-	must(os.WriteFile(b.path(name), []byte(text), 0o600))
-	return b.path(name)
-}
-
 // wired is loggp.toml with another network.
 func (b *bench) wired(topology machine.Topology, contention bool) string {
 	text, err := os.ReadFile("examples/machines/loggp.toml")

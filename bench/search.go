@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,12 +15,11 @@ import (
 	"strings"
 	"time"
 
-	"distsim/internal/driver"
-
 	"gonum.org/v1/gonum/stat"
 
 	"distsim/internal/calibrate"
 	"distsim/internal/dist"
+	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/simulate"
 )
@@ -57,11 +55,6 @@ type advice struct {
 	Makespan    float64
 	Bound       float64 `json:"lower_bound"`
 	Simulations int
-}
-
-func adviceOf(c command) (a advice) {
-	must(json.Unmarshal([]byte(c.output()), &a))
-	return a
 }
 
 // bestUniform is the least makespan of the uniform layouts on 64 processors. They take turns with growing
@@ -100,8 +93,8 @@ func (b *bench) search() {
 	many := []string{b.file("many.f90", manyNests()), "--procs", "64", "--machine", loggp}
 	jacobi := optimal("bench/programs/jacobi.f90", "--procs", "1024", "--machine", loggp)
 	r := b.race(jacobi, optimal(many...), b.skeleton())
-	b.faster(fmt.Sprintf("the search for the Jacobi (%d layouts), against one SMPI run", adviceOf(jacobi).Simulations), r[0], r[2], 5)
-	found, uniform := adviceOf(optimal(many...)), bestUniform(driver.Source{Files: many[:1]}, loggp)
+	b.faster(fmt.Sprintf("the search for the Jacobi (%d layouts), against one SMPI run", decode[advice](jacobi).Simulations), r[0], r[2], 5)
+	found, uniform := decode[advice](optimal(many...)), bestUniform(driver.Source{Files: many[:1]}, loggp)
 	b.faster(fmt.Sprintf("the search for 30 arrays in 50 nests (%d layouts), against that run", found.Simulations), r[1], r[2], 1)
 	b.report(found.Makespan <= uniform, "its layout is %.2f times as fast as the best uniform one (target: at least 1)", uniform/found.Makespan)
 }
@@ -121,7 +114,7 @@ func (b *bench) polybench() {
 		source := driver.Source{Files: []string{path}, IncludeDirs: []string{filepath.Join(b.polybenchDir, "utilities")}, Region: kernelOf(path)}
 		flags := []string{path, "-I", source.IncludeDirs[0], "--procs", "64", "--machine", "cluster", "--region", source.Region}
 		start := time.Now()
-		found := adviceOf(append(command{b.path("distsim"), "optimal", "--format", "json"}, flags...))
+		found := decode[advice](append(command{b.path("distsim"), "optimal", "--format", "json"}, flags...))
 		seconds = append(seconds, time.Since(start).Seconds())
 		gains = append(gains, bestUniform(source, "cluster")/found.Makespan)
 		fmt.Printf("| %s | %.2f | %.2f | %d | %.1f |\n", name, gains[len(gains)-1], found.Makespan/found.Bound, found.Simulations, seconds[len(seconds)-1])

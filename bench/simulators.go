@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"distsim/internal/mpi"
 )
 
 // The same platform for both: a switch with a 1.25 GB/s link each way for each
@@ -42,15 +40,13 @@ func (b *bench) simulators() {
 			switched, loggp := b.file("switched.toml", switchedMachine), "examples/machines/loggp.toml"
 			distsim("compile", switched, "--emit", "timed-mpi", "-o", b.path("node.f90")).run(nil)
 			program := b.compile(command{"smpif90", "-O2"}, b.path("node.f90"), "emitted")
-			// A deadlock would end without the stopwatch's line.
-			theirs := mpi.Measured(slices.Concat(b.smpiOn(ranks, fmt.Sprintf(switchedCluster, ranks-1)), plainSMPI, command{program}).diagnostics())
-			requireCount("times reported under SMPI", int64(len(theirs)), 1)
+			theirs := slices.Concat(b.smpiOn(ranks, fmt.Sprintf(switchedCluster, ranks-1)), plainSMPI, command{program}).stopwatch()
 			ours, peer := predict(distsim("run", switched)).Makespan, b.schedule(distsim("compile", loggp))
 			against := func(machine, perByte string) float64 {
 				return 100 * (predict(distsim("run", machine)).Makespan/float64(finishingTime(peer(perByte))) - 1)
 			}
 			fmt.Printf("| %s | `%s` | %d | %.3f | %.3f | %+.1f%% | %+.1f%% | %+.1f%% |\n", strings.TrimSuffix(filepath.Base(kernel[0]), ".f90"), kernel[1][1:], ranks,
-				1e3*ours, 1e3*theirs[0], 100*(ours/theirs[0]-1), against(loggp, "6"), against(b.freeBytes(), "0"))
+				1e3*ours, 1e3*theirs, 100*(ours/theirs-1), against(loggp, "6"), against(b.freeBytes(), "0"))
 		}
 	}
 }

@@ -13,7 +13,7 @@ func (b *bench) solvers() {
 		}
 		ours, theirs := distsim("run", "--format", "json"), b.schedule(distsim("compile"))("6")
 		// It exits with 0 on a deadlock. A whole run has three events for each message, and more for the work.
-		events, least := figure(theirs.output(), "Events:"), 3*totalsOf(ours).Messages
+		events, least := figure(theirs.output(), "Events:"), 3*decode[totals](ours).Messages
 		requireCount("events of messages in LogGOPSim", min(events, least), least)
 		r := b.race(ours, theirs)
 		b.faster(kernel[0]+" on 256 processors, against LogGOPSim", r[0], r[1], 20)

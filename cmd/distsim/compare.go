@@ -5,34 +5,32 @@ import (
 	"os"
 	"strings"
 
-	"distsim/internal/report"
-	"distsim/internal/view"
+	"distsim"
 )
 
 type compareCommand struct {
 	programFlags
-	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
-	Procs  []grid   `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
+	Layout []string       `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
+	Procs  []distsim.Grid `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
 	reportFlag
 }
 
 // Help is called by kong.
 func (*compareCommand) Help() string {
-	return "Example:\n\n  distsim compare table1.f90 --layout 'a(8,1)=i b(8,1)=i' --layout 'a(1,8)=j b(1,8)=j'"
+	return "Example:\n\n  distsim compare examples/loops/table1.f90 --layout 'a(8,1)=i b(8,1)=i' --layout 'a(1,8)=j b(1,8)=j'"
 }
 
 // Run is called by kong.
 func (cmd *compareCommand) Run(c *console) error {
-	program, setups, err := cmd.loadOn(c, cmd.machines(), cmd.Layout, cmd.Procs)
+	program, setups, err := cmd.loadAll(c, cmd.machines(), cmd.Layout, cmd.Procs)
 	if err != nil {
 		return err
 	}
-	results, err := program.Compare(c.ctx, setups)
+	comparison, err := program.Compare(c.ctx, setups...)
 	if err != nil {
 		return err
 	}
-	reportErr := cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfComparison(c.ctx, results) })
-	return cmp.Or(reportErr, cmd.report(c, report.Shared(results), func(w *report.Writer) { w.Compare(results) }))
+	return cmp.Or(cmd.writeReport(c, comparison.WriteReport), comparison.Write(c.stdout, cmd.output(c)))
 }
 
 // machines splits lists at their commas, but no file's name.

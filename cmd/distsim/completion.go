@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/alecthomas/kong"
+	"distsim"
 
-	"distsim/internal/machine"
+	"github.com/alecthomas/kong"
 )
 
 type completionCommand struct {
@@ -30,7 +30,7 @@ func (cmd *completionCommand) Run(c *console) error {
 		"zsh":  "autoload -U +X compinit bashcompinit && compinit && bashcompinit && " + bash,
 		"fish": "complete -c distsim -a '(env COMP_LINE=(commandline -cp) distsim complete)'",
 	}[cmd.Shell])
-	return writeFailure("the result", err)
+	return err
 }
 
 // completeCommand answers a shell, which gives the line so far in COMP_LINE. Where it lists nothing, the shell offers files.
@@ -53,7 +53,7 @@ func (*completeCommand) Run(c *console, parsed *kong.Context) error {
 		}
 	}
 	_, err := io.WriteString(c.stdout, matches.String())
-	return writeFailure("the result", err)
+	return err
 }
 
 func choices(root *kong.Node, before []string, word string) (all []string) {
@@ -79,12 +79,9 @@ func choices(root *kong.Node, before []string, word string) (all []string) {
 	return all
 }
 
-func valuesOf(value *kong.Value) (values []string) {
+func valuesOf(value *kong.Value) []string {
 	if value.Name != "machine" && value.Name != "name" {
 		return value.EnumSlice()
 	}
-	for _, preset := range machine.Presets() {
-		values = append(values, preset.Name)
-	}
-	return values
+	return distsim.Presets()
 }

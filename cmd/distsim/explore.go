@@ -1,16 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"reflect"
 
+	"distsim"
 	"distsim/internal/diag"
-	"distsim/internal/dist"
-	"distsim/internal/web"
-	"distsim/internal/workbench"
 )
 
 // usualPort lets an address outlive a restart.
@@ -27,12 +24,13 @@ type exploreCommand struct {
 
 // Help is called by kong.
 func (*exploreCommand) Help() string {
-	return "Example:\n\n  distsim explore jacobi.f90 --procs 16 --machine cluster"
+	return "Example:\n\n  distsim explore examples/loops/jacobi.f90 --procs 16 --machine cluster"
 }
 
 // Validate is called by kong.
 func (cmd *exploreCommand) Validate() error {
-	if cmd.Files == nil && !reflect.ValueOf(cmd.sourceFlags).IsZero() {
+	choices := cmd.sourceFlags
+	if choices.MaxValues, choices.MaxSteps = 0, 0; cmd.Files == nil && !reflect.ValueOf(choices).IsZero() {
 		return errors.New("--set, --region and the other flags that choose what runs need a file")
 	}
 	return nil
@@ -40,20 +38,23 @@ func (cmd *exploreCommand) Validate() error {
 
 // Run is called by kong.
 func (cmd *exploreCommand) Run(c *console) error {
-	setup, setupErr := cmd.setup()
-	server, err := workbench.New(workbench.Start{
-		Source: cmd.source(c, cmd.Files, nil), Setup: setup, Machines: cmd.Machine,
-		Choices: web.Choices{Layout: cmd.Layout, Procs: dist.Grid(cmd.Procs).String(), Machine: cmd.Machine[len(cmd.Machine)-1], Comm: cmd.Comm},
-	})
-	if err = cmp.Or(setupErr, err); err != nil {
+	setup := cmd.setup()
+	m, err := distsim.LoadMachine(cmd.Machine[len(cmd.Machine)-1])
+	if err != nil {
+		return err
+	}
+	setup.Layout, setup.Procs, setup.Machine = cmd.Layout, cmd.Procs, m
+	server, err := distsim.NewWorkbench(cmd.source(c, cmd.Files, nil), setup, cmd.Machine...)
+	if err != nil {
 		return err
 	}
 	listener, err := cmd.listen(c)
 	if err != nil {
 		return diag.Errorf(diag.Pos{}, "cannot serve the workbench: %v", err).Hint("give another --port, or 0 for any free one")
 	}
-	c.endProgress()
-	fmt.Fprintf(c.stdout, "Open http://%s/ in a browser. Ctrl-C ends the workbench.\n", listener.Addr())
+	if _, err := fmt.Fprintf(c.stdout, "Open http://%s/ in a browser. Ctrl-C ends the workbench.\n", listener.Addr()); err != nil {
+		return err
+	}
 	return server.Serve(c.ctx, listener)
 }
 

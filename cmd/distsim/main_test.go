@@ -68,20 +68,64 @@ func TestDocumentedCommands(t *testing.T) {
 	}
 }
 
-func output(t *testing.T, command string) string {
-	t.Helper()
+// Every command's help has an example. Those that need no MPI and no browser run as typed, in any folder.
+func TestHelpExamples(t *testing.T) {
+	for _, command := range newParser().Model.Children {
+		_, examples, found := strings.Cut(command.Detail, "Example:\n\n")
+		if !found && !command.Hidden {
+			t.Errorf("distsim %s --help has no example", command.Name)
+		}
+		for example := range strings.Lines(examples) {
+			example, _, _ = strings.Cut(example, ">")
+			if _, err := newParser().Parse(wordsOf(example)[1:]); err != nil {
+				t.Errorf("%s: %v", example, err)
+			}
+			if command.Name == "calibrate" || command.Name == "explore" {
+				continue
+			}
+			if _, diagnostics, err := runIn(t, t.TempDir(), example); err != nil {
+				t.Errorf("%s: %v\n%s", example, err, diagnostics)
+			}
+		}
+	}
+}
+
+func wordsOf(command string) []string {
 	words := shellWord.FindAllString(command, -1)
 	for i, word := range words {
 		words[i] = strings.Trim(word, "'")
 	}
+	return words
+}
+
+func runIn(t *testing.T, folder, command string) (stdout, stderr string, err error) {
+	t.Helper()
 	var printed, diagnostics bytes.Buffer
+	words := wordsOf(command)
 	process := exec.CommandContext(t.Context(), words[0], words[1:]...)
-	process.Dir, process.Stdout, process.Stderr = root, &printed, &diagnostics
-	if err := process.Run(); err != nil && !strings.Contains(diagnostics.String(), "error: ") {
-		t.Errorf("%s: %v\n%s", command, err, &diagnostics)
+	process.Dir, process.Stdout, process.Stderr = folder, &printed, &diagnostics
+	err = process.Run()
+	return printed.String(), diagnostics.String(), err
+}
+
+func standardOutput(t *testing.T, command string) string {
+	t.Helper()
+	printed, diagnostics, err := runIn(t, root, command)
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, diagnostics)
 	}
-	if words[0] == "go" {
-		diagnostics.Reset() // it may tell of downloads
+	return printed
+}
+
+// output is what a terminal shows. A refusal is no failure.
+func output(t *testing.T, command string) string {
+	t.Helper()
+	printed, diagnostics, err := runIn(t, root, command)
+	if err != nil && !strings.Contains(diagnostics, "error: ") {
+		t.Errorf("%s: %v\n%s", command, err, diagnostics)
 	}
-	return strings.TrimSuffix(diagnostics.String()+printed.String(), "\n")
+	if strings.HasPrefix(command, "go ") {
+		diagnostics = "" // it may tell of downloads
+	}
+	return strings.TrimSuffix(diagnostics+printed, "\n")
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"context"
 	"io"
-	"path/filepath"
-	"strings"
 
+	"distsim"
 	"distsim/internal/view"
-	"distsim/internal/web"
 )
 
 type reportFlag struct {
@@ -14,20 +13,9 @@ type reportFlag struct {
 }
 
 // writeReport makes the page only if it is wanted.
-func (f *reportFlag) writeReport(c *console, files []string, draw func() (*view.Page, error)) error {
+func (f *reportFlag) writeReport(c *console, draw func(context.Context, io.Writer, distsim.Report) error) error {
 	if f.Report == "" {
 		return nil
 	}
-	return c.writeWhole(f.Report, func(out io.Writer) error {
-		page, err := draw()
-		if err != nil {
-			return err
-		}
-		var names []string
-		for _, file := range files {
-			names = append(names, filepath.Base(file))
-		}
-		page.Title, page.Command = strings.Join(names, ", "), view.Command(c.args...)
-		return web.WriteReport(out, page)
-	})
+	return c.writeWhole(f.Report, func(out io.Writer) error { return draw(c.ctx, out, distsim.Report{Command: view.Command(c.args...)}) })
 }

@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path/filepath"
 
-	"distsim/internal/driver"
-	"distsim/internal/report"
-	"distsim/internal/trace"
-	"distsim/internal/view"
+	"distsim"
 )
 
 type runCommand struct {
@@ -26,70 +22,41 @@ type runCommand struct {
 
 // Help is called by kong.
 func (*runCommand) Help() string {
-	return "Example:\n\n  distsim run table1.f90 --layout 'a(1,8)=j b(1,8)=j' --map --lines"
+	return "Example:\n\n  distsim run examples/loops/table1.f90 --layout 'a(1,8)=j b(1,8)=j' --map --lines"
 }
 
 // Validate is called by kong.
 func (cmd *runCommand) Validate() error {
-	switch owners := cmd.Owner != nil; {
-	case cmd.Trace == "" && cmd.TraceWindow+cmd.TraceProcs != "":
+	if cmd.Trace == "" && cmd.TraceWindow+cmd.TraceProcs != "" {
 		return errors.New("--trace-window and --trace-procs need --trace")
-	case cmd.Trace != "" && absolute(cmd.Trace) == absolute(cmd.Report):
-		return errors.New("--trace and --report name the same file")
-	case cmd.Format == report.CSV && (cmd.Map && cmd.Lines || owners && (cmd.Map || cmd.Lines)):
-		return errors.New("CSV has room for only one of --map, --lines and --owner")
 	}
-	return cmd.layoutFlags.Validate()
+	return cmp.Or(requireApart("--trace and --report", cmd.Trace, cmd.Report), cmd.details(distsim.Output{Format: cmd.Format}).Check(), cmd.layoutFlags.Validate())
 }
 
-func absolute(path string) string {
-	whole, _ := filepath.Abs(path) // with no current folder, writing fails anyway
-	return whole
+func (cmd *runCommand) details(output distsim.Output) distsim.Output {
+	output.Explain, output.Map, output.Lines, output.Owners = cmd.Explain, cmd.Map, cmd.Lines, cmd.Owner
+	return output
 }
 
 // Run is called by kong.
 func (cmd *runCommand) Run(c *console) error {
-	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs)
+	program, setup, err := cmd.load(c, cmd.Layout, cmd.Procs)
 	if err != nil {
 		return err
 	}
-	result, err := program.Run(c.ctx, setups[0])
+	result, err := program.Run(c.ctx, setup)
 	if err != nil {
 		return err
 	}
-	details, err := cmd.details(c, result)
-	if err != nil {
-		return err
-	}
-	filesErr := cmp.Or(cmd.writeReport(c, cmd.Files, func() (*view.Page, error) { return view.OfRun(c.ctx, result) }), cmd.writeTrace(c, result))
-	if cmd.Lines && details.Profile.Path == nil {
-		result.Notes = append(result.Notes, view.Unfollowed(view.MostFollowed))
-	}
-	return cmp.Or(filesErr, cmd.report(c, result.Context, func(w *report.Writer) {
-		w.Explains, w.Details = cmd.Explain, details
-		w.Run(result)
-	}))
+	// The files come first, so that a closed pipe does not lose them; a file that fails does not lose the result.
+	return cmp.Or(cmd.writeReport(c, result.WriteReport), cmd.writeTrace(c, result), result.Write(c.ctx, c.stdout, cmd.details(cmd.output(c))))
 }
 
-func (cmd *runCommand) details(c *console, result *driver.Result) (details report.Details, err error) {
-	for _, element := range cmd.Owner {
-		locations, err := result.Locate(element)
-		if err != nil {
-			return details, err
-		}
-		details.Owners = append(details.Owners, locations...)
-	}
-	if details.Map = cmd.Map; cmd.Lines {
-		details.Profile, err = view.Profile(c.ctx, result)
-	}
-	return details, err
-}
-
-func (cmd *runCommand) writeTrace(c *console, result *driver.Result) error {
+func (cmd *runCommand) writeTrace(c *console, result *distsim.Result) error {
 	if cmd.Trace == "" {
 		return nil
 	}
 	return c.writeWhole(cmd.Trace, func(out io.Writer) error {
-		return trace.Write(c.ctx, out, result, trace.Choice{Window: cmd.TraceWindow, Processors: cmd.TraceProcs})
+		return result.WriteTrace(c.ctx, out, distsim.Trace{Window: cmd.TraceWindow, Processors: cmd.TraceProcs})
 	})
 }

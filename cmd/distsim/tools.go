@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"distsim/internal/driver"
+	"distsim"
 )
 
 // toolFlags say how real programs are built and run.
@@ -22,8 +22,8 @@ func (f *toolFlags) validate() error {
 	return nil
 }
 
-func (f *toolFlags) tools() driver.Toolchain {
-	tools := driver.Toolchain{Compiler: f.MPIFC, Flags: f.FFlags, Launcher: f.MPIExec}
+func (f *toolFlags) tools() distsim.Toolchain {
+	tools := distsim.Toolchain{Compiler: f.MPIFC, Flags: f.FFlags, Launcher: f.MPIExec}
 	if f.TimeLimit != nil {
 		tools.TimeLimit = *f.TimeLimit
 	}

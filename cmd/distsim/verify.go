@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"distsim/internal/driver"
-	"distsim/internal/report"
+	"distsim"
 )
 
 type verifyCommand struct {
@@ -17,7 +16,7 @@ type verifyCommand struct {
 
 // Help is called by kong.
 func (*verifyCommand) Help() string {
-	return "Example:\n\n  distsim verify jacobi.f90 --set n=32"
+	return "Example:\n\n  distsim verify examples/loops/jacobi.f90 --set n=32"
 }
 
 // Validate is called by kong.
@@ -30,21 +29,20 @@ func (cmd *verifyCommand) Validate() error {
 
 // Run is called by kong.
 func (cmd *verifyCommand) Run(c *console) error {
-	program, setups, err := cmd.load(c, cmd.Layout, cmd.Procs)
+	program, setup, err := cmd.load(c, cmd.Layout, cmd.Procs)
 	if err != nil {
 		return err
 	}
-	var verdict *driver.Verdict
+	var verdict *distsim.Verdict
 	if cmd.MPI {
-		verdict, err = program.VerifyMPI(c.ctx, setups[0], cmd.tools())
+		verdict, err = program.VerifyMPI(c.ctx, setup, cmd.tools())
 	} else {
-		verdict, err = program.Verify(c.ctx, setups[0])
+		verdict, err = program.Verify(c.ctx, setup)
 	}
 	if err != nil {
 		return err
 	}
-	return cmd.report(c, verdict.Context, func(w *report.Writer) {
-		w.Explains = cmd.Explain
-		w.Verify(verdict)
-	})
+	output := cmd.output(c)
+	output.Explain = cmd.Explain
+	return verdict.Write(c.stdout, output)
 }

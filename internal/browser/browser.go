@@ -41,10 +41,14 @@ func Open(ctx context.Context) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
+	scratch, err := os.MkdirTemp("", "browser") // Chromium leaves folders of its own when it is killed
+	if err != nil {
+		return nil, err
+	}
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1366, 900),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.DisableGPU)...)
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.DisableGPU, chromedp.Env("TMPDIR="+scratch))...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t := &Tab{ctx: ctx, faults: make(chan []string, 1), Close: func() { closeTab(); closeBrowser() }}
+	t := &Tab{ctx: ctx, faults: make(chan []string, 1), Close: func() { closeTab(); closeBrowser(); _ = os.RemoveAll(scratch) }}
 	messages := chromedp.Console(ctx)
 	if err := t.Do(); err != nil {
 		t.Close()

@@ -61,7 +61,13 @@ func (f *Files) Open(path string) (fs.File, error) {
 // Stat implements [fs.StatFS].
 func (f *Files) Stat(path string) (fs.FileInfo, error) {
 	f.Watch(path)
-	return os.Stat(path)
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) && f.Spare != nil {
+		if spare, spareErr := fs.Stat(f.Spare, path); spareErr == nil {
+			return spare, nil
+		}
+	}
+	return info, err
 }
 
 // Paths lists all that were read or looked for.
@@ -95,8 +101,10 @@ func (k known) Open(path string) (fs.File, error) {
 }
 
 func (k known) Stat(path string) (fs.FileInfo, error) {
-	if !slices.Contains(k.files.Paths(), path) {
+	k.files.mutex.Lock()
+	_, seen := k.files.seen[path]
+	if k.files.mutex.Unlock(); !seen {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrPermission}
 	}
-	return os.Stat(path)
+	return k.files.Stat(path)
 }

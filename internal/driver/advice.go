@@ -1,9 +1,13 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
+	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/spmd"
 	"distsim/optimal"
@@ -48,8 +52,40 @@ func (p *Program) Optimal(ctx context.Context, setup Setup, options optimal.Opti
 	return advice, nil
 }
 
-// worthwhile is the gain in speed for which more processors are said to pay.
-const worthwhile = 1.1
+// OptimalOn searches on each count in turn, or with none, on the setup's own. It returns what it has if it is
+// interrupted. A count that is refused only earns a warning, unless all are.
+func (p *Program) OptimalOn(ctx context.Context, counts []dist.Grid, setup Setup, options optimal.Options) (all []*Advice, err error) {
+	if options.Budget < 0 || options.Memory < 0 {
+		return nil, diag.Errorf(diag.Pos{}, "a search cannot have a negative budget or memory").Hint("give 1 or more, or 0 for the default")
+	}
+	if len(counts) == 0 {
+		counts = []dist.Grid{setup.Procs}
+	}
+	var failure error
+	var skipped []string
+	for _, setup.Procs = range counts {
+		advice, err := p.Optimal(ctx, setup, options)
+		switch refusal, refused := errors.AsType[*diag.Error](err); {
+		case err == nil:
+			all = append(all, advice)
+		case ctx.Err() != nil && all != nil:
+			all[len(all)-1].Ending = optimal.Interrupted
+		case refused:
+			failure, skipped = cmp.Or(failure, err), append(skipped, fmt.Sprintf("--procs %s is left out: %s", setup.Procs, refusal.Message))
+		default:
+			return nil, err
+		}
+	}
+	if all == nil {
+		return nil, failure
+	}
+	chosen := Enough(all)
+	chosen.Warnings = append(chosen.Warnings, skipped...)
+	return all, nil
+}
+
+// Worthwhile is the gain for which more processors are said to pay, in words and as a ratio.
+const Worthwhile, worthwhile = "a tenth", 1.1
 
 // Enough picks, from advice for several processor counts, the least count that no other beats by a tenth, in what was minimised.
 func Enough(all []*Advice) *Advice {

@@ -5,9 +5,8 @@ import (
 	"testing"
 
 	"distsim/internal/diag"
-	"distsim/internal/machine"
-
 	"distsim/internal/driver"
+	"distsim/internal/machine"
 )
 
 func load(t *testing.T, text string, change ...func(*driver.Source)) (*driver.Program, error) {

@@ -14,34 +14,28 @@ import (
 
 // LoadMachine returns the preset of that name, or reads a machine file.
 func LoadMachine(nameOrPath string) (*machine.Machine, error) {
-	file, err := machineFile(nameOrPath)
+	file, err := MachineFile(nameOrPath)
 	if err != nil {
 		return nil, err
 	}
-	return machine.Parse(file)
+	return machine.Parse(file.File())
 }
 
-// MachineText returns the file of a preset, or of a path.
-func MachineText(nameOrPath string) (string, error) {
-	file, err := machineFile(nameOrPath)
-	if err != nil {
-		return "", err
-	}
-	return file.Text, nil
-}
-
-func machineFile(nameOrPath string) (*diag.File, error) {
+// MachineFile finds a preset, or reads a file in its place.
+func MachineFile(nameOrPath string) (machine.Preset, error) {
 	var names []string
 	for _, preset := range machine.Presets() {
 		if names = append(names, preset.Name); preset.Name == nameOrPath {
-			return preset.File(), nil
+			return preset, nil
 		}
 	}
 	file, err := readFile(nameOrPath, "machine file")
 	if refusal, ok := errors.AsType[*diag.Error](err); ok {
-		err = refusal.Hint("%s", diag.Suggest(nameOrPath, names, "give the path of a TOML file, or a preset: "+diag.Series(names)))
+		return machine.Preset{}, refusal.Hint("%s", diag.Suggest(nameOrPath, names, "give the path of a TOML file, or a preset: "+diag.Series(names)))
+	} else if err != nil {
+		return machine.Preset{}, err
 	}
-	return file, err
+	return machine.Preset{Name: nameOrPath, Text: file.Text}, nil
 }
 
 // memoryWarnings tell of a layout that does not fit the machine.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/progress"
 	"distsim/internal/reference"
 	"distsim/simulate"
@@ -26,7 +27,7 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 	return p.RunWithin(ctx, setup, simulate.Limit{})
 }
 
-// RunWithin is Run for a search of one's own. It returns a [*simulate.AbandonedError] if the simulation meets the limit.
+// RunWithin is Run with bounded work. It returns a [*simulate.AbandonedError] if the simulation meets the limit.
 func (p *Program) RunWithin(ctx context.Context, setup Setup, limit simulate.Limit) (*Result, error) {
 	plan, err := p.compile(ctx, setup, limit)
 	if err != nil {
@@ -44,6 +45,9 @@ func (p *Program) RunWithin(ctx context.Context, setup Setup, limit simulate.Lim
 // Compare simulates several setups, on all cores. If any fails, it returns the
 // error of the first that does.
 func (p *Program) Compare(ctx context.Context, setups []Setup) ([]*Result, error) {
+	if err := requireComparable(setups); err != nil {
+		return nil, err
+	}
 	results, errs := make([]*Result, len(setups)), make([]error, len(setups))
 	progress.From(ctx).Expect(len(setups))
 	var workers errgroup.Group
@@ -59,6 +63,19 @@ func (p *Program) Compare(ctx context.Context, setups []Setup) ([]*Result, error
 		return nil, cmp.Or(errs...)
 	}
 	return results, nil
+}
+
+func requireComparable(setups []Setup) error {
+	if len(setups) == 0 {
+		return diag.Errorf(diag.Pos{}, "there is nothing to compare").Hint("give one setup or more")
+	}
+	first := cmp.Or(setups[0].Machine, machine.Paper())
+	for _, setup := range setups {
+		if m := cmp.Or(setup.Machine, machine.Paper()); m.Unit != first.Unit {
+			return diag.Errorf(diag.Pos{}, "the times of %s are in %s, and those of %s in %s", first.Name, first.Unit, m.Name, m.Unit).Hint("compare machines that have the same unit")
+		}
+	}
+	return nil
 }
 
 // Verdict is a layout whose node program gave the sequential program's values,

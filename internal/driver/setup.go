@@ -91,7 +91,10 @@ func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, 
 	if !slices.Contains([]spmd.Strategy{spmd.Runtime, spmd.Vector, spmd.Tiles}, c.Comm) {
 		return nil, c, diag.Errorf(diag.Pos{}, "distsim does not simulate --comm %s", c.Comm).Hint("use runtime, vector or tiles")
 	}
-	if err = c.checkTiles(setup); err == nil && setup.Migrate != nil {
+	if setup.Strip < 0 {
+		return nil, c, diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", setup.Strip).Hint("give --strip 1 or more, or leave it out")
+	}
+	if err = c.checkTiles(setup); err == nil && len(setup.Migrate) > 0 {
 		c.Machine, err = c.Machine.Migrating(setup.Migrate...)
 	}
 	return p, c, err

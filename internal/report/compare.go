@@ -6,10 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/internal/view"
-
-	"distsim/internal/driver"
 )
 
 // mostColumns is the processor count above which a comparison summarises.

@@ -13,9 +13,5 @@ import (
 func confine(process *exec.Cmd) (reap func()) {
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	process.Cancel = func() error { return syscall.Kill(-process.Process.Pid, syscall.SIGTERM) }
-	return func() {
-		if process.Process != nil {
-			_ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL) // mostly none is left
-		}
-	}
+	return func() { _ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL) } // mostly none is left
 }

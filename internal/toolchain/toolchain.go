@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"distsim/internal/cleanup"
 	"distsim/internal/diag"
 )
 
@@ -33,6 +34,8 @@ const TimingFlags = "-O3"
 type Workshop struct {
 	dir                       string
 	compiler, flags, launcher []string
+	remove                    func()
+	removal                   error
 }
 
 // Open finds the tools, and makes the folder.
@@ -51,6 +54,7 @@ func Open(tools Tools) (*Workshop, error) {
 	if w.dir, err = os.MkdirTemp("", "distsim"); err != nil {
 		return nil, diag.Errorf(diag.Pos{}, "cannot make a temporary folder: %v", err).Hint("set TMPDIR to a folder with room")
 	}
+	w.remove = cleanup.Later(func() { w.removal = os.RemoveAll(w.dir) })
 	return w, nil
 }
 
@@ -68,7 +72,10 @@ func find(command, role, setting string) ([]string, error) {
 }
 
 // Close removes the folder.
-func (w *Workshop) Close() error { return os.RemoveAll(w.dir) }
+func (w *Workshop) Close() error {
+	w.remove()
+	return w.removal
+}
 
 // Compiler is the command that builds programs, without its folder.
 func (w *Workshop) Compiler() string {
@@ -130,8 +137,13 @@ func (w *Workshop) run(ctx context.Context, words []string) (Outcome, error) {
 	process.Env = append([]string{"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"}, os.Environ()...)
 	process.Env = append(process.Env, "TMPDIR="+w.dir)
 	reap := confine(process)
-	failure := process.Run()
-	if reap(); ctx.Err() != nil {
+	failure := process.Start()
+	if failure == nil {
+		end := cleanup.Later(reap)
+		failure = process.Wait()
+		end()
+	}
+	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
 	if errors.Is(failure, exec.ErrWaitDelay) {

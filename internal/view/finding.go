@@ -10,21 +10,12 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
-	"distsim/internal/spmd"
 	"distsim/optimal"
 	"distsim/simulate"
 )
 
 // WholePercent rounds down, as the paper does.
 func WholePercent(percent float64) string { return fmt.Sprintf("%.0f%%", math.Floor(percent+1e-9)) }
-
-// Crew counts processors, or workers.
-func Crew(c driver.Context, count int) string {
-	if c.Comm == spmd.Tiles {
-		return diag.Count(count, "worker")
-	}
-	return diag.Count(count, "processor")
-}
 
 // against compares a speed with that of something else.
 func against(speedup float64, other string) string {
@@ -41,10 +32,11 @@ func against(speedup float64, other string) string {
 const noticeable = 1.1
 
 func findingOf(r *driver.Result, profile *driver.Profile) string {
-	finding := fmt.Sprintf("On %s this layout takes %s", Crew(r.Context, len(r.Processors)), r.Machine.Unit.Format(r.Makespan))
+	takes := "this layout takes"
 	if r.Master != nil {
-		finding = strings.Replace(finding, "this layout takes", "the tiles take", 1)
+		takes = "the tiles take"
 	}
+	finding := fmt.Sprintf("On %s %s %s", Crew(r.Context, len(r.Processors)), takes, r.Machine.Unit.Format(r.Makespan))
 	if len(r.All()) > 1 && r.Sequential > 0 {
 		finding += ", " + against(r.Speedup(), "one processor")
 	}
@@ -73,7 +65,10 @@ func findingOf(r *driver.Result, profile *driver.Profile) string {
 func comparisonFinding(rows []Row, c driver.Context) string {
 	name := func(row Row) string {
 		label := diag.Clip(row.Label, 80)
-		return strings.Replace(label, "the source's", "the source's layout", 1) + " on " + Crew(c, row.Processors)
+		if machine, own := strings.CutPrefix(label, ownLabel); own {
+			label = ownLabel + " layout" + machine
+		}
+		return label + " on " + Crew(c, row.Processors)
 	}
 	best, worst := rows[0], rows[len(rows)-1]
 	finding := fmt.Sprintf("The fastest is %s: it takes %s, %s.", name(best), c.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
@@ -85,11 +80,14 @@ func comparisonFinding(rows []Row, c driver.Context) string {
 
 // AdviceFinding sums up a search.
 func AdviceFinding(a *driver.Advice) string {
-	best := a.Best()
-	finding := fmt.Sprintf("The fastest layout found for %s is %s: it takes %s, %s", Crew(a.Context, a.Procs.CountOrDefault()), best.Name,
+	best, leading := a.Best(), "fastest"
+	if a.Goal == optimal.Energy {
+		leading = "thriftiest"
+	}
+	finding := fmt.Sprintf("The %s layout found for %s is %s: it takes %s, %s", leading, Crew(a.Context, a.Procs.CountOrDefault()), best.Name,
 		a.Machine.Unit.Format(best.Makespan), against(best.Speedup, "one processor"))
 	if a.Goal == optimal.Energy {
-		return strings.Replace(finding, "fastest", "thriftiest", 1) + ", and uses " + machine.FormatEnergy(best.Energy) + "."
+		return finding + ", and uses " + machine.FormatEnergy(best.Energy) + "."
 	}
 	if a.Given != nil && a.Given.Makespan > best.Makespan {
 		finding += fmt.Sprintf(" and %.2f times as fast as the given layout", a.Gain())
@@ -101,4 +99,20 @@ func AdviceFinding(a *driver.Advice) string {
 		return finding + ". It sends no message."
 	}
 	return finding + "."
+}
+
+// Sufficiency says where more processors stop paying.
+func Sufficiency(all []*driver.Advice) string {
+	enough, better, measure := driver.Enough(all), "is "+driver.Worthwhile+" faster", "speed"
+	if enough.Goal == optimal.Energy {
+		better, measure = "saves "+driver.Worthwhile+" of the energy", "energy"
+	}
+	count := enough.Procs.CountOrDefault()
+	switch {
+	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Ending == optimal.Interrupted }):
+		return fmt.Sprintf("The search was interrupted, and any later counts were not tried. So far, %d is enough.", count)
+	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Procs.CountOrDefault() > count }):
+		return fmt.Sprintf("More processors stop paying after %d: no larger count %s.", count, better)
+	}
+	return fmt.Sprintf("More processors still pay at %d: no smaller count comes within %s of its %s.", count, driver.Worthwhile, measure)
 }

@@ -1,11 +1,14 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/driver"
+	"distsim/internal/spmd"
 	"distsim/internal/tree"
 	"distsim/simulate"
 )
@@ -43,4 +46,28 @@ func (n namer) name(site *simulate.Site) string {
 		return site.Reference
 	}
 	return site.Reference + " on " + place
+}
+
+// ownLabel stands for the layout of the source's directives.
+const ownLabel = "the source's"
+
+// Label names a layout in a line.
+func Label(r *driver.Result) string {
+	if r.Comm == spmd.Tiles {
+		return "tiles"
+	}
+	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), ownLabel)
+}
+
+// Conditions names the machine and the strategy.
+func Conditions(c driver.Context) string {
+	return fmt.Sprintf("machine %s, --comm %s", c.Machine.Name, c.Comm)
+}
+
+// Crew counts processors, or workers.
+func Crew(c driver.Context, count int) string {
+	if c.Comm == spmd.Tiles {
+		return diag.Count(count, "worker")
+	}
+	return diag.Count(count, "processor")
 }

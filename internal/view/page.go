@@ -3,15 +3,11 @@ package view
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
-	"distsim/optimal"
 )
 
 // mostScenes is how many of a comparison's layouts are drawn in full.
@@ -128,34 +124,4 @@ func OfAdvice(ctx context.Context, program *driver.Program, setup driver.Setup, 
 		err = page.draw(ctx, best, 0)
 	}
 	return page, err
-}
-
-// Sufficiency says where more processors stop paying.
-func Sufficiency(all []*driver.Advice) string {
-	enough, better, measure := driver.Enough(all), "is a tenth faster", "speed"
-	if enough.Goal == optimal.Energy {
-		better, measure = "saves a tenth of the energy", "energy"
-	}
-	count := enough.Procs.CountOrDefault()
-	switch {
-	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Ending == optimal.Interrupted }):
-		return fmt.Sprintf("The search was interrupted, and any later counts were not tried. So far, %d is enough.", count)
-	case slices.ContainsFunc(all, func(a *driver.Advice) bool { return a.Procs.CountOrDefault() > count }):
-		return fmt.Sprintf("More processors stop paying after %d: no larger count %s.", count, better)
-	}
-	return fmt.Sprintf("More processors still pay at %d: no smaller count comes within a tenth of its %s.", count, measure)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// Command writes a call of distsim for a POSIX shell.
-func Command(args ...string) string {
-	words := []string{"distsim"}
-	for _, word := range args {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		words = append(words, word)
-	}
-	return strings.Join(words, " ")
 }

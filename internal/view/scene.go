@@ -1,11 +1,10 @@
-// Package view reduces results to what a picture can show, however large the run.
+// Package view reduces results to what a person can take in, however large the run: pictures, and a few sentences.
 //
 // A [Scene] is one simulated layout, and a [Page] is a report. The terminal draws parts of them,
 // and package web draws them whole, from their JSON. Processors count from 1 here, and times are in ticks.
 package view
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
-	"distsim/internal/spmd"
 	"distsim/simulate"
 )
 
@@ -92,19 +90,6 @@ const (
 	// effortOfMessage is a generous allowance for following one, with the work around it.
 	effortOfMessage = 128
 )
-
-// Label names a layout in a line.
-func Label(r *driver.Result) string {
-	if r.Comm == spmd.Tiles {
-		return "tiles"
-	}
-	return cmp.Or(strings.Join(strings.Fields(r.Layout), " "), "the source's")
-}
-
-// Conditions names the machine and the strategy.
-func Conditions(c driver.Context) string {
-	return fmt.Sprintf("machine %s, --comm %s", c.Machine.Name, c.Comm)
-}
 
 func summaryOf(r *driver.Result) Summary {
 	return Summary{Label(r), r.Layout, len(r.Processors), r.Makespan, r.Speedup(), r.CommPercent(), r.Imbalance(), r.Messages, Joules(r.Context, r.Energy)}

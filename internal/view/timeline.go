@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"distsim/internal/driver"
-
 	"distsim/simulate"
 )
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"distsim/codegen"
-
 	"distsim/internal/driver"
 )
 
@@ -36,4 +35,17 @@ func (w *Writer) Explain(plan *driver.Plan) {
 	if header := []string{"line", "reference", "pattern", "exchange", "no further out, because"}; rows != nil {
 		w.table(len(header), header, rows)
 	}
+}
+
+// Listing wraps generated code in JSON, or else as a block of Markdown.
+func (w *Writer) Listing(plan *driver.Plan, language driver.Language, text string) {
+	if w.format != JSON {
+		w.block(text)
+		return
+	}
+	writeJSON(w, struct {
+		heading
+		Emit driver.Language `json:"emit"`
+		Text string          `json:"text"`
+	}{headingOf(plan.Context), language, text})
 }

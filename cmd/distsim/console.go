@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/term"
+
+	"distsim/examples"
+	"distsim/internal/disk"
+	"distsim/internal/progress"
+)
+
+// console is what a command works with.
+type console struct {
+	ctx            context.Context //nolint:containedctx // a console lives for one command
+	args           []string
+	stdout, stderr *stream
+	endProgress    func()
+	colour         bool
+	// files are those that the command has read, and so may not replace.
+	files *disk.Files
+}
+
+// stream ends the display of progress before it writes, and keeps its first failure.
+type stream struct {
+	to      io.Writer
+	before  func()
+	failure error
+}
+
+func (s *stream) Write(text []byte) (int, error) {
+	s.before()
+	n, err := s.to.Write(text)
+	s.failure = cmp.Or(s.failure, err)
+	return n, err
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func newConsole(ctx context.Context, args []string) *console {
+	c := &console{args: args, endProgress: func() {}, files: &disk.Files{Spare: examples.Files}, colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	lineStart := ""
+	// A program that is being typed in must not be drawn over.
+	if typing := slices.Contains(args, "-") && isTerminal(os.Stdin); isTerminal(os.Stderr) && !typing {
+		var meter *progress.Meter
+		ctx, meter = progress.With(ctx)
+		c.endProgress, lineStart = showProgress(os.Stderr, meter), eraseLine
+	}
+	c.ctx = progress.WithAdvice(ctx, func(advice string) { fmt.Fprintf(os.Stderr, "%snote: %s\n", lineStart, advice) })
+	c.stdout, c.stderr = &stream{to: os.Stdout, before: c.endProgress}, &stream{to: os.Stderr, before: c.endProgress}
+	return c
+}
+
+// conclude reports how a command ended, and gives the exit status.
+func (c *console) conclude(err error) int {
+	c.endProgress()
+	switch err = cmp.Or(writeFailure("the result", c.stdout.failure), err); {
+	case err == nil:
+		return 0
+	case c.ctx.Err() != nil:
+		return exitInterrupted
+	}
+	fmt.Fprintln(c.stderr, err)
+	return exitRefused
+}

@@ -1,0 +1,40 @@
+package distsim
+
+import (
+	"errors"
+
+	"distsim/internal/diag"
+)
+
+// Error is a refusal of the input, or a failed check. Its text is a compiler's
+// message, with a place, a caret and a remedy. If there are several faults, the
+// text has them all, and the fields are those of the first.
+type Error struct {
+	// File is a path, or a flag such as "--layout" for text that stands for one. It is "" if the fault has no place.
+	File         string
+	Line, Column int
+	Message      string
+	Remedy       string
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	if e.cause == nil {
+		return e.Message
+	}
+	return e.cause.Error()
+}
+
+// exported passes on, as they are, the errors of the context and of the caller's writers.
+func exported(err error) error {
+	first, refused := errors.AsType[*diag.Error](err)
+	if !refused {
+		return err
+	}
+	e := &Error{Message: first.Message, Remedy: first.Remedy, cause: err}
+	if at := first.Pos; at.File != nil {
+		e.File, e.Line, e.Column = at.File.Name, at.Line(), at.Column()
+	}
+	return e
+}

@@ -1,0 +1,96 @@
+package distsim
+
+import (
+	"cmp"
+	"io"
+
+	"distsim/internal/driver"
+	"distsim/internal/machine"
+	"distsim/internal/report"
+)
+
+// Machine is what work and messages cost, for any number of processors.
+type Machine struct {
+	file  machine.Preset
+	inner *machine.Machine
+}
+
+// Presets names the machines that come with distsim, the default first.
+func Presets() (names []string) {
+	for _, preset := range machine.Presets() {
+		names = append(names, preset.Name)
+	}
+	return names
+}
+
+// LoadMachine returns the preset of that name, or reads a machine file.
+func LoadMachine(nameOrPath string) (*Machine, error) {
+	file, err := driver.MachineFile(nameOrPath)
+	if err != nil {
+		return nil, exported(err)
+	}
+	return parseMachine(file)
+}
+
+// ParseMachine reads the text of a machine file. The name is for results and errors.
+func ParseMachine(name, text string) (*Machine, error) {
+	return parseMachine(machine.Preset{Name: name, Text: text})
+}
+
+func parseMachine(file machine.Preset) (*Machine, error) {
+	inner, err := machine.Parse(file.File())
+	if err != nil {
+		return nil, exported(err)
+	}
+	return &Machine{file, inner}, nil
+}
+
+// Name is the preset's, or the path.
+func (m *Machine) Name() string { return m.file.Name }
+
+// Text is the machine's file.
+func (m *Machine) Text() string { return m.file.Text }
+
+// Write writes the file. Given a processor count, it adds the degree, the diameter and the links of the network.
+func (m *Machine) Write(out io.Writer, procs Grid, output Output) error {
+	described, err := m.describe(procs)
+	if err != nil {
+		return exported(err)
+	}
+	return output.write(out, driver.Context{}, func(w *report.Writer) { w.Machine(described) })
+}
+
+// WritePresets lists them, and given a processor count, the figures of each network that can hold it.
+func WritePresets(out io.Writer, procs Grid, output Output) error {
+	var all []report.Described
+	for _, preset := range machine.Presets() {
+		m, err := parseMachine(preset)
+		if err = cmp.Or(err, exported(procs.inner().Check())); err != nil {
+			return err
+		}
+		described, _ := m.describe(procs) // one that does not fit has no figures
+		all = append(all, described)
+	}
+	return output.write(out, driver.Context{}, func(w *report.Writer) { w.Machines(all) })
+}
+
+func (m *Machine) describe(procs Grid) (d report.Described, err error) {
+	d = report.Described{Preset: m.file, Machine: m.inner}
+	if err = procs.inner().Check(); err == nil && len(procs) > 0 {
+		d.Processors = procs.inner().Count()
+		d.Wiring, err = m.inner.Wire(d.Processors)
+	}
+	return d, err
+}
+
+// Unit is what a tick stands for.
+type Unit string
+
+// The units.
+const (
+	Abstract Unit = Unit(machine.Abstract) // a tick is one abstract unit of time
+	Seconds  Unit = Unit(machine.Seconds)  // a tick is a picosecond
+)
+
+// Format writes a time for people, such as 230 ut or 1.500 ms.
+func (u Unit) Format(ticks int64) string { return machine.Unit(u).Format(ticks) }

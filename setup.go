@@ -1,0 +1,103 @@
+package distsim
+
+import (
+	"fmt"
+	"slices"
+
+	"distsim/internal/diag"
+	"distsim/internal/dist"
+	"distsim/internal/driver"
+	"distsim/internal/spmd"
+)
+
+// Setup is how a program is run. The zero Setup takes the source's own layout,
+// on the paper machine.
+type Setup struct {
+	// Layout replaces the source's directives. It is text, or "@" and a path.
+	Layout string
+	// Procs is a processor count, or a grid. Nil leaves it to the layout.
+	Procs   Grid
+	Machine *Machine
+	// Comm defaults to Runtime on the paper machine, and to Vector on any other.
+	Comm Comm
+	// Strip fixes the iterations in a strip of a pipeline. With 0, simulation finds the best number.
+	Strip int64
+	// Tile fixes the extents of tiles, and TileSteps the steps of a trip. Simulation finds what is left zero.
+	Tile      Grid
+	TileSteps int64
+	// Migrate takes processors away, each at a time: "2@1.5ms".
+	Migrate []string
+	// NoReassociate leaves floating-point sums and products in their order, and so in one processor's hands.
+	NoReassociate bool
+}
+
+func (s Setup) inner() driver.Setup {
+	setup := driver.Setup{
+		Layout: s.Layout, Procs: s.Procs.inner(), Comm: spmd.Strategy(s.Comm), Strip: s.Strip,
+		Tile: spmd.Tile{Steps: s.TileSteps}, Migrate: s.Migrate, KeepOrder: s.NoReassociate,
+	}
+	if s.Machine != nil {
+		setup.Machine = s.Machine.inner
+	}
+	for _, extent := range s.Tile {
+		setup.Tile.Extents = append(setup.Tile.Extents, int64(extent))
+	}
+	return setup
+}
+
+// Comm is how messages are made.
+type Comm string
+
+// The strategies.
+const (
+	// Runtime tests ownership at each statement instance, and sends each remote operand on its own.
+	Runtime Comm = Comm(spmd.Runtime)
+	// Vector gathers operands into one message for each pair of processors.
+	Vector Comm = Comm(spmd.Vector)
+	// Tiles has a master hold the arrays, and deal the tiles of stencils to workers.
+	Tiles Comm = Comm(spmd.Tiles)
+)
+
+// Grid is a count, such as Grid{16}, or an extent for each axis, such as Grid{4, 4}.
+type Grid []int
+
+// String writes 16 or 4x4.
+func (g Grid) String() string { return dist.Grid(g).String() }
+
+// UnmarshalText reads what String writes.
+func (g *Grid) UnmarshalText(text []byte) error {
+	parsed, err := dist.ParseGrid(string(text))
+	*g = Grid(parsed)
+	return err
+}
+
+func (g Grid) inner() dist.Grid {
+	if len(g) == 0 {
+		return nil
+	}
+	return dist.Grid(slices.Clone(g))
+}
+
+// Conditions are those of a result, with the defaults filled in.
+type Conditions struct {
+	Unit Unit
+	Comm Comm
+	// Notes say what was assumed, and Warnings what may be a mistake. Their words may change.
+	Notes, Warnings []string
+}
+
+func conditionsOf(c driver.Context) Conditions {
+	return Conditions{Unit(c.Machine.Unit), Comm(c.Comm), slices.Clone(c.Notes), slices.Clone(c.Warnings)}
+}
+
+// oneOf lets "" pass, for the default.
+func oneOf[Name ~string](what string, given Name, known ...Name) error {
+	if given == "" || slices.Contains(known, given) {
+		return nil
+	}
+	var names []string
+	for _, name := range known {
+		names = append(names, fmt.Sprintf("%q", name))
+	}
+	return exported(diag.Errorf(diag.Pos{}, "%q is no %s", given, what).Hint("there are %s", diag.Series(names)))
+}

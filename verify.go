@@ -1,0 +1,57 @@
+package distsim
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"distsim/internal/driver"
+	"distsim/internal/report"
+)
+
+// Verdict is a layout whose node program gave the sequential program's values.
+type Verdict struct {
+	// Result is the simulation, which the node program agreed with.
+	Result *Result
+	// Measured is the median time of real runs. It is 0 but from [Program.VerifyMPI] on a machine in seconds.
+	Measured time.Duration
+
+	inner *driver.Verdict
+}
+
+// Verify runs the node program with real values on every processor. The error
+// names the first difference from the sequential program.
+func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
+	return p.verdict(p.inner.Verify(ctx, setup.inner()))
+}
+
+// VerifyMPI builds the sequential and the MPI program, and runs both. They must
+// print the same and end with the same arrays, and each rank must send the simulated messages and bytes.
+func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (*Verdict, error) {
+	return p.verdict(p.inner.VerifyMPI(ctx, setup.inner(), driver.Toolchain(tools)))
+}
+
+func (p *Program) verdict(v *driver.Verdict, err error) (*Verdict, error) {
+	if err != nil {
+		return nil, exported(err)
+	}
+	verdict := &Verdict{Result: p.result(v.Result), inner: v}
+	if v.Measured != nil {
+		verdict.Measured = time.Duration(v.Measured.Seconds * float64(time.Second))
+	}
+	return verdict, nil
+}
+
+// Write writes what distsim verify prints.
+func (v *Verdict) Write(out io.Writer, output Output) error {
+	return output.write(out, v.inner.Context, func(w *report.Writer) { w.Verify(v.inner) })
+}
+
+// Toolchain is how real programs are built and run. An empty command comes
+// from the environment (MPIFC, FFLAGS, MPIEXEC), or is mpif90 or mpiexec.
+// A program that is timed has the flag -O3, unless others are given.
+type Toolchain struct {
+	Compiler, Flags, Launcher string
+	// TimeLimit bounds building and running. It defaults to two minutes, and the time that a calibration is to take.
+	TimeLimit time.Duration
+}
