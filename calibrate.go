@@ -24,6 +24,8 @@ type Measurement struct {
 	// Duration is how long the benchmarks run, by default 50 seconds. A program gets a third of that.
 	Duration time.Duration
 	Tools    Toolchain
+
+	_ growing
 }
 
 // Calibration is a machine whose costs were fitted to measurements.
@@ -54,7 +56,7 @@ func (m Measurement) take(ctx context.Context) (*driver.Calibration, error) {
 		base = m.Base.inner
 	}
 	fitted, err := driver.NewCalibration(base)
-	tools, ranks, duration := driver.Toolchain(m.Tools), cmp.Or(m.Ranks, 2), cmp.Or(m.Duration, 50*time.Second)
+	tools, ranks, duration := m.Tools.inner(), cmp.Or(m.Ranks, 2), cmp.Or(m.Duration, 50*time.Second)
 	switch {
 	case err != nil:
 	case m.From != "":
@@ -69,6 +71,6 @@ func (m Measurement) take(ctx context.Context) (*driver.Calibration, error) {
 }
 
 // Write tells how well the machine fits its measurements. The JSON holds the file too.
-func (c *Calibration) Write(out io.Writer, output Output) error {
-	return output.write(out, driver.Context{Notes: c.inner.Notes}, func(w *report.Writer) { w.Calibration(c.inner) })
+func (c *Calibration) Write(ctx context.Context, out io.Writer, output Output) error {
+	return output.write(ctx, out, driver.Context{Notes: c.inner.Notes}, func(w *report.Writer) { w.Calibration(c.inner) })
 }

@@ -37,9 +37,9 @@ func (p *Program) Compare(ctx context.Context, setups ...Setup) (*Comparison, er
 }
 
 // Write writes what distsim compare prints.
-func (c *Comparison) Write(out io.Writer, output Output) error {
+func (c *Comparison) Write(ctx context.Context, out io.Writer, output Output) error {
 	output.Explain = false
-	return output.write(out, report.Shared(c.inner), func(w *report.Writer) { w.Compare(c.inner) })
+	return output.write(ctx, out, report.Shared(c.inner), func(w *report.Writer) { w.Compare(c.inner) })
 }
 
 // WriteReport ranks the layouts, and draws the fastest few.

@@ -43,9 +43,10 @@ const (
 	GOAL Language = Language(driver.GOAL)
 )
 
-// Emit writes the node program. JSON and Markdown wrap it, and the other formats leave it as it is.
+// Emit writes the node program, by default as Pseudo. JSON and Markdown wrap it, and the other formats leave it as it is.
 func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language, output Output) error {
-	if err := cmp.Or(output.Check(), p.tell(language, output)); err != nil {
+	language = cmp.Or(language, Pseudo)
+	if err := cmp.Or(ctx.Err(), output.Check(), p.tell(ctx, language, output)); err != nil {
 		return err
 	}
 	if output.Format != JSON && output.Format != Markdown {
@@ -55,12 +56,12 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language, outpu
 	if err := p.inner.Emit(ctx, &text, driver.Language(language)); err != nil {
 		return exported(err)
 	}
-	return output.write(out, driver.Context{}, func(w *report.Writer) { w.Listing(p.inner, driver.Language(language), text.String()) })
+	return output.write(ctx, out, driver.Context{}, func(w *report.Writer) { w.Listing(p.inner, driver.Language(language), text.String()) })
 }
 
-func (p *Plan) tell(language Language, output Output) (err error) {
+func (p *Plan) tell(ctx context.Context, language Language, output Output) (err error) {
 	if output.tell("warning", p.inner.Warnings); output.Explain && output.Aside != nil {
-		err = Output{Explain: true}.write(output.Aside, driver.Context{}, func(w *report.Writer) { w.Explain(p.inner) })
+		err = Output{Explain: true}.write(ctx, output.Aside, driver.Context{}, func(w *report.Writer) { w.Explain(p.inner) })
 	}
 	// An MPI program says for itself how many ranks it takes.
 	fortran := language == MPI || language == TimedMPI

@@ -2,10 +2,13 @@ package distsim_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"distsim"
 )
@@ -41,6 +44,7 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 		"room for only one":   result.Write(ctx, io.Discard, distsim.Output{Format: distsim.CSV, Map: true, Lines: true}),
 		"does not emit cobol": plan.Emit(ctx, io.Discard, "cobol", distsim.Output{}),
 		"cannot be measured":  errorOf(distsim.Calibrate(ctx, distsim.Measurement{Ranks: 1})),
+		"from the disk":       errorOf(distsim.NewWorkbench(distsim.Source{FS: fstest.MapFS{}}, distsim.Setup{})),
 		"has no key":          errorOf(distsim.ParseMachine("m", "speed = 1")),
 	} {
 		if refusal, ok := errors.AsType[*distsim.Error](err); !ok || refusal.Remedy == "" || !strings.Contains(err.Error(), want) {
@@ -76,5 +80,32 @@ func TestEachCandidateRunsAsItWasTimed(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAMachineFromTextIsNoPreset(t *testing.T) {
+	t.Parallel()
+	m, err := distsim.ParseMachine("paper", "[network]\nsend = 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result, err := load("examples/loops/lu.f90").Run(t.Context(), distsim.Setup{Machine: m}); err != nil || result.Comm != distsim.Vector || result.Procs != 4 {
+		t.Errorf("%+v, %v", result, err)
+	}
+	if m, err = distsim.ParseMachine("in no file", ""); err == nil {
+		_, err = distsim.NewWorkbench(distsim.Source{}, distsim.Setup{Machine: m})
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASetupSurvivesJSON(t *testing.T) {
+	t.Parallel()
+	var got distsim.Setup
+	want := distsim.Setup{Layout: "a(block,block)", Procs: distsim.Grid{4, 2}}
+	text, err := json.Marshal(want)
+	if err = errors.Join(err, json.Unmarshal(text, &got)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s came back as %+v (%v)", text, got, err)
 	}
 }

@@ -17,6 +17,8 @@ type Error struct {
 	Remedy       string
 
 	cause error
+
+	_ growing
 }
 
 func (e *Error) Error() string {
@@ -37,4 +39,8 @@ func exported(err error) error {
 		e.File, e.Line, e.Column = at.File.Name, at.Line(), at.Column()
 	}
 	return e
+}
+
+func refusal(message, remedy string) error {
+	return exported(&diag.Error{Message: message, Remedy: remedy})
 }

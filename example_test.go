@@ -63,7 +63,7 @@ func ExampleProgram_Compare() {
 	comparison, err := load("examples/loops/table1.f90").Compare(context.Background(),
 		distsim.Setup{Layout: "a(2,1)=i b(2,1)=i"}, distsim.Setup{Layout: "a(1,2)=j b(1,2)=j"})
 	if err == nil {
-		err = comparison.Write(os.Stdout, distsim.Output{Format: distsim.CSV})
+		err = comparison.Write(context.Background(), os.Stdout, distsim.Output{Format: distsim.CSV})
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -141,7 +141,7 @@ func ExampleParseMachine() {
 }
 
 func ExampleError() {
-	_, err := distsim.Load(context.Background(), distsim.Source{Files: []string{"-"}, Stdin: strings.NewReader("real a(4)\na(5) = 1")})
+	_, err := distsim.Load(context.Background(), distsim.Source{Reader: strings.NewReader("real a(4)\na(5) = 1")})
 	if refusal, ok := errors.AsType[*distsim.Error](err); ok {
 		fmt.Println(refusal.Line, refusal.Message)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"os"
 
 	"distsim/internal/driver"
 	"distsim/internal/interp"
@@ -12,9 +13,10 @@ import (
 
 // Source says where a program is, and what it is run with.
 type Source struct {
-	// Files are paths, in any order; "-" is Stdin. Those under examples/ are built in, for when the disk has none such.
+	// Files are paths, in any order. Those under examples/ are built in, for when the disk has none such.
 	Files []string
-	Stdin io.Reader
+	// Reader has the file "-", and defaults to standard input. Given one, Files defaults to that file.
+	Reader io.Reader
 	// FS, if it is not nil, holds those, the included files and the program's input. It gets their paths as they are given.
 	FS fs.FS
 	// Form is that of all the files. By default the extension decides, or else the content.
@@ -52,9 +54,16 @@ const (
 	FixedForm Form = Form(parser.Fixed)
 )
 
+func (s Source) check() error { return oneOf("source form", s.Form, FreeForm, FixedForm) }
+
 func (s Source) inner() driver.Source {
+	if s.Reader == nil {
+		s.Reader = os.Stdin
+	} else if len(s.Files) == 0 {
+		s.Files = []string{"-"}
+	}
 	return driver.Source{
-		Files: s.Files, Stdin: s.Stdin, FS: s.FS, Form: parser.Form(s.Form), IncludeDirs: s.IncludeDirs, Defines: s.Defines,
+		Files: s.Files, Stdin: s.Reader, FS: s.FS, Form: parser.Form(s.Form), IncludeDirs: s.IncludeDirs, Defines: s.Defines,
 		Set: s.Set, Entry: s.Entry, Shapes: s.Shapes, Args: s.Args, Input: s.Input, Region: s.Region, Trips: s.Trips,
 		SkipOutOfBounds: s.SkipOutOfBounds, Procs: s.Procs.inner(),
 	}
@@ -68,7 +77,7 @@ type Program struct {
 
 // Load reads and checks a program.
 func Load(ctx context.Context, source Source) (*Program, error) {
-	if err := oneOf("source form", source.Form, FreeForm, FixedForm); err != nil {
+	if err := source.check(); err != nil {
 		return nil, err
 	}
 	inner, err := driver.Load(ctx, source.inner())
@@ -78,15 +87,17 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	return &Program{inner, source.Files}, nil
 }
 
-// Limits are those that can be raised. A zero field has its default.
+// Limits are those that can be raised. A field of 0 or less has its default.
 type Limits struct {
 	// Values is the most bytes for values that must be computed, as --max-values.
 	Values int64
 	// Steps bounds a loop whose end is unknown, as --max-steps.
 	Steps int64
+
+	_ growing
 }
 
 // WithLimits has them hold for all that is done under the returned context.
 func WithLimits(ctx context.Context, limits Limits) context.Context {
-	return interp.WithLimits(ctx, interp.Limits{Values: limits.Values, Steps: limits.Steps})
+	return interp.WithLimits(ctx, interp.Limits{Values: max(limits.Values, 0), Steps: max(limits.Steps, 0)})
 }

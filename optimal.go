@@ -56,7 +56,8 @@ type Advice struct {
 	Directives []string
 	// Interrupted means that the context ended first.
 	Interrupted bool
-	// ByCount has the advice for each of several counts. The rest is then for the least of them that no other beats by a tenth.
+	// ByCount has the advice for each of the search's Counts, but for any that was refused or not reached.
+	// The other fields are then for the least of them that no other beats by a tenth.
 	ByCount []*Advice
 
 	program *Program
@@ -81,7 +82,7 @@ type Candidate struct {
 }
 
 // Optimal searches for the best layout, and for one that sends nothing. It starts from the setup's layout, or the
-// source's own. If the context ends after the first simulation, it returns the best so far, and no error.
+// source's own, on 4 processors unless Procs is given. If the context ends after the first simulation, it returns the best so far, and no error.
 func (p *Program) Optimal(ctx context.Context, setup Setup, search Search) (*Advice, error) {
 	var counts []dist.Grid
 	for _, count := range search.Counts {
@@ -93,7 +94,7 @@ func (p *Program) Optimal(ctx context.Context, setup Setup, search Search) (*Adv
 		return nil, exported(err)
 	}
 	advice := p.advice(setup.inner(), all)
-	for i := 0; len(all) > 1 && i < len(all); i++ {
+	for i := 0; len(counts) > 0 && i < len(all); i++ {
 		advice.ByCount = append(advice.ByCount, p.advice(setup.inner(), all[i:i+1]))
 	}
 	return advice, nil
@@ -118,16 +119,12 @@ func candidateOf(c *optimal.Candidate) *Candidate {
 	if c == nil {
 		return nil
 	}
-	candidate := &Candidate{c.Name, c.Layout, nil, c.Tile.Steps, c.Makespan, c.Messages, c.Speedup, c.CommPercent, c.Energy, c.Imbalance, c.Memory}
-	for _, extent := range c.Tile.Extents {
-		candidate.Tile = append(candidate.Tile, int(extent))
-	}
-	return candidate
+	return &Candidate{c.Name, c.Layout, extentsOf(c.Tile), c.Tile.Steps, c.Makespan, c.Messages, c.Speedup, c.CommPercent, c.Energy, c.Imbalance, c.Memory}
 }
 
 // Write writes what distsim optimal prints.
-func (a *Advice) Write(out io.Writer, output Output) error {
-	return output.write(out, driver.Enough(a.all).Context, func(w *report.Writer) { w.Optimal(a.all) })
+func (a *Advice) Write(ctx context.Context, out io.Writer, output Output) error {
+	return output.write(ctx, out, driver.Enough(a.all).Context, func(w *report.Writer) { w.Optimal(a.all) })
 }
 
 // WriteReport ranks the layouts, and draws the best.

@@ -2,6 +2,7 @@ package distsim
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -46,7 +47,7 @@ type Output struct {
 // Check gives the error that writing would give for these choices, before any work is done.
 func (o Output) Check() error {
 	if owners := len(o.Owners) > 0; o.Format == CSV && (o.Map && o.Lines || owners && (o.Map || o.Lines)) {
-		return &Error{Message: "CSV has room for only one of --map, --lines and --owner", Remedy: "ask for each in turn, or use JSON"}
+		return refusal("CSV has room for only one of --map, --lines and --owner", "ask for each in turn, or use JSON")
 	}
 	return oneOf("format", o.Format, Table, JSON, CSV, Markdown)
 }
@@ -58,8 +59,8 @@ func (o Output) tell(kind string, messages []string) {
 }
 
 // write tells the warnings, and then writes the result.
-func (o Output) write(out io.Writer, about driver.Context, body func(*report.Writer)) error {
-	if err := o.Check(); err != nil {
+func (o Output) write(ctx context.Context, out io.Writer, about driver.Context, body func(*report.Writer)) error {
+	if err := cmp.Or(ctx.Err(), o.Check()); err != nil {
 		return err
 	}
 	if o.tell("warning", about.Warnings); o.Format == CSV {
@@ -77,6 +78,8 @@ type Report struct {
 	Title string
 	// Command, if it is not "", ends the page as what made it.
 	Command string
+
+	_ growing
 }
 
 func (r Report) write(out io.Writer, p *Program, draw func() (*view.Page, error)) error {

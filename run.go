@@ -15,6 +15,14 @@ import (
 // Result is a simulated layout.
 type Result struct {
 	Conditions
+	// Layout is the setup's, and Procs the number of processors, without any master.
+	Layout string
+	Procs  int
+	// Strip is 0 unless a pipeline is cut. It, Tile and TileSteps are as given, or as they were tuned.
+	Strip     int64
+	Tile      Grid
+	TileSteps int64
+
 	// Makespan is the largest time of any processor, and Sequential the time on one, without ownership tests.
 	Makespan, Sequential int64
 	Speedup              float64
@@ -38,7 +46,10 @@ func (p *Program) Run(ctx context.Context, setup Setup) (*Result, error) {
 }
 
 func (p *Program) result(r *driver.Result) *Result {
-	return &Result{conditionsOf(r.Context), r.Makespan, r.Sequential, r.Speedup(), r.CommPercent(), r.Messages, r.Bytes, r.Energy, p, r}
+	return &Result{
+		conditionsOf(r.Context), r.Layout, len(r.Processors), r.Strip(), extentsOf(r.Node.Tile), r.Node.Tile.Steps,
+		r.Makespan, r.Sequential, r.Speedup(), r.CommPercent(), r.Messages, r.Bytes, r.Energy, p, r,
+	}
 }
 
 // Processor is what one processor did.
@@ -53,13 +64,15 @@ type Processor struct {
 	// Elements counts the array elements that it holds, halos aside.
 	Elements int64
 	Energy   float64
+
+	_ growing
 }
 
 // Processors lists them in order, and then any master.
 func (r *Result) Processors() []Processor {
 	all := make([]Processor, 0, len(r.inner.Processors)+1)
 	add := func(id int, p *simulate.Processor, elements int64) {
-		all = append(all, Processor{id, p.Time, p.Compute, p.Send, p.Receive, p.Wait, p.CommPercent(), p.Assignments, p.Sent, p.Received, p.BytesSent, elements, p.Energy})
+		all = append(all, Processor{id, p.Time, p.Compute, p.Send, p.Receive, p.Wait, p.CommPercent(), p.Assignments, p.Sent, p.Received, p.BytesSent, elements, p.Energy, growing{}})
 	}
 	for i := range r.inner.Processors {
 		add(i+1, &r.inner.Processors[i], r.inner.Elements[i])
@@ -81,7 +94,7 @@ func (r *Result) Write(ctx context.Context, out io.Writer, output Output) error 
 		shown = &driver.Result{Plan: new(*shown.Plan), Result: shown.Result}
 		shown.Notes = append(slices.Clip(shown.Notes), view.Unfollowed(view.MostFollowed))
 	}
-	return output.write(out, shown.Context, func(w *report.Writer) {
+	return output.write(ctx, out, shown.Context, func(w *report.Writer) {
 		w.Details = details
 		w.Run(shown)
 	})
@@ -115,9 +128,11 @@ type Trace struct {
 	Window string
 	// Processors is a list such as "1-4,9".
 	Processors string
+
+	_ growing
 }
 
 // WriteTrace simulates the layout again, and writes Trace Event JSON for Perfetto.
 func (r *Result) WriteTrace(ctx context.Context, out io.Writer, part Trace) error {
-	return exported(trace.Write(ctx, out, r.inner, trace.Choice(part)))
+	return exported(trace.Write(ctx, out, r.inner, trace.Choice{Window: part.Window, Processors: part.Processors}))
 }

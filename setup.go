@@ -1,6 +1,7 @@
 package distsim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 // Setup is how a program is run. The zero Setup takes the source's own layout,
 // on the paper machine.
 type Setup struct {
-	// Layout replaces the source's directives. It is text, or "@" and a path.
+	// Layout replaces the source's directives. It is text, or "@" and a path on the disk.
 	Layout string
 	// Procs is a processor count, or a grid. Nil leaves it to the layout.
 	Procs   Grid
@@ -37,7 +38,9 @@ func (s Setup) inner() driver.Setup {
 		Tile: spmd.Tile{Steps: s.TileSteps}, Migrate: s.Migrate, KeepOrder: s.NoReassociate,
 	}
 	if s.Machine != nil {
-		setup.Machine = s.Machine.inner
+		if setup.Machine = s.Machine.inner; !s.Machine.loaded {
+			setup.Comm = cmp.Or(setup.Comm, spmd.Vector) // whatever it is called, it is not the paper's
+		}
 	}
 	for _, extent := range s.Tile {
 		setup.Tile.Extents = append(setup.Tile.Extents, int64(extent))
@@ -61,11 +64,20 @@ const (
 // Grid is a count, such as Grid{16}, or an extent for each axis, such as Grid{4, 4}.
 type Grid []int
 
+// Count is the product of the extents, or some number too large to simulate.
+func (g Grid) Count() int { return dist.Grid(g).Count() }
+
 // String writes 16 or 4x4.
 func (g Grid) String() string { return dist.Grid(g).String() }
 
+// MarshalText writes what String does.
+func (g Grid) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+
 // UnmarshalText reads what String writes.
 func (g *Grid) UnmarshalText(text []byte) error {
+	if *g = nil; len(text) == 0 {
+		return nil
+	}
 	parsed, err := dist.ParseGrid(string(text))
 	*g = Grid(parsed)
 	return err
@@ -78,16 +90,24 @@ func (g Grid) inner() dist.Grid {
 	return dist.Grid(slices.Clone(g))
 }
 
+func extentsOf(tile spmd.Tile) (extents Grid) {
+	for _, extent := range tile.Extents {
+		extents = append(extents, int(extent))
+	}
+	return extents
+}
+
 // Conditions are those of a result, with the defaults filled in.
 type Conditions struct {
-	Unit Unit
-	Comm Comm
+	Machine string // its name
+	Unit    Unit
+	Comm    Comm
 	// Notes say what was assumed, and Warnings what may be a mistake. Their words may change.
 	Notes, Warnings []string
 }
 
 func conditionsOf(c driver.Context) Conditions {
-	return Conditions{Unit(c.Machine.Unit), Comm(c.Comm), slices.Clone(c.Notes), slices.Clone(c.Warnings)}
+	return Conditions{c.Machine.Name, Unit(c.Machine.Unit), Comm(c.Comm), slices.Clone(c.Notes), slices.Clone(c.Warnings)}
 }
 
 // oneOf lets "" pass, for the default.
@@ -99,5 +119,5 @@ func oneOf[Name ~string](what string, given Name, known ...Name) error {
 	for _, name := range known {
 		names = append(names, fmt.Sprintf("%q", name))
 	}
-	return exported(diag.Errorf(diag.Pos{}, "%q is no %s", given, what).Hint("there are %s", diag.Series(names)))
+	return refusal(fmt.Sprintf("%q is no %s", given, what), "there are "+diag.Series(names))
 }

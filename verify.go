@@ -17,6 +17,8 @@ type Verdict struct {
 	Measured time.Duration
 
 	inner *driver.Verdict
+
+	_ growing
 }
 
 // Verify runs the node program with real values on every processor. The error
@@ -28,7 +30,7 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 // VerifyMPI builds the sequential and the MPI program, and runs both. They must
 // print the same and end with the same arrays, and each rank must send the simulated messages and bytes.
 func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (*Verdict, error) {
-	return p.verdict(p.inner.VerifyMPI(ctx, setup.inner(), driver.Toolchain(tools)))
+	return p.verdict(p.inner.VerifyMPI(ctx, setup.inner(), tools.inner()))
 }
 
 func (p *Program) verdict(v *driver.Verdict, err error) (*Verdict, error) {
@@ -43,8 +45,8 @@ func (p *Program) verdict(v *driver.Verdict, err error) (*Verdict, error) {
 }
 
 // Write writes what distsim verify prints.
-func (v *Verdict) Write(out io.Writer, output Output) error {
-	return output.write(out, v.inner.Context, func(w *report.Writer) { w.Verify(v.inner) })
+func (v *Verdict) Write(ctx context.Context, out io.Writer, output Output) error {
+	return output.write(ctx, out, v.inner.Context, func(w *report.Writer) { w.Verify(v.inner) })
 }
 
 // Toolchain is how real programs are built and run. An empty command comes
@@ -54,4 +56,10 @@ type Toolchain struct {
 	Compiler, Flags, Launcher string
 	// TimeLimit bounds building and running. It defaults to two minutes, and the time that a calibration is to take.
 	TimeLimit time.Duration
+
+	_ growing
+}
+
+func (t Toolchain) inner() driver.Toolchain {
+	return driver.Toolchain{Compiler: t.Compiler, Flags: t.Flags, Launcher: t.Launcher, TimeLimit: t.TimeLimit}
 }

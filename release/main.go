@@ -58,7 +58,7 @@ func release(platform, archive string) error {
 // fill puts the program, the manual and the examples in a folder.
 func fill(folder, platform string) error {
 	system, processor, _ := strings.Cut(platform, "/")
-	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-o", folder+string(filepath.Separator), "./cmd/distsim")
+	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-buildvcs=auto", "-o", folder+string(filepath.Separator), "./cmd/distsim")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	readme, err := os.ReadFile("README.md")
 	if err != nil {

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"time"
 
 	"distsim"
-	"distsim/internal/dist"
 )
 
 type calibrateCommand struct {
@@ -31,7 +31,7 @@ func (cmd *calibrateCommand) Validate() error {
 	if cmd.Duration <= 0 {
 		return errors.New("--duration must be more than 0")
 	}
-	return cmd.validate()
+	return cmp.Or(cmd.validate(), cmd.requireFiles(cmd.Files))
 }
 
 // Run is called by kong.
@@ -59,13 +59,13 @@ func (cmd *calibrateCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return fitted.Write(fit, cmd.output(c))
+	return fitted.Write(c.ctx, fit, cmd.output(c))
 }
 
 func (cmd *calibrateCommand) calibrate(c *console) (_ *distsim.Calibration, err error) {
 	m := distsim.Measurement{From: cmd.From, Duration: cmd.Duration, Tools: cmd.tools()}
 	if cmd.Procs != nil {
-		m.Ranks = dist.Grid(cmd.Procs).Count()
+		m.Ranks = cmd.Procs.Count()
 	}
 	if cmd.Machine != "" {
 		if m.Base, err = distsim.LoadMachine(cmd.Machine); err != nil {

@@ -3,10 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -28,7 +29,7 @@ type console struct {
 
 // stream ends the display of progress before it writes, and keeps its first failure.
 type stream struct {
-	to      io.Writer
+	to      *os.File
 	before  func()
 	failure error
 }
@@ -36,7 +37,9 @@ type stream struct {
 func (s *stream) Write(text []byte) (int, error) {
 	s.before()
 	n, err := s.to.Write(text)
-	s.failure = cmp.Or(s.failure, err)
+	if s.failure = cmp.Or(s.failure, err); s.to == os.Stdout && errors.Is(err, syscall.EPIPE) {
+		abort(exitPipeClosed)
+	}
 	return n, err
 }
 

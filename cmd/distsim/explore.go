@@ -1,10 +1,9 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"net"
-	"reflect"
 
 	"distsim"
 	"distsim/internal/diag"
@@ -15,7 +14,7 @@ const usualPort = 8377
 
 type exploreCommand struct {
 	Files  []string `arg:"" optional:"" name:"file" help:"Fortran source; without any, the built-in examples."`
-	Layout string   `placeholder:"TEXT|@FILE" help:"The layout to start with, instead of the source's directives."`
+	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to start with, instead of the source's directives."`
 	Port   *uint16  `placeholder:"N" help:"The port on this computer; by default 8377, or any free one."`
 	procsFlag
 	setupFlags
@@ -29,22 +28,18 @@ func (*exploreCommand) Help() string {
 
 // Validate is called by kong.
 func (cmd *exploreCommand) Validate() error {
-	choices := cmd.sourceFlags
-	if choices.MaxValues, choices.MaxSteps = 0, 0; cmd.Files == nil && !reflect.ValueOf(choices).IsZero() {
-		return errors.New("--set, --region and the other flags that choose what runs need a file")
-	}
-	return nil
+	return cmp.Or(cmd.requireFiles(cmd.Files), requireOne(cmd.Layout))
 }
 
 // Run is called by kong.
 func (cmd *exploreCommand) Run(c *console) error {
-	setup := cmd.setup()
-	m, err := distsim.LoadMachine(cmd.Machine[len(cmd.Machine)-1])
+	machines, err := loadMachines(cmd.Machine)
 	if err != nil {
 		return err
 	}
-	setup.Layout, setup.Procs, setup.Machine = cmd.Layout, cmd.Procs, m
-	server, err := distsim.NewWorkbench(cmd.source(c, cmd.Files, nil), setup, cmd.Machine...)
+	source, setup := cmd.source(c, cmd.Files, nil), cmd.setup()
+	source.FS, setup.Layout, setup.Procs, setup.Machine = nil, orZero(cmd.Layout)[0], cmd.Procs, machines[len(machines)-1]
+	server, err := distsim.NewWorkbench(source, setup, machines...)
 	if err != nil {
 		return err
 	}

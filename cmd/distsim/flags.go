@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,9 +68,11 @@ type procsFlag struct {
 }
 
 // Validate is called by kong.
-func (f *layoutFlags) Validate() error {
-	if len(f.Layout) > 1 {
-		return fmt.Errorf("--layout is given %d times; put all arrays in one, or use distsim compare", len(f.Layout))
+func (f *layoutFlags) Validate() error { return requireOne(f.Layout) }
+
+func requireOne(layouts []string) error {
+	if len(layouts) > 1 {
+		return fmt.Errorf("--layout is given %d times; put all arrays in one, or use distsim compare", len(layouts))
 	}
 	return nil
 }
@@ -121,12 +123,9 @@ func (f *programFlags) loadAll(c *console, names, layouts []string, grids []dist
 	for _, name := range slices.Concat(f.Machine, names) {
 		c.files.Watch(name)
 	}
-	machines := make([]*distsim.Machine, len(names))
-	for i, name := range names {
-		var err error
-		if machines[i], err = distsim.LoadMachine(name); err != nil {
-			return nil, nil, err
-		}
+	machines, err := loadMachines(names)
+	if err != nil {
+		return nil, nil, err
 	}
 	var setups []distsim.Setup
 	setup := f.setup()
@@ -147,6 +146,14 @@ func (f *programFlags) loadAll(c *console, names, layouts []string, grids []dist
 	return program, setups, err
 }
 
+func loadMachines(names []string) (machines []*distsim.Machine, err error) {
+	machines = make([]*distsim.Machine, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		machines[i], err = distsim.LoadMachine(names[i])
+	}
+	return machines, err
+}
+
 // setup has all but the layout, the processors and the machine.
 func (f *setupFlags) setup() distsim.Setup {
 	setup := distsim.Setup{Comm: f.Comm, Strip: f.Strip, Tile: f.Tile, Migrate: f.Migrate, NoReassociate: f.NoReassociate}
@@ -156,11 +163,19 @@ func (f *setupFlags) setup() distsim.Setup {
 	return setup
 }
 
+// requireFiles refuses flags about a program that is not given.
+func (f sourceFlags) requireFiles(files []string) error {
+	if f.MaxValues, f.MaxSteps = 0, 0; files == nil && !reflect.ValueOf(f).IsZero() {
+		return errors.New("--set, --region and the other flags that choose what runs need a file")
+	}
+	return nil
+}
+
 // source also puts the limits on the console's context.
 func (f *sourceFlags) source(c *console, files []string, procs distsim.Grid) distsim.Source {
 	c.ctx = distsim.WithLimits(c.ctx, distsim.Limits{Values: int64(f.MaxValues), Steps: int64(min(f.MaxSteps, math.MaxInt64))})
 	return distsim.Source{
-		Files: files, Stdin: os.Stdin, FS: c.files, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
+		Files: files, FS: c.files, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
 		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,
 		SkipOutOfBounds: f.SkipOutOfBounds, Procs: procs,
 	}

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,14 +22,16 @@ import (
 
 const samples = root + "/testdata/"
 
-// Every command keeps its arguments and flags, with their kinds, choices and defaults.
+// Every command keeps its arguments and flags, with what they take, their choices and their defaults.
 func TestFrozenFlags(t *testing.T) {
 	var lines []string
 	model := newParser().Model.Node
 	for _, command := range append(model.Children, model) {
 		add := func(name string, v *kong.Value) {
 			line := fmt.Sprintf("%s %s", command.Name, name)
-			lines = append(lines, fmt.Sprintf("%s: %s, default %q", line, v.Target.Kind(), v.Default))
+			if lines = append(lines, line+" takes "+valueOf(v)); v.HasDefault {
+				lines = append(lines, fmt.Sprintf("%s defaults to %q", line, v.Default))
+			}
 			for _, choice := range slices.DeleteFunc(v.EnumSlice(), func(choice string) bool { return choice == "" }) {
 				lines = append(lines, line+" "+choice)
 			}
@@ -44,6 +48,45 @@ func TestFrozenFlags(t *testing.T) {
 	frozen.Require(t, samples+"flags.txt", lines)
 }
 
+func valueOf(v *kong.Value) string {
+	kind := v.Target.Type()
+	if kind.Kind() == reflect.Pointer {
+		kind = kind.Elem()
+	}
+	switch {
+	case kind.Kind() == reflect.Bool:
+		return "no value"
+	case kind.Kind() == reflect.String:
+		return "text"
+	case kind.Kind() != reflect.Slice || kind.Name() != "":
+		return "one " + kind.Name()
+	case v.Tag.Sep == -1 || v.Flag == nil:
+		return "any number of " + kind.Elem().Name()
+	}
+	return fmt.Sprintf("any number of %s, parted by %c", kind.Elem().Name(), v.Tag.Sep)
+}
+
+// The samples hold keys in their places. This holds every key, and every route, by its name.
+func TestFrozenKeys(t *testing.T) {
+	var lines []string
+	for _, folder := range []string{"report", "view", "web", "workbench"} {
+		files, err := filepath.Glob(root + "/internal/" + folder + "/*.go")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, match := range regexp.MustCompile(`json:"(\w+)|routes.Handle\w*\("(.*?)"`).FindAllStringSubmatch(string(text), -1) {
+				lines = append(lines, map[bool]string{true: "results: ", false: "pages: "}[folder == "report"]+match[1]+match[2])
+			}
+		}
+	}
+	frozen.Require(t, samples+"keys.txt", lines)
+}
+
 const (
 	table1 = "examples/loops/table1.f90 --layout 'a(1,2)=j b(1,2)=j' "
 	jacobi = "examples/loops/jacobi.f90 --set n=16,steps=2 "
@@ -53,33 +96,39 @@ const (
 
 // results names the command that wrote each sample.
 var results = map[string]string{
-	"run":         "run " + table1 + "--map --lines --owner 'a(3,5)' --explain",
-	"run-stored":  "run " + heat + stored + "--migrate 2@40us",
-	"run-strip":   "run examples/loops/gauss_seidel.f90 --comm vector --procs 2",
-	"run-tiles":   "run " + jacobi + "--comm tiles --machine mppa256 --procs 2",
-	"compare":     "compare " + table1 + "--layout 'a(2,1)=i b(2,1)=i'",
-	"optimal":     "optimal examples/loops/table2.f90 --procs 2,4 --layout '*(block,*)'",
-	"optimal-not": "optimal " + jacobi + "--machine mppa256 --procs 2",
-	"verify":      "verify " + table1,
-	"compile":     "compile " + table1,
-	"machines":    "machines --procs 4",
-	"machine":     "machines torus --procs 4",
-	"calibrate":   "calibrate --from testdata/formats/times.csv",
+	"run-map":       "run " + table1 + "--map",
+	"run-lines":     "run " + table1 + "--lines --explain",
+	"run-owner":     "run " + table1 + "--owner 'a(3,5)'",
+	"run-stored":    "run " + heat + stored + "--migrate 2@40us",
+	"run-strip":     "run examples/loops/gauss_seidel.f90 --comm vector --procs 2",
+	"run-tiles":     "run " + jacobi + "--comm tiles --machine mppa256 --procs 2",
+	"compare":       "compare " + table1 + "--machine cluster,mppa256",
+	"optimal":       "optimal examples/loops/table2.f90 --procs 2,4 --layout '*(block,*)'",
+	"optimal-not":   "optimal " + jacobi + "--machine mppa256 --procs 2",
+	"optimal-sends": "optimal examples/loops/gauss_seidel.f90 --procs 4 --comm vector --budget 20",
+	"verify":        "verify " + table1,
+	"compile":       "compile " + table1,
+	"machines":      "machines --procs 4",
+	"machine":       "machines torus --procs 4",
+	"calibrate":     "calibrate --from testdata/formats/times.csv",
 }
 
-// A result has every key that it had, with the same type, and CSV keeps its columns in their places.
+// A result has every key that it had, with the same type, and CSV keeps its columns.
 func TestFrozenResults(t *testing.T) {
 	for name, command := range results {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			requireShape(t, name+".json", standardOutput(t, "distsim "+command+" --format json"))
-			if name == "run" || name == "compile" || name == "calibrate" {
-				return // which print no one table
+			switch name {
+			case "compile":
+				return // code is no table
+			case "calibrate":
+				command += " -o " + os.DevNull
 			}
 			columns := func(text string) []string { return strings.Split(strings.SplitN(text, "\n", 2)[0], ",") }
 			now := standardOutput(t, "distsim "+command+" --format csv")
-			if got, want := columns(now), columns(sample(t, name+".csv", now)); !slices.Equal(got[:min(len(got), len(want))], want) {
-				t.Errorf("the columns are %v, and were %v", got, want)
+			if lost := frozen.Missing(columns(sample(t, name+".csv", now)), columns(now)); lost != nil {
+				t.Errorf("the columns %v are gone", lost)
 			}
 		})
 	}

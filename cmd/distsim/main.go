@@ -21,6 +21,7 @@ const (
 	exitRefused     = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitPipeClosed  = 141
 )
 
 const cleanUpTime = time.Second
@@ -42,14 +43,19 @@ type commands struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a write then fails, instead of ending the process as it is
 	context.AfterFunc(ctx, func() {
 		stop() // a second interrupt kills
 		// Not every phase looks at the context.
 		time.Sleep(cleanUpTime)
-		cleanup.All()
-		os.Exit(exitInterrupted)
+		abort(exitInterrupted)
 	})
 	os.Exit(execute(newConsole(ctx, os.Args[1:])))
+}
+
+func abort(status int) {
+	cleanup.All()
+	os.Exit(status)
 }
 
 // version is what the Go command recorded: a tag, or else a commit.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"distsim"
@@ -33,7 +34,7 @@ func (cmd *optimalCommand) Validate() error {
 	if cmd.Budget != nil && *cmd.Budget < 1 {
 		return errors.New("--budget must be 1 or more")
 	}
-	return cmp.Or(requireApart("-o and --report", cmd.Output, cmd.Report), (&layoutFlags{Layout: cmd.Layout}).Validate())
+	return cmp.Or(requireApart("-o and --report", cmd.Output, cmd.Report), requireOne(cmd.Layout))
 }
 
 // Run is called by kong.
@@ -54,5 +55,5 @@ func (cmd *optimalCommand) Run(c *console) error {
 		err = c.writeWhole(cmd.Output, writing(advice.LayoutFile()))
 	}
 	// After an interrupt there is only a moment, so the report comes last.
-	return cmp.Or(err, advice.Write(c.stdout, cmd.output(c)), cmd.writeReport(c, advice.WriteReport), c.ctx.Err())
+	return cmp.Or(err, advice.Write(context.WithoutCancel(c.ctx), c.stdout, cmd.output(c)), cmd.writeReport(c, advice.WriteReport), c.ctx.Err())
 }

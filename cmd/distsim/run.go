@@ -30,7 +30,10 @@ func (cmd *runCommand) Validate() error {
 	if cmd.Trace == "" && cmd.TraceWindow+cmd.TraceProcs != "" {
 		return errors.New("--trace-window and --trace-procs need --trace")
 	}
-	return cmp.Or(requireApart("--trace and --report", cmd.Trace, cmd.Report), cmd.details(distsim.Output{Format: cmd.Format}).Check(), cmd.layoutFlags.Validate())
+	if refusal, refused := errors.AsType[*distsim.Error](cmd.details(distsim.Output{Format: cmd.Format}).Check()); refused {
+		return errors.New(refusal.Message)
+	}
+	return cmp.Or(requireApart("--trace and --report", cmd.Trace, cmd.Report), cmd.layoutFlags.Validate())
 }
 
 func (cmd *runCommand) details(output distsim.Output) distsim.Output {

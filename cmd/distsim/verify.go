@@ -44,5 +44,5 @@ func (cmd *verifyCommand) Run(c *console) error {
 	}
 	output := cmd.output(c)
 	output.Explain = cmd.Explain
-	return verdict.Write(c.stdout, output)
+	return verdict.Write(c.ctx, c.stdout, output)
 }

@@ -72,6 +72,14 @@ type Plan struct {
 	times      *simulate.Result // if tuning has found them
 }
 
+// Strip is the size of a pipeline's strips, or 0 if none is cut.
+func (p *Plan) Strip() int64 {
+	if p.Node.Pipelines == nil {
+		return 0
+	}
+	return p.Node.Strip
+}
+
 // prepare returns the program as it is on the setup's processors, and the
 // setup's conditions with their defaults.
 func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, error) {

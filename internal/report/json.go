@@ -92,7 +92,7 @@ func (w *Writer) totalsOf(r *driver.Result) totalsJSON {
 	unit := r.Machine.Unit
 	totals := totalsJSON{
 		headingOf(r.Context), r.Layout, []mappingJSON{}, number(unit, r.Makespan), number(unit, r.Sequential), r.Speedup(), r.Messages, r.Bytes,
-		view.Joules(r.Context, r.Energy), r.Node.Tile.Extents, r.Node.Tile.Steps, nil, 0, w.explanations(r.Plan), nil, w.detailsOf(r),
+		view.Joules(r.Context, r.Energy), r.Node.Tile.Extents, r.Node.Tile.Steps, nil, r.Strip(), w.explanations(r.Plan), nil, w.detailsOf(r),
 	}
 	for _, l := range r.Links {
 		totals.Links = append(totals.Links, linkJSON{l.Name, number(unit, l.Busy), number(unit, l.Queued), l.Messages, l.Bytes})
@@ -101,9 +101,6 @@ func (w *Writer) totalsOf(r *driver.Result) totalsJSON {
 		for _, a := range r.Absences[processor] {
 			totals.Migrations = append(totals.Migrations, migrationJSON{processor, number(unit, a.From), number(unit, a.Until), a.Bytes})
 		}
-	}
-	if r.Node.Pipelines != nil {
-		totals.Strip = r.Node.Strip
 	}
 	for _, m := range r.Mappings {
 		totals.Mappings = append(totals.Mappings, mappingJSON{m.Array, m.Text})

@@ -60,6 +60,9 @@ func Open(tools Tools) (*Workshop, error) {
 
 func find(command, role, setting string) ([]string, error) {
 	words := append(strings.Fields(command), "")
+	if _, err := exec.LookPath(command); err == nil { // a path may have blanks
+		words = []string{command, ""}
+	}
 	path, err := exec.LookPath(words[0])
 	if err == nil {
 		path, err = filepath.Abs(path)

@@ -30,6 +30,8 @@ type Start struct {
 	web.Choices
 	// Machines are offered beside the presets.
 	Machines []string
+	// Unfiled has those of them that are in no file.
+	Unfiled map[string]*machine.Machine
 	// Setup has what the page does not choose.
 	Setup driver.Setup
 }
@@ -57,7 +59,7 @@ func newShelf(start Start) (s *shelf, err error) {
 		s.offer.Machines = append(s.offer.Machines, preset.Name)
 	}
 	for _, name := range append(start.Machines, start.Machine) {
-		if _, err := driver.LoadMachine(name); err != nil {
+		if _, err := s.machine(name); err != nil {
 			return nil, err
 		} else if !slices.Contains(s.offer.Machines, name) {
 			s.offer.Machines = append(s.offer.Machines, name)
@@ -67,11 +69,18 @@ func newShelf(start Start) (s *shelf, err error) {
 	if start.Layout, err = driver.LayoutText(start.Layout); err != nil {
 		return nil, err
 	}
-	if start.Source.Files == nil {
+	if len(start.Source.Files) == 0 {
 		s.addExamples(start.Choices)
 		return s, nil
 	}
 	return s, s.addProgram(start)
+}
+
+func (s *shelf) machine(name string) (*machine.Machine, error) {
+	if m := s.start.Unfiled[name]; m != nil {
+		return m, nil
+	}
+	return driver.LoadMachine(name)
 }
 
 // addProgram refuses a file that is not there. Any other fault can be mended while the workbench runs.
@@ -138,7 +147,7 @@ func (s *shelf) setup(c web.Choices) (setup driver.Setup, err error) {
 	case setup.Procs.Check() != nil || setup.Procs.Count() > mostProcessors:
 		return setup, &simulate.AbandonedError{}
 	}
-	setup.Machine, err = driver.LoadMachine(c.Machine)
+	setup.Machine, err = s.machine(c.Machine)
 	return setup, err
 }
 
