@@ -56,8 +56,8 @@ type run struct {
 type link struct{ from, to int }
 
 func newRun(ctx context.Context, program *spmd.Program, m *machine.Machine) (*run, error) {
-	if err := interp.RequireRoom(ctx, program.Source.Vars, program.Layout.Processors+1); err != nil {
-		return nil, err.Hint("verify holds every array once for each processor: use smaller arrays, for instance with --set, or fewer processors, or raise --max-values")
+	if err := requireRoom(ctx, program); err != nil {
+		return nil, err
 	}
 	system, err := simulate.Build(program, m)
 	if err != nil {

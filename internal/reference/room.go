@@ -1,0 +1,55 @@
+package reference
+
+import (
+	"context"
+
+	"distsim/internal/diag"
+	"distsim/internal/formula"
+	"distsim/internal/fortran"
+	"distsim/internal/interp"
+	"distsim/internal/machine"
+	"distsim/internal/space"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
+)
+
+const (
+	// bytesOfProcess allows for its stack, its clock and its queues.
+	bytesOfProcess = 8 << 10
+	// bytesOfVariable is a process's entries for one, in its memory and among its marks.
+	bytesOfVariable = 128
+	bytesOfOwner    = 4
+)
+
+// requireRoom holds all that a run keeps against the limit on values.
+func requireRoom(ctx context.Context, program *spmd.Program) error {
+	const remedy = "use smaller arrays, for instance with --set, or fewer processors, or raise --max-values"
+	processors := program.Layout.Processors
+	if err := interp.RequireRoom(ctx, program.Source.Vars, processors+1); err != nil {
+		return err.Hint("verify holds every array once for each processor: " + remedy)
+	}
+	each, owners := int64(bytesOfProcess), int64(0)
+	for _, v := range program.Source.Vars {
+		each = space.Add(each, bytesOfVariable+space.Multiply(v.Size(), bytesOfElement(v)))
+		owners = space.Add(owners, space.Multiply(v.Size(), bytesOfOwner))
+	}
+	bytes := space.Add(owners, space.Multiply(each, int64(processors+1)))
+	// The limit is asked about as many bytes of values.
+	if interp.RequireRoom(ctx, []*tree.Var{{Dims: []formula.Interval{{Low: 1, High: bytes / 8}}}}, 1) != nil {
+		return diag.Errorf(program.Start(), "to verify this on %s would take %s, which is past the limit on memory for values", diag.Count(processors, "processor"), machine.FormatBytes(bytes)).
+			Hint("verify runs a copy of the program for each processor: " + remedy)
+	}
+	return nil
+}
+
+// bytesOfElement is its value, and the marks of whether it is fresh and whether it is set.
+func bytesOfElement(v *tree.Var) int64 {
+	bytes := int64(8 + 1)
+	if v.Type.Base == fortran.Complex {
+		bytes += 8
+	}
+	if v.Steers {
+		bytes++
+	}
+	return bytes
+}
