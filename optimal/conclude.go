@@ -2,9 +2,11 @@ package optimal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"distsim/internal/diag"
 	"distsim/simulate"
 )
 
@@ -43,6 +45,9 @@ func (s *search) conclude() {
 	}
 	if s.demands.broadcast != nil && !slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.quiet && e.free() }) {
 		s.Families = nil // they left out what scalars and conditions read
+	}
+	if refusal, ok := errors.AsType[*diag.Error](s.refusal); ok {
+		s.Exhausted, s.Cautions = 0, append(s.Cautions, fmt.Sprintf("layouts that cannot be simulated were left out, and one of them may be better; for the first, at %s, %s", refusal.Pos, refusal.Message))
 	}
 	if s.best().places != nil {
 		s.Directives = s.directives(s.best().scheme)

@@ -8,8 +8,12 @@ import (
 	"distsim/internal/tree"
 )
 
-// mostExhausted bounds the layouts that are enumerated, however cheaply most are ruled out.
-const mostExhausted = 1 << 17
+const (
+	// mostExhausted bounds the layouts that are enumerated, however cheaply most are ruled out.
+	mostExhausted = 1 << 17
+	// mostLoads bounds what is held to rule them out: a number for each placement and processor.
+	mostLoads = 1 << 25
+)
 
 // plainPlacements lists every way to cut an array's dimensions in blocks or in turn, on any grid of all
 // the processors, and the first processor alone. It stops after a number more than most.
@@ -40,13 +44,14 @@ type option struct {
 
 // exhaust tries every combination of plain placements, if the budget allows. It reports whether that improved the best layout.
 func (s *search) exhaust() bool {
-	movable, size := s.movable(), int64(1)
+	movable, size, loads := s.movable(), int64(1), 0
 	options := make([][]option, len(movable))
 	for i, number := range movable {
 		for _, p := range s.plainPlacements(s.arrays[number], mostExhausted) {
 			options[i] = append(options[i], option{placement: p})
 		}
-		if size = space.Multiply(size, int64(len(options[i]))); size > mostExhausted {
+		loads += len(options[i]) * s.count
+		if size = space.Multiply(size, int64(len(options[i]))); size > mostExhausted || loads > mostLoads {
 			return false
 		}
 	}

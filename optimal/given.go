@@ -87,7 +87,8 @@ func (s *search) timeGiven() {
 	_, result, err := s.givenJob.Run(s.ctx, simulate.Limit{})
 	if err != nil {
 		must(0, s.ctx.Err())
-		return // it overflows, and so is no measure
+		s.refusal = cmp.Or(s.refusal, err)
+		return
 	}
 	s.Result.Given = &Candidate{Name: "as given", Layout: s.Subject.Given, Memory: fullest(s.givenJob)}
 	s.Result.Given.summarise(result, s.count)

@@ -46,6 +46,8 @@ type entry struct {
 	effort int64   // of its last simulation
 	total  float64 // of all the processors' times
 	err    error
+	// refused means that it was laid out, and the error is its simulation's.
+	refused bool
 }
 
 type state uint8
@@ -64,6 +66,7 @@ type judge struct {
 	spent, allowed      int64
 	memory, leastMemory int64
 	failure             error // the first
+	refusal             error // the first of a simulation
 	givenJob            *simulate.Job
 }
 
@@ -189,7 +192,7 @@ func (s *search) challenge(holder *entry, schemes []scheme) *entry {
 // simulate runs one heat, against a rival that may be nil.
 func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), mostProcessors/s.count))
 	for _, e := range heat {
 		limit := simulate.Limit{Grace: slightEffort, Effort: allowance, Loose: !e.needed}
 		if rival != nil && !e.quiet {
@@ -214,6 +217,9 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 		if s.failure = cmp.Or(s.failure, e.err); e.Memory > 0 && (s.leastMemory == 0 || e.Memory < s.leastMemory) {
 			s.leastMemory = e.Memory
 		}
+		if e.refused && s.ctx.Err() == nil {
+			s.refusal = cmp.Or(s.refusal, e.err)
+		}
 		if e.state == timed {
 			place, _ := slices.BinarySearchFunc(s.ranking, e, func(a, b *entry) int {
 				return cmp.Or(s.Goal.Compare(&a.Candidate, &b.Candidate), cmp.Compare(a.Messages, b.Messages), -1)
@@ -227,7 +233,7 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 	must(0, s.ctx.Err())
 }
 
-// time leaves a layout that cannot be laid out, or whose time overflows, as too slow.
+// time leaves a layout that cannot be laid out, or whose simulation is refused, as too slow.
 func (s *search) time(e *entry, limit simulate.Limit) {
 	e.state, e.effort = tooSlow, effortOfArray*int64(len(s.arrays))
 	e.effort += effortOfLine * min(s.maskedLines(e.scheme), mostMaskedLines)
@@ -251,7 +257,7 @@ func (s *search) time(e *entry, limit simulate.Limit) {
 		if e.effort += abandoned.Effort; !abandoned.Slow {
 			e.state = unfinished
 		}
-	} else if e.err = err; err == nil {
+	} else if e.err, e.refused = err, err != nil; err == nil {
 		e.state, e.effort, e.total = timed, e.effort+result.Effort, e.summarise(result, s.count)
 	}
 }

@@ -27,6 +27,9 @@ import (
 	"distsim/simulate"
 )
 
+// mostProcessors bounds those of a search, and of all the simulations that it runs at once.
+const mostProcessors = 1 << 20
+
 // Options bound a search.
 type Options struct {
 	// Budget is the most layouts to simulate. With 0, the search has some seconds' worth of effort.
@@ -177,8 +180,13 @@ func Search(ctx context.Context, subject Subject, options Options) (*Result, err
 	if len(s.arrays) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no array to lay out").Hint("declare its arrays with their bounds")
 	}
-	if _, err := s.Machine.Wire(s.count); err != nil || s.Goal.check(s.Machine) != nil {
-		return nil, cmp.Or(err, s.Goal.check(s.Machine))
+	if s.count > mostProcessors {
+		return nil, diag.Errorf(s.arrays[0].Pos, "distsim cannot search for layouts on more than %d processors", mostProcessors).
+			Hint("search with a smaller --procs, and give the layouts that it finds to distsim compare")
+	}
+	_, err := s.Machine.Wire(s.count)
+	if err = cmp.Or(err, s.Goal.check(s.Machine)); err != nil {
+		return nil, err
 	}
 	for number, v := range s.arrays {
 		s.numbers[v] = number

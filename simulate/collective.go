@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"distsim/internal/course"
+	"distsim/internal/diag"
 	"distsim/internal/machine"
 	"distsim/internal/space"
 	"distsim/internal/spmd"
@@ -128,7 +129,11 @@ func (p *planner) elementsHeld(v *tree.Var) func(processor int) int64 {
 
 func (p *planner) combinationOps(r *spmd.Reduction, owner int, elements func(int) int64) (ops []op) {
 	merging := p.cost(r.At, machine.Work{Flops: 1, Stores: 1})
-	for _, round := range spmd.Rounds(r.Size()) {
+	rounds := spmd.Rounds(r.Size())
+	if len(rounds)*r.Group.Mapping.Replicas() > mostTransfers {
+		diag.Raise(tooManyTransfers(r.At, "this reduction"))
+	}
+	for _, round := range rounds {
 		var transfers []transfer
 		work := &batch{}
 		for member := range r.Group.Mapping.Holders(owner) {

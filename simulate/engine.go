@@ -14,9 +14,6 @@ import (
 // its clock can then be decided, since it might yet send.
 
 const (
-	// mostDeeds and mostMessages bound the engine's memory.
-	mostDeeds    = 1 << 25
-	mostMessages = 1 << 24
 	// pulse is how many deeds pass between looks at the context.
 	pulse = 1 << 16
 	// effortOfDeed allows for the events that go with it.
@@ -76,16 +73,11 @@ func (e *engine) consume(ops []op, planned standing) {
 		e.run()
 	}
 	if e.held > mostDeeds {
-		diag.Raise(tooLarge("sends and receives that wait for a processor which may yet send"))
+		diag.Raise(crowdError{mostDeeds, "sends and receives that wait for a processor which may yet send"})
 	}
 }
 
 func (e *engine) clockOf(p int) int64 { return e.actors[p].clock }
-
-func tooLarge(what string) error {
-	return diag.Errorf(diag.Pos{}, "this run is too large to simulate in order of time: it has too many %s", what).
-		Hint("use --comm vector or fewer steps, or do without contention, brokers and migration")
-}
 
 func (e *engine) finish(sequential int64) *Result {
 	e.ended = true

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"distsim/internal/course"
+	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/space"
@@ -26,6 +27,7 @@ const countingWeight = 256
 // plannedExchange keeps its messages for as long as nothing changes them.
 type plannedExchange struct {
 	*planner
+	at        diag.Pos
 	arrays    []arrayTraffic
 	inputs    *course.Memo
 	transfers []transfer
@@ -42,7 +44,7 @@ type arrayTraffic struct {
 }
 
 func (p *planner) exchange(x *spmd.Exchange, around course.Sweeps) *plannedExchange {
-	planned := &plannedExchange{planner: p, inputs: p.NewMemo(around)}
+	planned := &plannedExchange{planner: p, at: x.At, inputs: p.NewMemo(around)}
 	if x.Audience != nil {
 		planned.bases = make([]int32, p.layout.Processors)
 		for reader := range planned.bases {
@@ -157,13 +159,18 @@ func (x *plannedExchange) count() {
 		x.transfers, x.batch = make([]transfer, 0, len(x.batch.transfers)), nil // the schedule may still hold the old ones
 	}
 	for _, array := range x.arrays {
+		if len(x.transfers) > mostTransfers/2 {
+			x.transfers = merged(x.transfers) // arrays share their messages
+		}
 		start, owners, last := len(x.transfers), int64(0), -1
 		array.Count(&x.Env, x.buffer, func(owner, reader int, elements int64) {
 			if owner != last {
 				owners, last = owners+1, owner
 			}
 			if sender := array.mapping.Sender(owner, reader); sender != reader {
-				x.reserve(len(x.transfers)-start, owners, array.Owners())
+				if len(x.transfers) == cap(x.transfers) {
+					x.reserve(len(x.transfers)-start, owners, array.Owners())
+				}
 				x.transfers = append(x.transfers, transfer{int32(sender), int32(reader), elements * array.bytes})
 			}
 		})
@@ -181,13 +188,23 @@ func (x *plannedExchange) count() {
 }
 
 // reserve grows a full list to its likely final size, since growing by steps
-// would double the peak memory of a large run.
+// would double the peak memory of a large run. Room that is never written costs
+// no memory, so it can be generous.
 func (x *plannedExchange) reserve(found int, ownersSeen, owners int64) {
-	const fairSample, mostReserved = 1 << 14, 1 << 26
-	if len(x.transfers) == cap(x.transfers) && found >= fairSample && owners > ownersSeen {
-		// Room that is never written costs no memory, so it can be generous.
-		more := int(1.5 * float64(found) * float64(owners-ownersSeen) / float64(ownersSeen))
-		x.transfers = append(make([]transfer, 0, len(x.transfers)+min(max(more, found), mostReserved)), x.transfers...)
+	const fairSample = 1 << 14
+	size := len(x.transfers)
+	if size >= mostTransfers {
+		diag.Raise(tooManyTransfers(x.at, "the exchange before this statement"))
+	}
+	if found >= fairSample && owners > ownersSeen {
+		more := 1.5 * float64(found) * float64(owners-ownersSeen) / float64(ownersSeen)
+		size += max(int(min(more, mostTransfers)), found)
+	}
+	if size > mostTransfers/2 {
+		size = mostTransfers // so that it is never copied again
+	}
+	if size > len(x.transfers) {
+		x.transfers = append(make([]transfer, 0, size), x.transfers...)
 	}
 }
 

@@ -60,7 +60,7 @@ func (l *links) enqueue(m message) (id int32) {
 	if id = l.unused; id != 0 {
 		l.unused, l.messages[id] = l.messages[id].next, m
 	} else if id, l.messages = int32(len(l.messages)), append(l.messages, m); id > mostMessages {
-		diag.Raise(tooLarge("messages under way at once"))
+		diag.Raise(crowdError{mostMessages, "messages under way at once"})
 	}
 	q := &l.queues[m.pair]
 	if q.first == 0 {

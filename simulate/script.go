@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"distsim/internal/diag"
 	"distsim/internal/machine"
 	"distsim/internal/space"
 )
@@ -109,6 +110,9 @@ func (s *scripts) closeWork(p int32) {
 
 func (s *scripts) writeExchange(o *op, system *machine.System) {
 	b := o.batch
+	if len(b.transfers) > mostMessages {
+		diag.Raise(crowdError{mostMessages, "messages in one exchange"})
+	}
 	pairs := make([]int32, len(b.transfers))
 	for k, t := range b.transfers {
 		pairs[k] = s.pair(ends{t.from, t.to})

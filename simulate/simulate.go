@@ -193,6 +193,9 @@ func (j *Job) play(ctx context.Context, program *spmd.Program, limit Limit, site
 	var p player
 	switch followed := sites != nil && sites.Span != nil; {
 	case system.Queues() || system.Absences != nil:
+		if system.Processors-system.First > mostActors {
+			return nil, crowdError{mostActors, "processors"}.at(program.Start())
+		}
 		e := newEngine(ctx, system)
 		if p = e; followed {
 			e.follower = newFollower(&e.ledger)
@@ -221,12 +224,14 @@ func perform(ctx context.Context, c *course.Course, program *spmd.Program, p pla
 // errOverflow is raised for a time or a count that does not fit.
 var errOverflow = errors.New("overflow")
 
-// locate gives an overflow in step the place of a statement.
+// locate gives an overflow in step, or a crowd, the place of a statement.
 func locate(at diag.Pos, step func()) {
 	err := diag.Catch(step)
 	if errors.Is(err, errOverflow) {
 		err = diag.Errorf(at, "overflow: by the end of this statement, a time or a count passes %d", int64(space.TooMany)).
 			Hint("use smaller costs or a smaller problem; a machine in seconds reaches 106 days")
+	} else if crowd, ok := errors.AsType[crowdError](err); ok {
+		err = crowd.at(at)
 	}
 	if err != nil {
 		diag.Raise(err)
