@@ -71,16 +71,24 @@ func jumpsBeyond(loop *tree.Do) (found bool) {
 	return found
 }
 
-// anchorIn picks the element of a statement whose holders had best carry it out, or returns nil.
-func (l *lowerer) anchorIn(s tree.Stmt) (anchor *tree.Ref) {
+// gridSize tells whether a grid has all the processors.
+type gridSize bool
+
+const (
+	fullGrid  gridSize = true
+	smallGrid gridSize = false
+)
+
+// anchorIn picks the element of a statement, on a grid of that size, whose holders had best carry it out, or returns nil.
+func (l *lowerer) anchorIn(s tree.Stmt, size gridSize) (anchor *tree.Ref) {
 	var reach int
 	tree.EachRead(s, func(ref *tree.Ref, _ int) {
 		if ref.Var.Rank() == 0 {
 			return
 		}
 		h := l.holders(ref)
-		if claims := l.claimsOf(h); claims != nil && len(claims) == len(axesOf(h.Mapping.Cuts)) && (h.Mapping.Span == l.Layout.Processors || l.Layout.Open) &&
-			(anchor == nil || len(depthsOf(ref)) > reach) {
+		if claims := l.claimsOf(h); claims != nil && len(claims) == len(axesOf(h.Mapping.Cuts))+len(l.gridOf(h)) &&
+			gridSize(h.Mapping.Span == l.Layout.Processors) == size && (anchor == nil || len(depthsOf(ref)) > reach) {
 			anchor, reach = ref, len(depthsOf(ref))
 		}
 	})
@@ -95,15 +103,15 @@ func depthsOf(ref *tree.Ref) (depths []int) {
 }
 
 // anchorNear also looks at the rest of the innermost loop, for an accumulation of a temporary.
-func (l *lowerer) anchorNear(s tree.Stmt) (anchor *tree.Ref) {
-	if anchor = l.anchorIn(s); anchor != nil {
+func (l *lowerer) anchorNear(s tree.Stmt, size gridSize) (anchor *tree.Ref) {
+	if anchor = l.anchorIn(s, size); anchor != nil {
 		return anchor
 	}
 	loop := l.Site(s).Loop
 	tree.Inspect(loop.Body, func(other tree.Stmt) {
-		found := l.anchorIn(other)
+		found := l.anchorIn(other, size)
 		if a, ok := other.(*tree.Assign); ok && a.Target.Var.Rank() > 0 && found == nil {
-			found = l.anchorIn(&tree.Put{Value: a.Target})
+			found = l.anchorIn(&tree.Put{Value: a.Target}, size)
 		}
 		if found == nil || anchor != nil || l.Site(other).Loop != loop {
 			return
@@ -135,7 +143,7 @@ func (l *lowerer) findReductions(body []tree.Stmt) {
 
 func (l *lowerer) findAccumulation(a *tree.Assign) {
 	v, how := a.Target.Var, tree.AccumulationOf(a)
-	if v.Rank() > 0 || how == "" || l.reducing[a] != nil || l.KeepOrder && how.Rounds(v.Type) {
+	if v.Rank() > 0 || how == "" || l.reducing[a] != nil {
 		return
 	}
 	loop := l.widest(a, []*tree.Var{v}, func(s tree.Stmt) bool {
@@ -183,11 +191,13 @@ func (l *lowerer) findExtreme(branch *tree.If) bool {
 func (l *lowerer) reduce(r *spmd.Reduction, loop *tree.Do, accumulations []tree.Stmt) {
 	anchors := make([]spmd.Holders, len(accumulations))
 	for i, s := range accumulations {
-		anchor := l.anchorNear(s)
+		anchor := cmp.Or(l.anchorNear(s, fullGrid), l.anchorNear(s, smallGrid))
 		if anchor == nil {
 			return
 		}
-		if anchors[i] = l.holders(anchor); !slices.Equal(axesOf(anchors[i].Mapping.Cuts), axesOf(anchors[0].Mapping.Cuts)) {
+		anchors[i] = l.holders(anchor)
+		own, first := anchors[i].Mapping, anchors[0].Mapping
+		if axes := axesOf(own.Cuts); own.Span != first.Span || !slices.Equal(axes, axesOf(first.Cuts)) || axes != nil && l.KeepOrder && r.How.Rounds(r.Vars[0].Type) {
 			return
 		}
 	}
@@ -217,8 +227,15 @@ func (s *sharer) reductionsOf(loop *tree.Do, after demands) []*gathering {
 // around puts a loop's reductions and last values around it.
 func (l *lowerer) around(loop *spmd.Loop) []spmd.Node {
 	nodes := []spmd.Node{loop}
+	var spreads []spmd.Node
 	for _, r := range l.reductions[loop.Do] {
 		if r.Group = l.noteTemplate(l.homeOf(r.crew)); r.Vars[0].Rank() == 0 {
+			if grid := l.gridOf(r.anchor); grid != nil && len(r.crew) == 0 { // so those outside the grid need the result too
+				r.Group = l.noteTemplate(l.homeOf(grid))
+				for _, v := range r.Vars {
+					spreads = append(spreads, &spmd.Spread{At: r.At, Var: v, From: r.Group, Untimed: r.Untimed})
+				}
+			}
 			r.Axes = slices.DeleteFunc(axesOf(r.anchor.Mapping.Cuts), func(axis dist.Axis) bool {
 				return slices.ContainsFunc(r.crew, func(c claim) bool { return c.Axis == axis })
 			})
@@ -228,7 +245,7 @@ func (l *lowerer) around(loop *spmd.Loop) []spmd.Node {
 				l.Private[v] = true
 			}
 		}
-		if len(r.Axes) == 0 && r.Vars[0].Rank() == 0 {
+		if !r.Parted() {
 			continue
 		}
 		if nodes = slices.Concat([]spmd.Node{&spmd.Begin{Reduction: r.Reduction}}, nodes, []spmd.Node{&spmd.Combine{Reduction: r.Reduction}}); r.How.Rounds(r.Vars[0].Type) {
@@ -240,7 +257,7 @@ func (l *lowerer) around(loop *spmd.Loop) []spmd.Node {
 			nodes = append(nodes, spread)
 		}
 	}
-	return nodes
+	return append(nodes, spreads...)
 }
 
 func reassociate(p *spmd.Program, at diag.Pos, v *tree.Var) {

@@ -173,7 +173,7 @@ func (l *lowerer) findSplits() (found []split) {
 		if !ok || a.Target.Var.Rank() == 0 || a.Target.Var.Kept || a.Moves || l.Site(a).Loop == nil {
 			return
 		}
-		how, anchor := tree.AccumulationOf(a), l.anchorIn(a)
+		how, anchor := tree.AccumulationOf(a), l.anchorIn(a, fullGrid)
 		if how == "" || anchor == nil || anchor.Var == a.Target.Var || l.KeepOrder && how.Rounds(a.Target.Type()) ||
 			l.holders(anchor).Includes(l.executorsOf(a), l.Layout) {
 			return

@@ -1,9 +1,11 @@
 package codegen
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
@@ -114,7 +116,16 @@ func (l *lowerer) claimsOf(h spmd.Holders) (claims crew) {
 			claims = append(claims, c)
 		}
 	}
-	return claims
+	return append(claims, l.gridOf(h)...)
+}
+
+// gridOf gives the test for being in h's grid at all, if some processors are not. It is a cut that no subscript moves.
+func (l *lowerer) gridOf(h spmd.Holders) crew {
+	if h.Mapping.Span == l.Layout.Processors || h.Ref.Var.Size() == 0 {
+		return nil
+	}
+	whole := &dist.Cut{Axis: dist.Axis{Stride: 1, Extent: 1}}
+	return crew{{spmd.Own{Axis: whole.Axis, Span: h.Mapping.Span, Target: h.Ref, Cut: whole}, true}}
 }
 
 // dependsOn reports whether a subscript behind the test has such a reference.
@@ -204,8 +215,9 @@ func (s *sharer) assign(a *tree.Assign, d demands, next work) work {
 	case live:
 		team = users
 	default: // nobody needs it, so it goes where it costs least
-		if team = next.without(unsure); s.anchorIn(a) != nil {
-			team = s.claimsOf(s.holders(s.anchorIn(a)))
+		team = next.without(unsure)
+		if anchor := cmp.Or(s.anchorIn(a, fullGrid), s.anchorIn(a, smallGrid)); anchor != nil {
+			team = s.claimsOf(s.holders(anchor))
 		}
 	}
 	if s.reducing[a] == nil && s.replicated(v) {

@@ -147,7 +147,7 @@ func (p *process) standBy(body ...spmd.Node) {
 	for _, n := range body {
 		switch n := n.(type) {
 		case *spmd.Compute:
-			if n.Reduction == nil && p.inside(n.Assign.Target) {
+			if !n.Reduction.Parted() && p.inside(n.Assign.Target) {
 				target := p.locate(n.Assign.Target)
 				p.fresh[target.array.ID][target.offset] = false
 			}
@@ -186,7 +186,7 @@ func (p *process) locate(ref *tree.Ref) element {
 
 func (p *process) compute(n *spmd.Compute) {
 	executes := p.perform(&n.Action, n.Assign.At)
-	if !executes && n.Reduction != nil {
+	if !executes && n.Reduction.Parted() {
 		return
 	}
 	target := p.locate(n.Assign.Target)

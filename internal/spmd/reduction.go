@@ -50,6 +50,9 @@ func (r *Reduction) Idempotent() bool {
 	return r.How != "+" && r.How != "*" && r.How != ".neqv." && r.How != "ieor"
 }
 
+// Parted reports whether several processors each keep a part. If not, its accumulations are plain assignments. It may be nil.
+func (r *Reduction) Parted() bool { return r != nil && (len(r.Axes) > 0 || r.Vars[0].Rank() > 0) }
+
 // Size is the number of processors that combine with each other.
 func (r *Reduction) Size() int {
 	size := 1
