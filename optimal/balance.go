@@ -78,7 +78,7 @@ func (s *search) loadsOf(sc scheme, pieces int) (loads []int64) {
 	if err != nil {
 		return nil
 	}
-	job.Machine = s.Machine.AtBest()
+	job.Machine = s.fastest
 	apart, err := job.Play(s.ctx, job.Lower(0), simulate.Limit{Effort: max(usualEffort/10, 2*s.walk)})
 	for p := 0; err == nil && p < pieces; p++ {
 		own := &apart.Processors[p]

@@ -53,7 +53,7 @@ func (s *search) cutOf(sc scheme) (cut string) {
 
 // climb takes each move in turn, until none improves the layout.
 func (s *search) climb(from *entry, moves []move) *entry {
-	for previous := (*entry)(nil); from != previous && !s.unbeatable(from); {
+	for previous := (*entry)(nil); from != previous && !s.unbeatable(&from.Candidate); {
 		previous, from = from, s.step(from, moves, climbShare)
 	}
 	return from
@@ -63,7 +63,7 @@ func (s *search) climb(from *entry, moves []move) *entry {
 func (s *search) step(from *entry, moves []move, share float64) *entry {
 	var waiting []scheme
 	for _, m := range moves {
-		if s.unbeatable(from) || !s.affords(share) {
+		if s.unbeatable(&from.Candidate) || !s.affords(share) {
 			break
 		}
 		for waiting = append(waiting, m(from.scheme)...); len(waiting) >= s.heatSize() && s.affords(share); {

@@ -7,41 +7,113 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/spmd"
 	"distsim/simulate"
 )
 
 // mostRanked is how many of the best layouts are shown beside the plain ones. Each has a time of its own.
 const mostRanked = 5
 
-// findTraffic profiles the best layout.
+// findTraffic profiles the best layout, and the witness if the lack of a free layout needs one.
 func (s *search) findTraffic() {
-	if s.best().Messages == 0 {
-		return
+	s.Traffic = s.trafficOf(s.best())
+	if witness := s.witness(); witness == s.best() {
+		s.obstacles = s.Traffic
+	} else if witness != nil {
+		s.obstacles = s.trafficOf(witness)
 	}
-	s.meter.Stage("finding what the best layout sends", 0, 0)
-	job := must(s.Lay(s.ctx, s.best().Layout, s.Procs, s.Comm))
-	program, _, err := job.Tune(s.ctx, simulate.Limit{})
-	s.Traffic = slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err), simulate.Limit{}, simulate.Watch{})).Sites, func(site *simulate.Site) bool { return site.Bytes == 0 })
-	slices.SortStableFunc(s.Traffic, func(a, b *simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
 }
 
-// conclude fills the result in from the ranking.
-func (s *search) conclude() {
+func (s *search) trafficOf(e *entry) []*simulate.Site {
+	if e.Messages == 0 {
+		return nil
+	}
+	s.meter.Stage("finding what the best layout sends", 0, 0)
+	job := must(s.Lay(s.ctx, e.Layout, s.Procs, s.Comm))
+	program, _, err := job.Tune(s.ctx, simulate.Limit{})
+	sites := slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err), simulate.Limit{}, simulate.Watch{})).Sites, func(site *simulate.Site) bool { return site.Bytes == 0 })
+	slices.SortStableFunc(sites, func(a, b *simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return sites
+}
+
+// unexplained reports whether the systems have no conflict to show, and only a simulation can tell what is sent.
+func (s *search) unexplained() bool {
+	return s.Comm == spmd.Vector && s.demands.broadcast != nil && (s.Families != nil || len(s.demands.works) == 0)
+}
+
+// witness is the layout that comes nearest to being free, if none is and that is unexplained.
+func (s *search) witness() (nearest *entry) {
+	if !s.unexplained() || slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.free() }) {
+		return nil
+	}
+	for _, e := range s.ranking {
+		if e.Busy > 1 && (nearest == nil || e.family != nil && nearest.family == nil) {
+			nearest = e
+		}
+	}
+	return nearest
+}
+
+// explain says why no candidate is free.
+func (s *search) explain() (conflict []Reference, reason string) {
+	switch d := s.demands; {
+	case s.count < 2:
+		return nil, "one processor cannot share the work"
+	case s.Keep != nil && s.Families != nil && d.broadcast == nil:
+		return nil, "the mappings that --keep leaves as they are stand in the way"
+	case s.unexplained() && s.obstacles == nil:
+		return nil, "no layout that was simulated to its end shares the work and sends nothing"
+	case s.unexplained():
+		for _, site := range s.obstacles[:min(len(s.obstacles), mostRanked)] {
+			conflict = append(conflict, Reference{site.Reference, site.At})
+		}
+		return conflict, "the nearest that shares the work still sends messages for these"
+	case d.broadcast != nil && s.Comm == spmd.Runtime:
+		return d.broadcast, "every processor evaluates scalars, conditions, bounds and subscripts, so each needs " + d.broadcast[1].Text
+	case len(d.works) == 0:
+		return nil, "the program assigns no array element, so there is no work to share"
+	default:
+		return d.explain(d.groups())
+	}
+}
+
+// list picks the candidates from the ranking. Of those that would read alike, it shows the first.
+func (s *search) list() {
 	free := slices.IndexFunc(s.ranking, func(e *entry) bool { return e.free() })
 	spreading := slices.IndexFunc(s.ranking, func(e *entry) bool { return e.Busy > 1 })
-	ranked := 0
+	ranked, variants, shown := 0, map[string]int{}, map[string]bool{}
 	for place, e := range s.ranking {
+		row := e.Name + ": " + s.Machine.Unit.Format(e.Makespan)
+		if s.Goal == Energy {
+			row += fmt.Sprintf(", %.4g", e.Energy)
+		}
+		if shown[row] && place != free {
+			continue
+		}
 		distinct := place == 0 || s.Goal.Compare(&e.Candidate, &s.ranking[place-1].Candidate) > 0
 		if distinct {
 			ranked++
 		}
 		if distinct && ranked <= mostRanked || e.listed || place == free || place == spreading {
 			c := e.Candidate
-			if alike := slices.IndexFunc(s.Candidates, func(other Candidate) bool { return other.Name == c.Name }); alike >= 0 {
-				c.Name += fmt.Sprintf(" (variant %d)", len(s.Candidates)-alike+1)
+			if variants[e.Name]++; variants[e.Name] > 1 {
+				c.Name += fmt.Sprintf(" (variant %d)", variants[e.Name])
 			}
-			s.Candidates = append(s.Candidates, c)
+			s.Candidates, shown[row] = append(s.Candidates, c), true
 		}
+	}
+}
+
+// conclude fills the result in from the ranking.
+func (s *search) conclude() {
+	s.list()
+	if free := slices.IndexFunc(s.Candidates, func(c Candidate) bool { return c.free() }); free >= 0 {
+		s.Free = &s.Candidates[free]
+	} else {
+		s.Conflict, s.Reason = s.explain()
+	}
+	if s.count > 1 && s.Goal == Time && s.Best().Speedup < 1 {
+		s.Remarks = append(s.Remarks, fmt.Sprintf("the best layout found on %d processors is slower than the sequential program; try --procs 1", s.count))
 	}
 	if s.demands.broadcast != nil && !slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.quiet && e.free() }) {
 		s.Families = nil // they left out what scalars and conditions read
@@ -54,13 +126,5 @@ func (s *search) conclude() {
 	}
 	if s.best().padded {
 		s.Directives = slices.Insert(s.Directives, 0, "!hpf$ "+s.padding())
-	}
-	if free >= 0 {
-		s.Free = &s.Candidates[slices.IndexFunc(s.Candidates, func(c Candidate) bool { return c.free() })]
-	} else {
-		s.Conflict, s.Reason = s.demands.explain(s.demands.groups(), s.count)
-		if s.Keep != nil && s.Families != nil {
-			s.Conflict, s.Reason = nil, "the mappings that --keep leaves as they are stand in the way"
-		}
 	}
 }

@@ -6,19 +6,10 @@ import (
 	"slices"
 
 	"distsim/internal/course"
-	"distsim/internal/diag"
 	"distsim/internal/lattice"
 	"distsim/internal/space"
 	"distsim/internal/tree"
 )
-
-// Reference is a piece of the source that takes part in a conflict.
-type Reference struct {
-	Text string
-	Pos  diag.Pos
-}
-
-func referenceTo(ref *tree.Ref) Reference { return Reference{tree.Format(ref), ref.At} }
 
 // pair asks that an operand lie where its target does.
 type pair struct {
@@ -42,26 +33,37 @@ type demands struct {
 	arrays []*tree.Var
 	pairs  []*pair
 	works  map[*tree.Var]*work
-	// broadcast is the first element that every processor needs, after what needs it.
+	// broadcast is the first element that a scalar, a condition, a bound or a subscript reads, after what reads it.
 	broadcast []Reference
 
-	byOperand map[*tree.Ref]*pair
-	models    map[*tree.Ref]*tree.Ref
-	point     []int64
+	style  tree.Style
+	flows  map[*tree.Assign][]*tree.Ref
+	latest map[*tree.Ref][]int64 // the index of each of their sources
+	byEnds map[[2]*tree.Ref]*pair
+	models map[*tree.Ref]*tree.Ref
+	point  []int64
 }
 
-func observe(ctx context.Context, c *course.Course) (*demands, error) {
-	d := &demands{arrays: c.Program.Arrays(), works: map[*tree.Var]*work{}, byOperand: map[*tree.Ref]*pair{}, models: map[*tree.Ref]*tree.Ref{}}
+// observe counts the flows, which may be nil, as operands.
+func observe(ctx context.Context, c *course.Course, flows map[*tree.Assign][]*tree.Ref) (*demands, error) {
+	d := &demands{
+		arrays: c.Program.Arrays(), works: map[*tree.Var]*work{}, style: sourceStyle(c.Program), flows: flows,
+		latest: map[*tree.Ref][]int64{}, byEnds: map[[2]*tree.Ref]*pair{}, models: map[*tree.Ref]*tree.Ref{},
+	}
 	seen := map[tree.Stmt]bool{}
 	return d, c.Survey(ctx, func(instance *course.Instance) {
 		if !instance.Stmt.Timed() {
 			return
 		}
 		if d.broadcast == nil && !seen[instance.Stmt] {
-			seen[instance.Stmt], d.broadcast = true, broadcastIn(instance.Stmt)
+			seen[instance.Stmt], d.broadcast = true, d.broadcastIn(instance.Stmt)
 		}
 		if target := targetOf(instance); target >= 0 {
 			d.add(instance, target)
+		} else if flows != nil {
+			for i, ref := range instance.Elements {
+				d.latest[ref] = instance.Indices[i] // which stays that of the latest instance
+			}
 		}
 	})
 }
@@ -74,7 +76,7 @@ func targetOf(instance *course.Instance) int {
 	return -1
 }
 
-func broadcastIn(s tree.Stmt) (conflict []Reference) {
+func (d *demands) broadcastIn(s tree.Stmt) (conflict []Reference) {
 	tree.EachRead(s, func(ref *tree.Ref, level int) {
 		if conflict != nil || !placed(ref) {
 			return
@@ -82,12 +84,12 @@ func broadcastIn(s tree.Stmt) (conflict []Reference) {
 		switch s := s.(type) {
 		case *tree.Assign:
 			if level > 0 || !placed(s.Target) {
-				conflict = []Reference{referenceTo(s.Target), referenceTo(ref)}
+				conflict = []Reference{d.referenceTo(s.Target), d.referenceTo(ref)}
 			}
 		case *tree.If:
-			conflict = []Reference{{"if (" + tree.Format(s.Condition) + ")", s.At}, referenceTo(ref)}
+			conflict = []Reference{{"if (" + d.style.Format(s.Condition) + ")", s.At}, d.referenceTo(ref)}
 		case *tree.Do:
-			conflict = []Reference{{"do " + tree.Style{}.Header(s), s.At}, referenceTo(ref)}
+			conflict = []Reference{{"do " + d.style.Header(s), s.At}, d.referenceTo(ref)}
 		}
 	})
 	return conflict
@@ -116,18 +118,28 @@ func (d *demands) add(instance *course.Instance, place int) {
 	}
 	d.works[target.Var].points.AddSmall(d.point)
 	for i, operand := range instance.Elements {
-		if i == place || !placed(operand) {
-			continue
+		if i != place && placed(operand) {
+			d.addPair(target, operand, instance.Indices[i])
 		}
-		operand = d.modelOf(operand)
-		d.point = append(d.point[:target.Var.Rank()+1], instance.Indices[i]...)
-		p := d.byOperand[operand]
-		if p == nil {
-			p = &pair{target: target, operand: operand, sample: slices.Clone(d.point)}
-			d.byOperand[operand], d.pairs = p, append(d.pairs, p)
-		}
-		p.points.AddSmall(d.point)
 	}
+	assign, _ := instance.Stmt.(*tree.Assign)
+	for _, source := range d.flows[assign] {
+		if index := d.latest[source]; index != nil {
+			d.addPair(target, source, index)
+		}
+	}
+}
+
+// addPair takes the target's index from the point under way.
+func (d *demands) addPair(target, operand *tree.Ref, index []int64) {
+	operand = d.modelOf(operand)
+	d.point = append(d.point[:target.Var.Rank()+1], index...)
+	p := d.byEnds[[2]*tree.Ref{target, operand}]
+	if p == nil {
+		p = &pair{target: target, operand: operand, sample: slices.Clone(d.point)}
+		d.byEnds[[2]*tree.Ref{target, operand}], d.pairs = p, append(d.pairs, p)
+	}
+	p.points.AddSmall(d.point)
 }
 
 // groups splits the arrays into sets that no pair connects, and keeps those
@@ -157,25 +169,17 @@ func (d *demands) groups() []*group {
 	return groups
 }
 
-// explain says why no candidate is free.
-func (d *demands) explain(groups []*group, processors int) (conflict []Reference, reason string) {
-	switch {
-	case processors < 2:
-		return nil, "one processor cannot share the work"
-	case d.broadcast != nil:
-		return d.broadcast, "every processor evaluates scalars, conditions, bounds and subscripts, so each needs " + d.broadcast[1].Text
-	case groups == nil:
-		return nil, "the program assigns no array element, so there is no work to share"
-	}
+// explain says why some groups have no family that spreads the work.
+func (d *demands) explain(groups []*group) (conflict []Reference, reason string) {
 	for _, p := range groups[0].smallestConflict() {
-		for _, ref := range []Reference{referenceTo(p.target), referenceTo(p.operand)} {
+		for _, ref := range []Reference{d.referenceTo(p.target), d.referenceTo(p.operand)} {
 			if !slices.Contains(conflict, ref) {
 				conflict = append(conflict, ref)
 			}
 		}
 	}
 	if conflict == nil {
-		return []Reference{referenceTo(d.works[groups[0].arrays[0]].first)}, "only one element is ever assigned"
+		return []Reference{d.referenceTo(d.works[groups[0].arrays[0]].first)}, "only one element is ever assigned"
 	}
 	return conflict, "the only hyperplanes that keep these references together put all the work on one processor"
 }

@@ -56,7 +56,7 @@ func (s *search) exhaust() bool {
 		}
 	}
 	before := s.best()
-	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*max(before.effort, s.spent/int64(s.Simulations)) > usualEffort || s.unbeatable(before) {
+	if s.Budget > 0 && size > int64(s.Budget-s.Simulations) || s.Budget == 0 && size*max(before.effort, s.spent/int64(s.Simulations)) > usualEffort || s.unbeatable(&before.Candidate) {
 		return false
 	}
 	for i, number := range movable {

@@ -60,9 +60,6 @@ func (s *search) hopeless(least int64) bool {
 	return least >= deadline && (deadline > 0 || s.Goal != Energy)
 }
 
-// unbeatable reports whether a layout meets the bound.
-func (s *search) unbeatable(e *entry) bool { return s.Goal != Energy && e.Makespan <= s.Bound }
-
 // OfTiles is the result for a run in tiles, which has no layout to choose.
 func OfTiles(program *spmd.Program, run *simulate.Result, m *machine.Machine, options Options) (*Result, error) {
 	c := Candidate{Name: "the master alone", Tile: program.Tile}

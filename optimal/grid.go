@@ -24,7 +24,7 @@ func (s *search) allows(grid dist.Grid) bool {
 
 // fits reports whether a grid is allowed, and large enough to beat the best time.
 func (s *search) fits(grid dist.Grid) bool {
-	return s.allows(grid) && (!s.hopeless(s.boundOn(grid.Count())) || grid.Count() == s.count)
+	return s.allows(grid) && (!s.hopeless(s.boundOn(s.burden, grid.Count())) || grid.Count() == s.count)
 }
 
 func (s *search) regridded(sc scheme, lead int, grids []dist.Grid) (schemes []scheme) {

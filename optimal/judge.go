@@ -37,6 +37,8 @@ type entry struct {
 	scheme
 	// A needed layout is simulated whatever the effort, and a listed one is shown wherever it ranks.
 	needed, listed bool
+	// given means that it stands for the given layout, and keeps that name whatever is made of it.
+	given bool
 	// quiet means that it should send nothing, so its time matters even if it is not the best.
 	quiet bool
 	// padded means that its text starts by declaring all the processors.
@@ -94,7 +96,7 @@ func (s *search) affords(share float64) bool {
 // enter returns the one entry that a layout has.
 func (s *search) enter(e *entry) *entry {
 	wanted := e.scheme
-	if e.scheme = s.lawful(wanted); e.Name != "as given" && !slices.EqualFunc(e.places, wanted.places, placement.equal) {
+	if e.scheme = s.lawful(wanted); !e.given && !slices.EqualFunc(e.places, wanted.places, placement.equal) {
 		e.Name = "" // which no longer describes it
 	}
 	e.Layout = s.text(e.scheme)

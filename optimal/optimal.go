@@ -4,10 +4,10 @@
 // parallel hyperplanes h·x = c cuts each array, and an assignment needs no
 // message if its target and its operands lie on corresponding hyperplanes. That
 // is a linear condition on every h and c (system.go), which is solved exactly
-// (family.go). The hyperplanes are then dealt to the processors (deal.go, balance.go).
+// (family.go). Operands may come by way of scalars (flow.go). The hyperplanes are then dealt to the processors (deal.go, balance.go).
 //
-// For the rest, one profile weighs the statements (workload.go). Dimensions that
-// are subscripted alike are aligned (align.go), and cut in the likely ways
+// For the rest, one profile weighs the statements (workload.go, bound.go). Dimensions
+// that are subscripted alike are aligned (align.go), and cut in the likely ways
 // (seed.go). The best of those are improved move by move (climb.go), and given
 // phases (phase.go). If the plain layouts are few, all are tried (exhaust.go).
 // Estimates only choose what to try: simulation decides (judge.go).
@@ -136,7 +136,10 @@ func (r *Result) Gain() float64 {
 }
 
 // Proven reports whether no layout can be faster than the best.
-func (r *Result) Proven() bool { return r.Goal != Energy && r.Best().Makespan <= r.Bound }
+func (r *Result) Proven() bool { return r.unbeatable(r.Best()) }
+
+// unbeatable reports whether a layout meets the bound.
+func (r *Result) unbeatable(c *Candidate) bool { return r.Goal != Energy && c.Makespan <= r.Bound }
 
 // Hyperplanes is the family to show for the free layout, an exact one if
 // there is one, or nil.
@@ -167,6 +170,8 @@ type search struct {
 	numbers map[*tree.Var]int // of the arrays
 	kept    map[int]placement // by number
 	demands *demands
+	// obstacles are what the witness sends.
+	obstacles []*simulate.Site
 	// starts are the aligned layouts in blocks, one for each way to cut the arrays.
 	starts []scheme
 }

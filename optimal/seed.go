@@ -18,7 +18,7 @@ import (
 func (s *search) sow(given scheme) {
 	free := s.solve()
 	seeds := slices.Concat(s.plainSeeds(), s.alignedSeeds())
-	asGiven := &entry{scheme: given, Candidate: Candidate{Name: "as given"}, needed: true, listed: true}
+	asGiven := &entry{scheme: given, Candidate: Candidate{Name: "as given"}, needed: true, listed: true, given: true}
 	if given.places != nil {
 		seeds = append(seeds, asGiven)
 	}
@@ -46,13 +46,29 @@ func (s *search) sow(given scheme) {
 // solve finds the families, and returns the layouts that should send nothing.
 func (s *search) solve() (seeds []*entry) {
 	s.meter.Stage("solving for free layouts", 0, 0)
-	s.demands = must(observe(s.ctx, s.Course))
+	s.demands = must(observe(s.ctx, s.Course, nil))
 	s.Systems = s.demands.systems()
 	// Under vector, an element that a scalar or a condition reads may be needed by its own holder alone.
-	groups := s.demands.groups()
-	if groups == nil || s.demands.broadcast != nil && s.Comm == spmd.Runtime {
+	if s.demands.groups() == nil || s.demands.broadcast != nil && s.Comm == spmd.Runtime {
 		return nil
 	}
+	seeds = s.familySeeds()
+	flows := flowsOf(s.Course.Program)
+	if s.Families == nil || len(flows) == 0 {
+		return seeds
+	}
+	s.demands = must(observe(s.ctx, s.Course, flows))
+	s.Systems = s.demands.systems()
+	// Families that overlook the flows may still be fast, but are not those that the result lists.
+	for _, e := range seeds {
+		e.Name, e.family, e.listed = "", nil, false
+	}
+	return append(s.familySeeds(), seeds...)
+}
+
+// familySeeds solves the demands.
+func (s *search) familySeeds() (seeds []*entry) {
+	groups := s.demands.groups()
 	free, nearly, err := findFamilies(s.ctx, s.Course, groups)
 	s.Families = must(free, err)
 	if seeds = slices.Concat(s.dealtSeeds(free), s.nearlyFreeSeeds(nearly)); free != nil {

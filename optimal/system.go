@@ -1,6 +1,7 @@
 package optimal
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"distsim/internal/lattice"
+	"distsim/internal/tree"
 )
 
 // System is the condition for one operand to lie with its target. With the
@@ -25,14 +27,15 @@ type System struct {
 
 func (d *demands) systems() []System {
 	var systems []System
+	seen := map[string]bool{} // each call of a routine has pairs of its own
 	for _, p := range d.pairs {
-		s := System{TargetRef: referenceTo(p.target), OperandRef: referenceTo(p.operand), oneArray: p.target.Var == p.operand.Var}
+		s := System{TargetRef: d.referenceTo(p.target), OperandRef: d.referenceTo(p.operand), oneArray: p.target.Var == p.operand.Var}
 		for _, row := range p.points.Basis() {
 			target, operand := p.sides(row)
 			s.Target, s.Operand = append(s.Target, target), append(s.Operand, operand)
 		}
-		if s.TargetRef.Text != s.OperandRef.Text {
-			systems = append(systems, s)
+		if key := fmt.Sprint(s); !seen[key] && tree.Format(p.target) != tree.Format(p.operand) {
+			systems, seen[key] = append(systems, s), true
 		}
 	}
 	return systems

@@ -3,11 +3,11 @@ package optimal
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"distsim/internal/dist"
 	"distsim/internal/formula"
+	"distsim/internal/machine"
 	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
@@ -23,11 +23,12 @@ type workload struct {
 	// weights count the references to each array. byWeight lists the arrays that have any, the heaviest first, or else the first array.
 	weights  []float64
 	byWeight []int
-	// shared is the ticks that every processor pays, and spread those that they share out.
-	shared, spread int64
-	walk           int64 // the effort of one pass through the program
-	loads          map[loadKey][]int64
-	oneFile        bool
+	// The sites and the burden are those on fastest.
+	fastest *machine.Machine
+	burden
+	walk    int64 // the effort of one pass through the program
+	loads   map[loadKey][]int64
+	oneFile bool
 }
 
 // task is an assignment to an array.
@@ -44,14 +45,13 @@ type task struct {
 // weigh profiles the program on one processor that is as fast as any could be.
 func (s *search) weigh(ctx context.Context) {
 	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*tree.Var) placement { return placement{} })), dist.Grid{1}, spmd.Runtime))
-	job.Machine = s.Machine.AtBest()
-	guard := job.Machine.Guard
-	job.Machine.Guard = 0
-	result := must(job.Profile(ctx, job.Lower(0), simulate.Limit{}, simulate.Watch{}))
-	s.walk, s.sites, s.loads, s.oneFile = result.Effort, map[tree.Stmt]simulate.Site{}, map[loadKey][]int64{}, true
-	for _, site := range result.Sites {
-		s.sites[site.Statement] = *site
-	}
+	// Some processor holds at least its share of the bytes, and all go at the pace of the fullest.
+	_, whole := job.Layout.Footprint()
+	span := machine.WorkingSets{Least: whole / int64(s.count), Most: whole, Crowded: s.count > 1}
+	s.fastest, s.loads, s.oneFile = s.Machine.AtBest(span), map[loadKey][]int64{}, true
+	var err error
+	s.sites, s.walk, err = profileOn(ctx, job, s.fastest)
+	must(0, err)
 	s.tasks, s.linksOf, s.weights = make([][]task, len(s.arrays)), make([][]*link, len(s.arrays)), make([]float64, len(s.arrays))
 	s.collect(s.Course.Program.Body, task{exact: true})
 	for number, weight := range s.weights {
@@ -62,7 +62,22 @@ func (s *search) weigh(ctx context.Context) {
 	if slices.SortStableFunc(s.byWeight, func(a, b int) int { return cmp.Compare(s.weights[b], s.weights[a]) }); s.byWeight == nil {
 		s.byWeight = []int{0}
 	}
-	s.findBound(guard)
+	s.findBound(job, span)
+}
+
+// profileOn gives each statement's costs without ownership tests, and the effort that it took.
+func profileOn(ctx context.Context, job *simulate.Job, m *machine.Machine) (sites map[tree.Stmt]simulate.Site, effort int64, err error) {
+	job.Machine = new(*m)
+	job.Machine.Guard = 0
+	result, err := job.Profile(ctx, job.Lower(0), simulate.Limit{}, simulate.Watch{})
+	if err != nil {
+		return nil, 0, err
+	}
+	sites = map[tree.Stmt]simulate.Site{}
+	for _, site := range result.Sites {
+		sites[site.Statement] = *site
+	}
+	return sites, result.Effort, nil
 }
 
 // numberOf is that of the array whose mapping places an element, or -1.
@@ -132,56 +147,4 @@ func (s *search) tally(t task, value formula.Expr, exactly bool) (tallies []spac
 		return nil, 0
 	}
 	return tallies, total
-}
-
-// findBound shares out evenly the work that no layout can save.
-func (s *search) findBound(guard int64) {
-	var statements []tree.Stmt
-	tree.Inspect(s.Course.Program.Body, func(stmt tree.Stmt) { statements = append(statements, stmt) })
-	free := map[tree.Stmt]bool{} // as the assignments of a test for an extreme can be
-	grain := int64(0)
-	for _, stmt := range statements {
-		if branch, ok := stmt.(*tree.If); ok && s.Comm == spmd.Vector && !branch.Static {
-			for _, inner := range branch.Then {
-				a, assigns := inner.(*tree.Assign)
-				free[inner] = assigns && a.Target.Var.Rank() == 0
-			}
-		}
-		site := s.sites[stmt]
-		if site.Compute == 0 && site.Assignments == 0 || free[stmt] {
-			continue
-		}
-		a, assigns := stmt.(*tree.Assign)
-		if s.Comm == spmd.Runtime && !s.Replicate && s.Keep == nil {
-			guarded := slices.DeleteFunc(tree.Elements(stmt), func(ref *tree.Ref) bool { return s.numberOf(ref) < 0 })
-			s.BoundWithoutCopies = s.BoundWithoutCopies || guard > 0
-			s.shared = space.Add(s.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
-		}
-		if s.Comm == spmd.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
-			s.shared = space.Add(s.shared, site.Compute)
-			continue
-		}
-		if s.spread = space.Add(s.spread, site.Compute); site.Assignments == 0 {
-			grain = 1
-		} else {
-			grain = formula.GCD(grain, site.Compute/site.Assignments)
-		}
-	}
-	m := s.Machine
-	if s.Bound = s.boundOn(s.count); m.Speeds == nil && grain > 0 {
-		s.Bound = space.Add(s.shared, ((s.spread/grain-1)/int64(s.count)+1)*grain)
-	}
-}
-
-// boundOn is the least time if only the first so many processors hold arrays.
-func (s *search) boundOn(count int) int64 {
-	if s.Machine.Speeds == nil {
-		return space.Add(s.shared, s.spread/int64(count))
-	}
-	capacity := 0.0
-	for p := range count {
-		capacity += s.Machine.Speed(p)
-	}
-	const rounding = 0.99 // each processor's costs are whole ticks
-	return int64(min(rounding*(float64(s.spread)+float64(count)*float64(s.shared))/capacity, math.MaxInt64/2))
 }

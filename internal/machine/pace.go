@@ -165,22 +165,6 @@ func (p Pace) scaled(factor float64) Pace {
 	return p
 }
 
-// AtBest is a single processor of speed 1 that computes nothing more slowly than the machine's could.
-func (m *Machine) AtBest() *Machine {
-	best := &Machine{Unit: m.Unit, Pace: Pace{Load: m.Load, Store: m.Store, Flop: m.Flop, Guard: m.Guard}, Nests: slices.Clone(m.Nests)}
-	for _, l := range m.Levels {
-		best.Pace = Pace{Load: min(best.Load, l.Load), Store: min(best.Store, l.Store), Flop: min(best.Flop, l.Flop), Guard: min(best.Guard, l.Guard)}
-	}
-	for i, nest := range m.Nests {
-		for _, other := range m.Nests {
-			if other.File == nest.File && slices.ContainsFunc(other.Lines, func(line int) bool { return slices.Contains(nest.Lines, line) }) {
-				best.Nests[i].Scale = min(best.Nests[i].Scale, other.Scale, cmp.Or(other.Crowded, other.Scale))
-			}
-		}
-	}
-	return best
-}
-
 // Speed is that of a processor, counted from 0.
 func (m *Machine) Speed(processor int) float64 {
 	if m.Speeds == nil {

@@ -1,0 +1,99 @@
+package optimal
+
+import (
+	"math"
+	"slices"
+
+	"distsim/internal/formula"
+	"distsim/internal/machine"
+	"distsim/internal/space"
+	"distsim/internal/spmd"
+	"distsim/internal/tree"
+	"distsim/simulate"
+)
+
+// burden is the work that no layout can save, at some pace.
+type burden struct {
+	// shared is the ticks that every processor pays, and spread those that they share out, in multiples of grain.
+	shared, spread, grain int64
+	// guarded means that it counts ownership tests, which copies would save.
+	guarded bool
+}
+
+// findBound takes each cost at its least. Since those may lie at different working sets, it
+// then takes the whole work at each turn of the machine's levels, if the effort is slight.
+func (s *search) findBound(job *simulate.Job, span machine.WorkingSets) {
+	s.burden = s.burdenOf(s.sites, s.fastest.Guard)
+	s.Bound, s.BoundWithoutCopies = s.evenly(s.burden), s.guarded
+	turns := s.Machine.AtTurns(span)
+	if turns == nil || space.Multiply(s.walk, int64(len(turns))) > usualEffort/10 {
+		return
+	}
+	least := int64(space.TooMany)
+	for _, m := range turns {
+		sites, _, err := profileOn(s.ctx, job, m)
+		if err != nil {
+			must(0, s.ctx.Err())
+			return // it overflows
+		}
+		b := s.burdenOf(sites, m.Guard)
+		b.grain = 0 // which is another between the turns
+		least, s.BoundWithoutCopies = min(least, s.evenly(b)), s.BoundWithoutCopies || b.guarded
+	}
+	s.Bound = max(s.Bound, least)
+}
+
+func (s *search) burdenOf(sites map[tree.Stmt]simulate.Site, guard int64) (b burden) {
+	var statements []tree.Stmt
+	tree.Inspect(s.Course.Program.Body, func(stmt tree.Stmt) { statements = append(statements, stmt) })
+	free := map[tree.Stmt]bool{} // as the assignments of a test for an extreme can be
+	for _, stmt := range statements {
+		if branch, ok := stmt.(*tree.If); ok && s.Comm == spmd.Vector && !branch.Static {
+			for _, inner := range branch.Then {
+				a, assigns := inner.(*tree.Assign)
+				free[inner] = assigns && a.Target.Var.Rank() == 0
+			}
+		}
+		site := sites[stmt]
+		if site.Compute == 0 && site.Assignments == 0 || free[stmt] {
+			continue
+		}
+		a, assigns := stmt.(*tree.Assign)
+		if s.Comm == spmd.Runtime && !s.Replicate && s.Keep == nil {
+			guarded := slices.DeleteFunc(tree.Elements(stmt), func(ref *tree.Ref) bool { return s.numberOf(ref) < 0 })
+			b.guarded = guard > 0
+			b.shared = space.Add(b.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
+		}
+		if s.Comm == spmd.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
+			b.shared = space.Add(b.shared, site.Compute)
+			continue
+		}
+		if b.spread = space.Add(b.spread, site.Compute); site.Assignments == 0 {
+			b.grain = 1
+		} else {
+			b.grain = formula.GCD(b.grain, site.Compute/site.Assignments)
+		}
+	}
+	return b
+}
+
+// evenly is the least time if all the processors share the work out.
+func (s *search) evenly(b burden) int64 {
+	if s.Machine.Speeds == nil && b.grain > 0 {
+		return space.Add(b.shared, ((b.spread/b.grain-1)/int64(s.count)+1)*b.grain)
+	}
+	return s.boundOn(b, s.count)
+}
+
+// boundOn is the least time if only the first so many processors hold arrays.
+func (s *search) boundOn(b burden, count int) int64 {
+	if s.Machine.Speeds == nil {
+		return space.Add(b.shared, b.spread/int64(count))
+	}
+	capacity := 0.0
+	for p := range count {
+		capacity += s.Machine.Speed(p)
+	}
+	const rounding = 0.99 // each processor's costs are whole ticks
+	return int64(min(rounding*(float64(b.spread)+float64(count)*float64(b.shared))/capacity, math.MaxInt64/2))
+}
