@@ -38,11 +38,7 @@ func (w *pseudo) begin(r *spmd.Reduction) {
 }
 
 func (w *pseudo) combine(r *spmd.Reduction) {
-	var names []string
-	for _, v := range r.Vars {
-		names = append(names, v.Name)
-	}
-	text := fmt.Sprintf("combine %s by %s, among %d processors", strings.Join(names, ", "), r.How, r.Size())
+	text := fmt.Sprintf("combine %s by %s, among %d processors", namesOf(r.Vars), r.How, r.Size())
 	if r.Group.Ref != nil {
 		text += " where own(" + w.text(r.Group.Ref) + ")"
 	}

@@ -191,9 +191,8 @@ func (e *examiner) extremes(offset formula.Expr, inner space.Nest) formula.Inter
 	}
 	bounds := offset.Bounds()
 	fortran.Attempt(func() {
-		env, points := &formula.Env{Slots: make([]int64, len(e.Source.Vars)), Lenient: true}, false
-		space.NewCounter(nest, formula.Expr{}).Count(env, func(t space.Tally) { points = points || t.Points > 0 })
-		if points {
+		env := &formula.Env{Slots: make([]int64, len(e.Source.Vars)), Lenient: true}
+		if space.NewCounter(nest, formula.Expr{}).Points(env) > 0 {
 			bounds, _ = space.Extremes(env, nest, offset)
 		}
 	})

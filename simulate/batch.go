@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"iter"
 	"slices"
 
 	"distsim/internal/diag"
@@ -58,6 +59,19 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 }
 
 func (b *batch) size() int { return len(b.transfers) + len(b.processors) }
+
+// sides yields each side that a transfer of an exchange has, with the transfer's place, in order.
+func (b *batch) sides(system *machine.System) iter.Seq2[opKind, int] {
+	return func(yield func(opKind, int) bool) {
+		for _, kind := range sides(b.waits) {
+			for k, path := range b.paths {
+				if (kind == opSend || kind == opReceive || system.Rate(path).Synchronous) && !yield(kind, k) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // playWork spends so many ticks on each instance.
 func (t *timeline) playWork(b *batch, ticks int64) {

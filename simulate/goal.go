@@ -12,9 +12,9 @@ import (
 	"distsim/internal/spmd"
 )
 
-// MaxGOALMessages bounds a GOAL schedule, which lists every message and is
+// mostGOALMessages bounds a GOAL schedule, which lists every message and is
 // built in memory.
-const MaxGOALMessages = 1 << 24
+const mostGOALMessages = 1 << 24
 
 // WriteGOAL writes the schedule in the GOAL language of LogGOPSim. Ranks count
 // from 0, each operation requires the one before it, and calc is in ticks.
@@ -27,8 +27,8 @@ func WriteGOAL(ctx context.Context, out io.Writer, c *course.Course, program *sp
 	if err != nil {
 		return err
 	}
-	if result.Messages > MaxGOALMessages {
-		return diag.Errorf(diag.Pos{}, "this run has %d messages, and a GOAL schedule holds at most %d", result.Messages, MaxGOALMessages).
+	if result.Messages > mostGOALMessages {
+		return diag.Errorf(diag.Pos{}, "this run has %d messages, and a GOAL schedule holds at most %d", result.Messages, mostGOALMessages).
 			Hint("use fewer steps or processors; --comm vector sends the fewest")
 	}
 	g := &goalSink{ranks: make([]goalRank, program.Layout.Processors)}

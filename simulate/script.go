@@ -117,12 +117,8 @@ func (s *scripts) writeExchange(o *op, system *machine.System) {
 	for k, t := range b.transfers {
 		pairs[k] = s.pair(ends{t.from, t.to})
 	}
-	for _, kind := range sides(b.waits) {
-		for k, t := range b.transfers {
-			if kind == opSend || kind == opReceive || system.Rate(b.paths[k]).Synchronous {
-				s.addSide(deed{kind, b.paths[k], pairs[k], o.siteOf(k), t.bytes})
-			}
-		}
+	for kind, k := range b.sides(system) {
+		s.addSide(deed{kind, b.paths[k], pairs[k], o.siteOf(k), b.transfers[k].bytes})
 	}
 }
 

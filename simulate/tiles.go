@@ -135,7 +135,7 @@ func (t *plannedTiling) compute(worker int, boxes []spmd.Box) {
 	}
 }
 
-func (t *plannedTiling) count(d *plannedDuty, s *spmd.Sweep, box spmd.Box) (instances int64) {
+func (t *plannedTiling) count(d *plannedDuty, s *spmd.Sweep, box spmd.Box) int64 {
 	counter, times := d.inner, box.Size()
 	if counter == nil {
 		nest := space.Nest{Loops: make([]space.Loop, len(s.Loops)), Conditions: d.Nest.Conditions}
@@ -148,6 +148,5 @@ func (t *plannedTiling) count(d *plannedDuty, s *spmd.Sweep, box spmd.Box) (inst
 		nest.Loops = append(nest.Loops, d.Nest.Loops...)
 		counter, times = space.NewCounter(nest, formula.Expr{}), 1
 	}
-	counter.Count(&t.Env, func(tally space.Tally) { instances = space.Add(instances, tally.Points) })
-	return space.Multiply(instances, times)
+	return space.Multiply(counter.Points(&t.Env), times)
 }

@@ -32,7 +32,7 @@ type tileTuner struct {
 
 func (t *tuner) searchTiles(ctx context.Context) trial {
 	t.uncut = t.uncut.WithTile(t.Tile)
-	t.uncut.Bare = t.uncut.Detachable()
+	t.uncut.Bare = (t.Tile.Extents == nil || t.Tile.Steps == 0) && t.uncut.Detachable() // which only pays if there is a choice
 	best := t.bestTiles(ctx)
 	if best.program.Bare {
 		best.program.Bare = false
@@ -84,10 +84,12 @@ func (s *tileTuner) refined(ctx context.Context) trial {
 	return s.best
 }
 
-func (s *tileTuner) fits(shape spmd.Tile) bool {
+func (s *tileTuner) footprint(shape spmd.Tile) int64 {
 	_, bytes := s.uncut.Fullest(shape)
-	return s.Machine.Memory == 0 || bytes <= s.Machine.Memory
+	return bytes
 }
+
+func (s *tileTuner) fits(bytes int64) bool { return s.Machine.Memory == 0 || bytes <= s.Machine.Memory }
 
 func (s *tileTuner) requireRoom() {
 	least, hint := spmd.Tile{Extents: s.Tile.Extents, Steps: max(s.Tile.Steps, 1)}, "give a smaller --tile or fewer --tile-steps, or leave them to be tuned"
@@ -98,25 +100,32 @@ func (s *tileTuner) requireRoom() {
 	if len(least.Extents) > len(s.extents) && s.extents != nil {
 		diag.Raise(diag.Errorf(s.uncut.Tilings[0].Pos(), "--tile has %d extents, and this stencil moves along only %d", len(least.Extents), len(s.extents)).Hint("give one for each"))
 	}
-	if !s.fits(least) {
+	if !s.fits(bytes) {
 		diag.Raise(diag.Errorf(tiling.Pos(), "a tile of %s takes %s with its halo, and a worker has %s", least, machine.FormatBytes(bytes), machine.FormatBytes(s.Machine.Memory)).Hint("%s", hint))
 	}
 }
 
 // cuts lists the best few shapes that fit, and make about so many tiles.
 func (s *tileTuner) cuts(count int, steps int64) (shapes []spmd.Tile) {
+	type cut struct {
+		spmd.Tile
+		bytes int64
+	}
+	var cuts []cut
 	for _, grid := range dist.Shapes(count, max(len(s.extents), 1)) {
 		shape := spmd.Tile{Steps: steps}
 		for axis, extent := range s.extents {
 			shape.Extents = append(shape.Extents, (extent-1)/int64(grid[axis])+1)
 		}
-		if s.fits(shape) {
-			shapes = append(shapes, shape)
+		if bytes := s.footprint(shape); s.fits(bytes) {
+			cuts = append(cuts, cut{shape, bytes})
 		}
 	}
-	footprint := func(shape spmd.Tile) int64 { _, bytes := s.uncut.Fullest(shape); return bytes }
-	slices.SortStableFunc(shapes, func(a, b spmd.Tile) int { return cmp.Compare(footprint(a), footprint(b)) })
-	return shapes[:min(len(shapes), shapesOfCount)]
+	slices.SortStableFunc(cuts, func(a, b cut) int { return cmp.Compare(a.bytes, b.bytes) })
+	for _, c := range cuts[:min(len(cuts), shapesOfCount)] {
+		shapes = append(shapes, c.Tile)
+	}
+	return shapes
 }
 
 // shapes tries the fewest whole rounds that fit, then more rounds and fewer workers while those pay. It reports whether it found a new best.
@@ -125,12 +134,13 @@ func (s *tileTuner) shapes(ctx context.Context, steps int64) (better bool) {
 		return s.attempt(ctx, spmd.Tile{Extents: s.Tile.Extents, Steps: steps})
 	}
 	workers, rounds := s.Layout.Processors-1, 1
-	for s.cuts(rounds*workers, steps) == nil {
+	fewest := s.cuts(workers, steps)
+	for ; fewest == nil; fewest = s.cuts(rounds*workers, steps) {
 		if rounds += 1 + rounds/8; rounds*workers > mostTiles {
 			return s.best.Result == nil && s.attempt(ctx, spmd.Tile{Extents: slices.Repeat([]int64{1}, len(s.extents)), Steps: steps})
 		}
 	}
-	better = s.attempt(ctx, slices.Concat(s.cuts(rounds*workers, steps), s.cuts((rounds+1)*workers, steps))...)
+	better = s.attempt(ctx, slices.Concat(fewest, s.cuts((rounds+1)*workers, steps))...)
 	for count := 2 * rounds * workers; count <= mostTiles && s.attempt(ctx, s.cuts(count, steps)...); count *= 2 {
 		better = true
 	}
@@ -144,7 +154,7 @@ func (s *tileTuner) shapes(ctx context.Context, steps int64) (better bool) {
 func (s *tileTuner) attempt(ctx context.Context, shapes ...spmd.Tile) (better bool) {
 	for _, shape := range shapes {
 		key, limit := fmt.Sprint(shape.Extents, shape.Steps), Limit{}
-		if s.seen[key] || !s.fits(shape) {
+		if s.seen[key] || !s.fits(s.footprint(shape)) {
 			continue
 		}
 		least := int64(space.TooMany)

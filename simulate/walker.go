@@ -57,16 +57,13 @@ func (w *walker) walk(ops []op) {
 
 func (w *walker) walkExchange(exchange *op) {
 	b, o := exchange.batch, &op{}
-	for _, kind := range sides(b.waits) {
-		for k, t := range b.transfers {
-			if kind == opSend || kind == opReceive || w.system.Rate(b.paths[k]).Synchronous {
-				o.kind, o.site, o.from, o.to, o.amount, o.path = kind, exchange.siteOf(k), t.from, t.to, t.bytes, b.paths[k]
-				if kind == opSend {
-					o.count = w.system.Flight(o.path, t.bytes)
-				}
-				w.step(o)
-			}
+	for kind, k := range b.sides(w.system) {
+		t := b.transfers[k]
+		o.kind, o.site, o.from, o.to, o.amount, o.path = kind, exchange.siteOf(k), t.from, t.to, t.bytes, b.paths[k]
+		if kind == opSend {
+			o.count = w.system.Flight(o.path, t.bytes)
 		}
+		w.step(o)
 	}
 }
 

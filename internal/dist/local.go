@@ -13,7 +13,7 @@ import (
 func (m *Mapping) Local(array *tree.Var, index []int64) (local, extents []int64) {
 	owner := formula.Const(int64(m.OwnerAt(index)))
 	// count is the number of the holder's elements in a box. With lined, each must also lie on its lines through the element.
-	count := func(sides []formula.Interval, lined bool) (elements int64) {
+	count := func(sides []formula.Interval, lined bool) int64 {
 		box, indices := space.Box(sides)
 		box = box.Where(formula.Equal(m.Owner.Substitute(indices), owner))
 		for dim := 0; lined && dim < len(index); dim++ {
@@ -24,8 +24,7 @@ func (m *Mapping) Local(array *tree.Var, index []int64) (local, extents []int64)
 			line[dim] = indices[dim]
 			box = box.Where(formula.Equal(m.Owner.Substitute(line), owner))
 		}
-		space.NewCounter(box, formula.Expr{}).Count(&formula.Env{Slots: make([]int64, len(index))}, func(t space.Tally) { elements = space.Add(elements, t.Points) })
-		return elements
+		return space.NewCounter(box, formula.Expr{}).Points(&formula.Env{Slots: make([]int64, len(index))})
 	}
 	point := make([]formula.Interval, len(index))
 	for dim, at := range index {

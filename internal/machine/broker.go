@@ -20,11 +20,8 @@ func (s *System) BrokerOf(receiver int) int { return receiver % s.Machine.Broker
 
 // Transfer is the time for the head of a message to go to or from a broker, and for its body to follow.
 func (s *System) Transfer(bytes int64) (head, body int64) {
-	rate := s.inside - 1
-	for s.Rates[rate].from > bytes {
-		rate--
-	}
-	return space.Add(s.Rates[rate].Latency, s.Rates[rate].Step), space.Multiply(bytes, s.Rates[rate].Byte)
+	rate := &s.Rates[s.rateFor(bytes, s.inside-1)]
+	return space.Add(rate.Latency, rate.Step), space.Multiply(bytes, rate.Byte)
 }
 
 func (r *reader) broker() setters {

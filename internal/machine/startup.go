@@ -25,13 +25,15 @@ func (s Startup) Birth(process int) (round, creator int) {
 
 // end is when a process, of so many, has created its last.
 func (s Startup) end(process, processes int) int64 {
-	rounds := process
-	if s.Tree {
-		rounds = max(bits.Len(uint(process)), bits.Len(uint(processes-1-process)))
-	} else if process == 0 {
-		rounds = processes - 1
+	last := process
+	if s.Tree || process == 0 {
+		last = max(process, processes-1-process) // which is born in the same round as its last, if it creates any
 	}
-	return space.Multiply(int64(rounds), s.Spawn)
+	if last == 0 {
+		return 0
+	}
+	round, _ := s.Birth(last)
+	return space.Multiply(int64(round), s.Spawn)
 }
 
 func (r *reader) startup() setters {

@@ -116,14 +116,19 @@ func (t *Tariff) rates() (rates []Rate) {
 
 // Path classes a message between two processors.
 func (s *System) Path(from, to int, bytes int64) Path {
-	links, rate := 0, len(s.Rates)-1
+	links, last := 0, len(s.Rates)-1
 	if a, b := s.NodeOf(from), s.NodeOf(to); a != b {
-		links, rate = s.Distance(a, b), s.inside-1
+		links, last = s.Distance(a, b), s.inside-1
 	}
-	for s.Rates[rate].from > bytes {
-		rate--
+	return Path(links<<rateBits | s.rateFor(bytes, last))
+}
+
+// rateFor finds a size's rate among those that end with the last one.
+func (s *System) rateFor(bytes int64, last int) int {
+	for s.Rates[last].from > bytes {
+		last--
 	}
-	return Path(links<<rateBits | rate)
+	return last
 }
 
 // Rate gives a path's costs.

@@ -9,9 +9,9 @@ import "fmt"
 
 // Network is a topology of some size. Goroutines may share it.
 type Network interface {
-	// Distance counts the links from one node to another.
+	// Distance counts the links from one node to another, which must differ from it.
 	Distance(from, to int) int
-	// Next gives the channel that leads on from a vertex towards a node, and the vertex at its far end.
+	// Next gives the channel that leads on from a vertex towards a node that it is not, and the vertex at its far end.
 	// A channel is one direction of a link.
 	Next(at, to int) (channel, next int)
 	// Channels is more than the number of any channel.
@@ -29,7 +29,7 @@ type Figures struct {
 	Links    int // each counted once, if it carries both directions
 }
 
-// Route lists the channels from one node to another, after those given.
+// Route lists the channels from one node to another, after those given. It requires from != to.
 func Route(channels []int, n Network, from, to int) []int {
 	for range n.Distance(from, to) {
 		var channel int
