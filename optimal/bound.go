@@ -20,24 +20,33 @@ type burden struct {
 	guarded bool
 }
 
-// findBound takes each cost at its least. Since those may lie at different working sets, it
-// then takes the whole work at each turn of the machine's levels, if the effort is slight.
+// findBound takes each cost at its least, and then crowded as well. Since those may lie at different
+// working sets, it also takes the whole work at each turn of the machine's levels, if the effort is slight.
 func (s *search) findBound(job *simulate.Job, span machine.WorkingSets) {
 	s.burden = s.burdenOf(s.sites, s.fastest.Guard)
 	s.Bound, s.BoundWithoutCopies = s.evenly(s.burden), s.guarded
-	turns := s.Machine.AtTurns(span)
-	if turns == nil || space.Multiply(s.walk, int64(len(turns))) > usualEffort/10 {
-		return
+	span.Alone = !span.Crowded
+	if m := s.Machine.AtBest(span); m.Pace != s.fastest.Pace || span.Crowded && m.Nests != nil {
+		s.raiseBound(job, m)
 	}
+	if turns := s.Machine.AtTurns(span); turns != nil && space.Multiply(s.walk, int64(len(turns))) <= usualEffort/10 {
+		s.raiseBound(job, turns...)
+	}
+}
+
+// raiseBound takes the least time on any of some machines.
+func (s *search) raiseBound(job *simulate.Job, machines ...*machine.Machine) {
 	least := int64(space.TooMany)
-	for _, m := range turns {
+	for _, m := range machines {
 		sites, _, err := profileOn(s.ctx, job, m)
 		if err != nil {
 			must(0, s.ctx.Err())
 			return // it overflows
 		}
 		b := s.burdenOf(sites, m.Guard)
-		b.grain = 0 // which is another between the turns
+		if len(machines) > 1 {
+			b.grain = 0 // which is another at each pace between them
+		}
 		least, s.BoundWithoutCopies = min(least, s.evenly(b)), s.BoundWithoutCopies || b.guarded
 	}
 	s.Bound = max(s.Bound, least)

@@ -48,6 +48,7 @@ func (s *search) weigh(ctx context.Context) {
 	// Some processor holds at least its share of the bytes, and all go at the pace of the fullest.
 	_, whole := job.Layout.Footprint()
 	span := machine.WorkingSets{Least: whole / int64(s.count), Most: whole, Crowded: s.count > 1}
+	span.Alone = true // since a limit's work is held against the sequential program's, too
 	s.fastest, s.loads, s.oneFile = s.Machine.AtBest(span), map[loadKey][]int64{}, true
 	var err error
 	s.sites, s.walk, err = profileOn(ctx, job, s.fastest)

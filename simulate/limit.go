@@ -12,7 +12,8 @@ import (
 type Limit struct {
 	// Time is the makespan past which the result is of no use. It applies once the effort has reached Grace.
 	Time, Grace int64
-	// Work is no more than the ticks that all processors must compute together. It tells sooner that Time will be passed.
+	// Work is no more than the ticks that all processors must compute together, even at the sequential program's pace.
+	// It tells sooner that Time will be passed.
 	Work int64
 	// Effort is the most to spend.
 	Effort int64

@@ -8,8 +8,8 @@ import (
 // WorkingSets are those that the fullest processor of a run may have, in bytes.
 type WorkingSets struct {
 	Least, Most int64
-	// Crowded means that the run has several processors.
-	Crowded bool
+	// Alone and Crowded tell whether the run may have one processor, and several.
+	Alone, Crowded bool
 }
 
 // turns are the levels at the ends of the span and at each turn between, where costs and crowding go in straight lines.
@@ -22,7 +22,7 @@ func (m *Machine) turns(span WorkingSets) (turns []Pace) {
 	}
 	for _, bytes := range sizes {
 		p := m.levelAt(min(max(bytes, span.Least), span.Most)).Pace
-		if p.Stride, p.Chain = 0, 0; !span.Crowded { // restructured loops may not pay those
+		if p.Stride, p.Chain = 0, 0; span.Alone { // restructured loops may not pay those
 			p.Crowding = 0
 		}
 		if !slices.Contains(turns, p) {
@@ -39,7 +39,7 @@ func (m *Machine) AtBest(span WorkingSets) *Machine {
 	for _, p := range turns {
 		best = Pace{Load: min(best.Load, p.Load), Store: min(best.Store, p.Store), Flop: min(best.Flop, p.Flop), Guard: min(best.Guard, p.Guard), Crowding: min(best.Crowding, p.Crowding)}
 	}
-	return m.alone(best.scaled(1+best.Crowding), span.Crowded)
+	return m.steady(best.scaled(1+best.Crowding), span)
 }
 
 // AtTurns gives such processors of which, for any work, one is no slower than the machine's could be. It is nil if the pace is the same throughout.
@@ -58,16 +58,19 @@ func (m *Machine) AtTurns(span WorkingSets) (machines []*Machine) {
 		return p
 	}
 	for _, p := range turns {
-		machines = append(machines, m.alone(lowered(lowered(p).scaled(1+p.Crowding)), span.Crowded))
+		machines = append(machines, m.steady(lowered(lowered(p).scaled(1+p.Crowding)), span))
 	}
 	return machines
 }
 
-// alone has one pace, and each nest at the least scale that it was timed with.
-func (m *Machine) alone(p Pace, crowded bool) *Machine {
+// steady has one pace, and each nest at the least scale that it was timed with.
+func (m *Machine) steady(p Pace, span WorkingSets) *Machine {
 	scale := func(n Nest) float64 {
-		if crowded {
-			return cmp.Or(n.Crowded, n.Scale)
+		switch crowded := cmp.Or(n.Crowded, n.Scale); {
+		case !span.Alone:
+			return crowded
+		case span.Crowded:
+			return min(n.Scale, crowded)
 		}
 		return n.Scale
 	}
