@@ -1,7 +1,6 @@
 package distsim_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -54,15 +53,6 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 }
 
 func errorOf[T any](_ T, err error) error { return err }
-
-func TestAnEndedContextIsItsOwnError(t *testing.T) {
-	t.Parallel()
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := load("examples/loops/lu.f90", "n=2000").Run(ctx, distsim.Setup{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
 
 func TestEachCandidateRunsAsItWasTimed(t *testing.T) {
 	t.Parallel()

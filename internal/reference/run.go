@@ -7,6 +7,7 @@
 package reference
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -30,12 +31,14 @@ type Outcome struct {
 
 // Verify runs the node program and the sequential one, and compares their
 // variables and their output.
-func Verify(ctx context.Context, program *spmd.Program, m *machine.Machine) (*Outcome, error) {
-	r, err := newRun(ctx, program, m)
-	if err != nil {
-		return nil, err
-	}
-	return r.verify(ctx)
+func Verify(ctx context.Context, program *spmd.Program, m *machine.Machine) (outcome *Outcome, err error) {
+	raised := diag.Catch(func() {
+		var r *run
+		if r, err = newRun(ctx, program, m); err == nil {
+			outcome, err = r.verify(ctx)
+		}
+	})
+	return outcome, cmp.Or(raised, err)
 }
 
 type run struct {

@@ -6,6 +6,7 @@ package trace
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -49,7 +50,7 @@ type writer struct {
 // Write writes the chosen part of a run.
 func Write(ctx context.Context, out io.Writer, r *driver.Result, choice Choice) error {
 	chosen, err := choice.resolve(r)
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	if choice == (Choice{}) && r.Messages > (MostEvents-int64(len(r.Processors)))/eventsOfMessage {
