@@ -29,9 +29,24 @@ type Preprocessor struct {
 	produced int // by all lines
 }
 
-// New starts with the definitions of -D, each NAME or NAME=VALUE.
+// predefined are the macros of gfortran 12.2 on a 64-bit little-endian machine, whatever the host,
+// but for those that tell of its code generation and of kinds that distsim lacks.
+var predefined = map[string]string{
+	"__GFORTRAN__": "1", "_LANGUAGE_FORTRAN": "1", "__STDC_HOSTED__": "0", "__FINITE_MATH_ONLY__": "0",
+	"__GNUC__": "12", "__GNUC_MINOR__": "2", "__GNUC_PATCHLEVEL__": "0", "__VERSION__": `"12.2.0"`,
+	"__LP64__": "1", "_LP64": "1", "__CHAR_BIT__": "8", "__GFC_INT_1__": "1", "__GFC_INT_2__": "1", "__GFC_INT_8__": "1",
+	"__SIZEOF_SHORT__": "2", "__SIZEOF_INT__": "4", "__SIZEOF_LONG__": "8", "__SIZEOF_LONG_LONG__": "8", "__SIZEOF_POINTER__": "8",
+	"__SIZEOF_SIZE_T__": "8", "__SIZEOF_FLOAT__": "4", "__SIZEOF_DOUBLE__": "8", "__SIZEOF_LONG_DOUBLE__": "16",
+	"__ORDER_LITTLE_ENDIAN__": "1234", "__ORDER_BIG_ENDIAN__": "4321", "__ORDER_PDP_ENDIAN__": "3412",
+	"__BYTE_ORDER__": "__ORDER_LITTLE_ENDIAN__", "__FLOAT_WORD_ORDER__": "__ORDER_LITTLE_ENDIAN__",
+}
+
+// New starts with the predefined macros and the definitions of -D, each NAME or NAME=VALUE.
 func New(open Opener, definitions []string) *Preprocessor {
-	p := &Preprocessor{open: open, macros: map[string]*macro{"__GFORTRAN__": {body: "1"}}}
+	p := &Preprocessor{open: open, macros: map[string]*macro{}}
+	for name, body := range predefined {
+		p.macros[name] = &macro{body: body}
+	}
 	for _, definition := range definitions {
 		name, value, valued := strings.Cut(definition, "=")
 		if !valued {

@@ -47,7 +47,7 @@ func (p *Preprocessor) expand(l Line, more *reading) Line {
 	if !e.mentionsMacro(l.Text) {
 		return withoutSeams(l)
 	}
-	e.scan(l)
+	e.scan(l, false)
 	return withoutSeams(e.result.line(l.start))
 }
 
@@ -62,31 +62,55 @@ func (p *Preprocessor) mentionsMacro(text string) bool {
 	return false
 }
 
-func (e *expansion) scan(l Line) {
+// scan replaces the macros of l. If l ends in the name of a macro that is like a function,
+// and a parenthesis follows l, it returns that name, for its caller has the arguments.
+func (e *expansion) scan(l Line, beforeParenthesis bool) (pending string) {
 	for len(l.Text) > 0 {
 		end := pieceEnd(l.Text, 0)
 		word, at := l.Text[:end], l.At(0)
-		m, after := e.macros[word], skipBlanks(l.Text, end)
-		switch {
+		switch m := e.macros[word]; {
 		case word == "__LINE__":
 			e.result.insert(strconv.Itoa(at.Line()), at)
 		case word == "__FILE__":
 			e.result.insert(`"`+at.File.Name+`"`, at)
-		case m == nil || m.parameters == nil && slices.Contains(e.active, word) || m.parameters != nil && !strings.HasPrefix(l.Text[after:], "("):
+		case m == nil || m.parameters == nil && slices.Contains(e.active, word):
 			e.result.copy(l, 0, end)
-		case m.parameters == nil:
-			e.replace(word, m.body, at)
 		default:
-			var arguments []string
-			arguments, l = e.arguments(l.from(after+1), word, at)
-			e.replace(word, m.substitute(arguments, word, at), at)
+			if l, pending = e.use(word, at, l.from(end), beforeParenthesis); pending != "" {
+				return pending
+			}
 			continue
 		}
 		l = l.from(end)
 	}
+	return ""
 }
 
-func (e *expansion) replace(name, text string, at diag.Pos) {
+// use replaces one macro, and any that its text ends by calling. It returns what is left of the line.
+func (e *expansion) use(name string, at diag.Pos, l Line, beforeParenthesis bool) (rest Line, pending string) {
+	for name != "" {
+		m := e.macros[name]
+		text := m.body
+		if m.parameters != nil {
+			after := skipBlanks(l.Text, 0)
+			if after == len(l.Text) && beforeParenthesis {
+				return l, name
+			}
+			if !strings.HasPrefix(l.Text[after:], "(") {
+				e.result.insert(name, at)
+				break
+			}
+			var arguments []string
+			arguments, l = e.arguments(l.from(after+1), name, at)
+			text = m.substitute(arguments, name, at)
+		}
+		next := l.Text[skipBlanks(l.Text, 0):]
+		name = e.replace(name, text, at, strings.HasPrefix(next, "(") || next == "" && beforeParenthesis)
+	}
+	return l, ""
+}
+
+func (e *expansion) replace(name, text string, at diag.Pos, beforeParenthesis bool) (pending string) {
 	if e.budget -= len(text) + 1; e.budget < 0 || len(e.active) > deepestExpansion {
 		diag.Raise(diag.Errorf(at, "the macro %s expands without end, or to more than %d bytes", append(e.active, name)[0], longestExpansion).
 			Hint("check whether it uses itself"))
@@ -97,8 +121,9 @@ func (e *expansion) replace(name, text string, at diag.Pos) {
 	var body lineBuilder
 	body.insert(text, at)
 	e.active = append(e.active, name)
-	e.scan(body.line(at))
+	pending = e.scan(body.line(at), beforeParenthesis)
 	e.active = e.active[:len(e.active)-1]
+	return pending
 }
 
 // arguments reads up to the parenthesis that closes a call, and returns the rest of the line.
