@@ -76,16 +76,17 @@ func excerpt(pos Pos) string {
 // List is several errors, reported together.
 type List []*Error
 
-// Err returns the errors in source order, or nil if there are none.
+// Err returns the errors in source order, or nil if there are none. Files come in the order of their first errors.
 func (l List) Err() error {
 	if len(l) == 0 {
 		return nil
 	}
+	ranks := map[*File]int{}
+	for i, err := range slices.Backward(l) {
+		ranks[err.Pos.File] = i
+	}
 	slices.SortStableFunc(l, func(a, b *Error) int {
-		if a.Pos.File != b.Pos.File {
-			return 0
-		}
-		return cmp.Compare(a.Pos.Offset, b.Pos.Offset)
+		return cmp.Or(cmp.Compare(ranks[a.Pos.File], ranks[b.Pos.File]), cmp.Compare(a.Pos.Offset, b.Pos.Offset))
 	})
 	return l
 }

@@ -9,28 +9,38 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
 // File is a named text: a source file, a machine file or a flag's value.
 type File struct {
-	Name       string
-	Text       string
-	lineStarts []int
+	Name string
+	Text string
+
+	indexed sync.Once
+	starts  []int
 }
 
-// NewFile indexes text, without its byte-order mark.
+// NewFile holds text, without its byte-order mark.
 func NewFile(name, text string) *File {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n") // the line ends of an old Macintosh
 	}
-	file := &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF"), lineStarts: []int{0}}
-	for offset := range len(file.Text) {
-		if file.Text[offset] == '\n' {
-			file.lineStarts = append(file.lineStarts, offset+1)
+	return &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF")}
+}
+
+// lineStarts indexes the lines on first use, which for a program's input never comes.
+func (f *File) lineStarts() []int {
+	f.indexed.Do(func() {
+		f.starts = make([]int, 1, strings.Count(f.Text, "\n")+1)
+		for offset := range len(f.Text) {
+			if f.Text[offset] == '\n' {
+				f.starts = append(f.starts, offset+1)
+			}
 		}
-	}
-	return file
+	})
+	return f.starts
 }
 
 // At returns the position of a byte offset.
@@ -38,8 +48,8 @@ func (f *File) At(offset int) Pos { return Pos{f, min(offset, len(f.Text))} }
 
 // AtLine returns the position of a line and a byte column, both from 1.
 func (f *File) AtLine(line, column int) Pos {
-	line = max(1, min(line, len(f.lineStarts)))
-	return f.At(f.lineStarts[line-1] + max(column, 1) - 1)
+	line = max(1, min(line, len(f.lineStarts())))
+	return f.At(f.lineStarts()[line-1] + max(column, 1) - 1)
 }
 
 // Pos is a place in a file. The zero Pos is nowhere.
@@ -50,13 +60,13 @@ type Pos struct {
 
 // Line counts from 1.
 func (p Pos) Line() int {
-	line, _ := slices.BinarySearch(p.File.lineStarts, p.Offset+1)
+	line, _ := slices.BinarySearch(p.File.lineStarts(), p.Offset+1)
 	return line
 }
 
 // Column counts characters from 1.
 func (p Pos) Column() int {
-	return utf8.RuneCountInString(p.File.Text[p.File.lineStarts[p.Line()-1]:p.Offset]) + 1
+	return utf8.RuneCountInString(p.File.Text[p.File.lineStarts()[p.Line()-1]:p.Offset]) + 1
 }
 
 func (p Pos) String() string {
@@ -68,6 +78,6 @@ func (p Pos) String() string {
 
 // LineText is the whole line, without its end.
 func (p Pos) LineText() string {
-	text, _, _ := strings.Cut(p.File.Text[p.File.lineStarts[p.Line()-1]:], "\n")
+	text, _, _ := strings.Cut(p.File.Text[p.File.lineStarts()[p.Line()-1]:], "\n")
 	return strings.TrimSuffix(text, "\r")
 }
