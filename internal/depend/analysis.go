@@ -1,5 +1,7 @@
-// Package depend finds flow dependences: whether a loop may assign an element
-// before a reference inside it reads that element.
+// Package depend answers what a compiler must know to move code: whether a loop
+// may assign an element before a reference inside it reads that element
+// (analysis.go), whether loops may be interchanged or split (order.go), and
+// whether each iteration has an array to itself (work.go).
 //
 // Each question becomes a system of integer constraints, from the subscripts,
 // the loop bounds and the conditions on indices. A dependence is ruled out only

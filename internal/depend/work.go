@@ -108,11 +108,7 @@ func (b box) swept(loop *tree.Do, first, last formula.Expr) (all box, exact bool
 
 // holds reports whether the written boxes cover one that is read, in every iteration of the loops around it.
 func (c coverage) holds(written []box, read box, around *tree.Do) bool {
-	if !c.steady(slices.Collect(func(yield func(formula.Expr) bool) {
-		for _, ends := range read {
-			_ = yield(ends[0]) && yield(ends[1])
-		}
-	})...) {
+	if slices.ContainsFunc(read, func(ends [2]formula.Expr) bool { return !c.steady(ends[:]...) }) {
 		return false
 	}
 	atMost := func(x, y formula.Expr) bool { return c.least(y.Sub(x), around) >= 0 }
