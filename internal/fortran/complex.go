@@ -1,6 +1,9 @@
 package fortran
 
-import "errors"
+import (
+	"errors"
+	"math"
+)
 
 func needsComplex([]Type) (Operation, error) { return Operation{}, errors.New("a complex number") }
 
@@ -25,16 +28,38 @@ func (r rule) orPart(f func(complex128) float64) rule {
 }
 
 // orComplexPair is orComplex for two arguments.
-func (r rule) orComplexPair(f func(a, b complex128) complex128) rule {
+func (r rule) orComplexPair(f func(t Type, a, b complex128) complex128) rule {
 	return func(args []Type) (Operation, error) {
 		t, err := common(args)
 		if err != nil || t.Base != Complex {
 			return r(args)
 		}
 		op := uniform(t, 2)
-		op.Binary = func(a, b Value) Value { return t.roundParts(f(a.Complex(), b.Complex())) }
+		op.Binary = func(a, b Value) Value { return t.roundParts(f(t, a.Complex(), b.Complex())) }
 		return op, nil
 	}
+}
+
+// rounded is a real number in the precision of t. It also keeps Go from fusing a product into a sum.
+func (t Type) rounded(x float64) float64 { return t.round(x).Float() }
+
+// times rounds each product and each sum, as compiled code does.
+func (t Type) times(a, b complex128) complex128 {
+	r := t.rounded
+	return complex(r(r(real(a)*real(b))-r(imag(a)*imag(b))), r(r(real(a)*imag(b))+r(imag(a)*real(b))))
+}
+
+// over divides by Smith's method, as gfortran does, and rounds each step.
+func (t Type) over(a, b complex128) complex128 {
+	r := t.rounded
+	if math.Abs(real(b)) < math.Abs(imag(b)) {
+		ratio := r(real(b) / imag(b))
+		scale := r(r(real(b)*ratio) + imag(b))
+		return complex(r(r(r(real(a)*ratio)+imag(a))/scale), r(r(r(imag(a)*ratio)-real(a))/scale))
+	}
+	ratio := r(imag(b) / real(b))
+	scale := r(r(imag(b)*ratio) + real(b))
+	return complex(r(r(r(imag(a)*ratio)+real(a))/scale), r(r(imag(a)-r(real(a)*ratio))/scale))
 }
 
 func analytic(f func(float64) float64, continued func(complex128) complex128) Intrinsic {
@@ -55,13 +80,13 @@ func complexPower(args []Type) Operation {
 	t := args[0]
 	return Operation{Params: args, Result: t, Binary: func(a, b Value) Value {
 		result, base := complex128(1), a.Complex()
-		for n := uint64(max(b.Int(), -b.Int())); n > 0; n, base = n>>1, t.roundParts(base*base).Complex() {
+		for n := uint64(max(b.Int(), -b.Int())); n > 0; n, base = n>>1, t.times(base, base) {
 			if n&1 == 1 {
-				result = t.roundParts(result * base).Complex()
+				result = t.times(result, base)
 			}
 		}
 		if b.Int() < 0 {
-			result = 1 / result
+			result = t.over(1, result)
 		}
 		return t.roundParts(result)
 	}}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
-	"strings"
 )
 
 // Intrinsic is an elemental intrinsic function.
@@ -74,8 +73,8 @@ var intrinsics = map[string]Intrinsic{
 	"sign":   {Arity: 2, rule: binary(integerSign, math.Copysign)},
 	"dim": {Arity: 2, rule: binary(
 		func(a, b int64) int64 { return max(a-b, 0) }, func(a, b float64) float64 { return max(a-b, 0) })},
-	"max": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return max(a, b) }, math.Max)},
-	"min": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return min(a, b) }, math.Min)},
+	"max": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return max(a, b) }, ignoringNaN(math.Max))},
+	"min": {Arity: 2, Variadic: true, rule: binary(func(a, b int64) int64 { return min(a, b) }, ignoringNaN(math.Min))},
 
 	"int":     {Arity: 1, Gives: DefaultInteger, rule: unaryOperators["+"]},
 	"real":    {Arity: 1, Gives: DefaultReal, rule: unaryOperators["+"]},
@@ -115,16 +114,16 @@ var intrinsics = map[string]Intrinsic{
 	"shiftl":  {Arity: 2, rule: shift(1)},
 	"shiftr":  {Arity: 2, rule: shift(-1)},
 	"btest":   {Arity: 2, rule: bitTest},
-	"ibset":   {Arity: 2, rule: bitOperation(func(a, bit int64) int64 { return a | bit })},
-	"ibclr":   {Arity: 2, rule: bitOperation(func(a, bit int64) int64 { return a &^ bit })},
+	"ibset":   {Arity: 2, rule: onBits(func(_ Type, a, place int64) int64 { return a | 1<<uint64(place) })},
+	"ibclr":   {Arity: 2, rule: onBits(func(_ Type, a, place int64) int64 { return a &^ (1 << uint64(place)) })},
 	"merge":   {Arity: 3, Keywords: []string{"tsource", "fsource", "mask"}, rule: merge},
 	"logical": {Arity: 1, Gives: DefaultLogical, rule: sameLogical},
 
 	"trim": reshaping(trimBlanks, AnyLength), "adjustl": reshaping(adjustLeft, 0), "adjustr": reshaping(adjustRight, 0),
 	"len": measuring(func(s string) int { return len(s) }), "len_trim": measuring(func(s string) int { return len(trimBlanks(s)) }),
 	"ichar": measuring(firstCode), "iachar": measuring(firstCode), "char": {Arity: 1, rule: character}, "achar": {Arity: 1, rule: character},
-	"index": searching(strings.Index, strings.LastIndex), "scan": searching(strings.IndexAny, strings.LastIndexAny),
-	"verify": searching(firstOutside, lastOutside), "repeat": {Arity: 2, rule: repetition},
+	"index": searching("substring", findSubstring), "scan": searching("set", findByte(true)),
+	"verify": searching("set", findByte(false)), "repeat": {Arity: 2, rule: repetition},
 	"lge": {Arity: 2, rule: binaryOperators[">="]}, "lgt": {Arity: 2, rule: binaryOperators[">"]},
 	"lle": {Arity: 2, rule: binaryOperators["<="]}, "llt": {Arity: 2, rule: binaryOperators["<"]},
 
@@ -134,6 +133,20 @@ var intrinsics = map[string]Intrinsic{
 
 func elementary(f func(float64) float64) Intrinsic {
 	return Intrinsic{Arity: 1, rule: unary(nil, f)}
+}
+
+// ignoringNaN passes over a NaN, as maxval does. For max, gfortran's result depends on the order
+// of the arguments and on the optimiser; this one is the same however a reduction is split.
+func ignoringNaN(choose func(a, b float64) float64) func(a, b float64) float64 {
+	return func(a, b float64) float64 {
+		switch {
+		case math.IsNaN(a):
+			return b
+		case math.IsNaN(b):
+			return a
+		}
+		return choose(a, b)
+	}
 }
 
 // Modulo is the remainder with the sign of b.
@@ -170,24 +183,6 @@ func doubleProduct(args []Type) (Operation, error) {
 	return binaryOperators["*"]([]Type{Double, Double})
 }
 
-// shift moves bits left, or with a direction of -1 right.
-func shift(direction int64) rule {
-	return func(args []Type) (Operation, error) {
-		t := args[0]
-		if t.Base != Integer || args[1].Base != Integer {
-			return Operation{}, errInteger
-		}
-		return Operation{Params: args, Result: t, Binary: func(a, places Value) Value {
-			bits := uint64(a.Low) & (math.MaxUint64 >> (64 - 8*t.Kind))
-			by := places.Low * direction
-			if by < 0 {
-				return t.wrap(int64(bits >> uint64(-by)))
-			}
-			return t.wrap(int64(bits << uint64(by)))
-		}}, nil
-	}
-}
-
 func scale(args []Type) (Operation, error) {
 	t := args[0]
 	if t.Base != Real || args[1].Base != Integer {
@@ -196,23 +191,32 @@ func scale(args []Type) (Operation, error) {
 	return Operation{Params: args, Result: t, Binary: func(x, n Value) Value { return t.round(math.Ldexp(x.Float(), int(n.Low))) }}, nil
 }
 
-func bitTest(args []Type) (Operation, error) {
-	if args[0].Base != Integer || args[1].Base != Integer {
-		return Operation{}, errInteger
-	}
-	return Operation{Params: args, Result: DefaultLogical, Binary: func(a, bit Value) Value {
-		return Int(a.Low >> uint64(bit.Low) & 1)
-	}}, nil
-}
-
-func bitOperation(apply func(a, bit int64) int64) rule {
+// onBits makes a rule for an integer and a place in it, which may differ in kind.
+func onBits(apply func(t Type, a, place int64) int64) rule {
 	return func(args []Type) (Operation, error) {
 		t := args[0]
 		if t.Base != Integer || args[1].Base != Integer {
 			return Operation{}, errInteger
 		}
-		return Operation{Params: args, Result: t, Binary: func(a, place Value) Value { return t.wrap(apply(a.Low, 1<<uint64(place.Low))) }}, nil
+		return Operation{Params: args, Result: t, Binary: func(a, place Value) Value { return t.wrap(apply(t, a.Low, place.Low)) }}, nil
 	}
+}
+
+// shift moves bits left, or with a direction of -1 right.
+func shift(direction int64) rule {
+	return onBits(func(t Type, a, places int64) int64 {
+		bits, by := uint64(a)&(math.MaxUint64>>(64-8*t.Kind)), places*direction
+		if by < 0 {
+			return int64(bits >> uint64(-by))
+		}
+		return int64(bits << uint64(by))
+	})
+}
+
+func bitTest(args []Type) (Operation, error) {
+	op, err := onBits(func(_ Type, a, place int64) int64 { return a >> uint64(place) & 1 })(args)
+	op.Result = DefaultLogical
+	return op, err
 }
 
 func sameLogical(args []Type) (Operation, error) {

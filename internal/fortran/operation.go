@@ -10,6 +10,7 @@ import (
 type Operation struct {
 	Params []Type // the arguments must first be converted to these
 	Result Type
+	Holds  bool // the result is a string that the caller may release
 	Unary  func(a Value) Value
 	Binary func(a, b Value) Value
 	Many   func(args []Value) Value
@@ -50,7 +51,7 @@ func Conversion(from, to Type) (Operation, bool) {
 		return Operation{}, false
 	case from == to:
 	case to.Base == Character && to.Len != AnyLength:
-		convert = func(a Value) Value { return Text(Fit(a.Text(), int(to.Len))) }
+		return Operation{Params: []Type{from}, Result: to, Holds: true, Unary: func(a Value) Value { return Text(Fit(a.Text(), int(to.Len))) }}, true
 	case from.Base == Complex && to.Base == Complex:
 		convert = func(a Value) Value { return to.roundParts(a.Complex()) }
 	case from.Base == Integer && to.Base == Integer:

@@ -27,13 +27,13 @@ var unaryOperators = map[string]rule{
 
 var binaryOperators = map[string]rule{
 	"+": binary(func(a, b int64) int64 { return a + b }, func(a, b float64) float64 { return a + b }).
-		orComplexPair(func(a, b complex128) complex128 { return a + b }),
+		orComplexPair(func(_ Type, a, b complex128) complex128 { return a + b }),
 	"-": binary(func(a, b int64) int64 { return a - b }, func(a, b float64) float64 { return a - b }).
-		orComplexPair(func(a, b complex128) complex128 { return a - b }),
+		orComplexPair(func(_ Type, a, b complex128) complex128 { return a - b }),
 	"*": binary(func(a, b int64) int64 { return a * b }, func(a, b float64) float64 { return a * b }).
-		orComplexPair(func(a, b complex128) complex128 { return a * b }),
+		orComplexPair(Type.times),
 	"/": binary(func(a, b int64) int64 { return a / divisor(b) }, func(a, b float64) float64 { return a / b }).
-		orComplexPair(func(a, b complex128) complex128 { return a / b }),
+		orComplexPair(Type.over),
 	"**":     power,
 	"//":     concatenation,
 	"==":     comparison(func(_, equal, _ bool) bool { return equal }),
@@ -104,7 +104,7 @@ func power(args []Type) (Operation, error) {
 		return complexPower(args), nil
 	}
 	if args[0].Base != Real || args[1].Base != Integer {
-		return binary(integerPower, math.Pow).orComplexPair(cmplx.Pow)(args)
+		return binary(integerPower, math.Pow).orComplexPair(func(_ Type, a, b complex128) complex128 { return cmplx.Pow(a, b) })(args)
 	}
 	t := args[0]
 	return Operation{Params: args, Result: t, Binary: func(a, b Value) Value {

@@ -1,19 +1,11 @@
 package fortran
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 )
-
-// Each distinct string gets a number, so that a Value holds no pointer and
-// arrays cost the garbage collector nothing. The empty string is 0.
-var texts = struct {
-	sync.RWMutex
-	numbers map[string]int64
-	all     []string
-}{numbers: map[string]int64{"": 0}, all: []string{""}}
 
 // MaxLength bounds the length of a string.
 const MaxLength = 1 << 20
@@ -24,51 +16,35 @@ const (
 	LongString    Fault = "a string of more than 1048576 characters"
 )
 
-// Text is the value of a string.
-func Text(s string) Value {
-	if len(s) > MaxLength {
-		panic(LongString)
-	}
-	texts.Lock()
-	defer texts.Unlock()
-	number, known := texts.numbers[s]
-	if !known {
-		number = int64(len(texts.all))
-		texts.numbers[s], texts.all = number, append(texts.all, s)
-	}
-	return Int(number)
-}
-
-// Text reads a string.
-func (v Value) Text() string {
-	texts.RLock()
-	defer texts.RUnlock()
-	return texts.all[v.Low]
-}
-
 // Fit cuts a string to a length, or pads it with blanks.
 func Fit(s string, length int) string {
 	return s[:min(len(s), length)] + strings.Repeat(" ", max(0, length-len(s)))
 }
 
+// compareText compares as if the shorter string were padded with blanks.
 func compareText(a, b string) int {
-	length := max(len(a), len(b))
-	return strings.Compare(Fit(a, length), Fit(b, length))
+	if len(a) < len(b) {
+		return -compareText(b, a)
+	}
+	if order := strings.Compare(a[:len(b)], b); order != 0 {
+		return order
+	}
+	return cmp.Compare(firstCode(strings.TrimLeft(a[len(b):], " ")), ' ')
 }
 
 func stringLiteral(s string) string {
-	text := "'"
-	for i := range len(s) {
-		switch c := s[i]; {
+	text := []byte{'\''}
+	for _, c := range []byte(s) {
+		switch {
 		case c < ' ' || c == 0x7f:
-			text += fmt.Sprintf("'//achar(%d)//'", c)
+			text = fmt.Appendf(text, "'//achar(%d)//'", c)
 		case c == '\'':
-			text += "''"
+			text = append(text, c, c)
 		default:
-			text += s[i : i+1]
+			text = append(text, c)
 		}
 	}
-	return text + "'"
+	return string(text) + "'"
 }
 
 func concatenation(args []Type) (Operation, error) {
@@ -79,7 +55,7 @@ func concatenation(args []Type) (Operation, error) {
 	if args[0].Len == AnyLength || args[1].Len == AnyLength || result.Len > MaxLength {
 		result.Len = AnyLength
 	}
-	return Operation{Params: args, Result: result, Binary: func(a, b Value) Value { return Text(a.Text() + b.Text()) }}, nil
+	return Operation{Params: args, Result: result, Holds: true, Binary: func(a, b Value) Value { return Text(a.Text() + b.Text()) }}, nil
 }
 
 // span gives the bytes of s that a substring means.
@@ -95,7 +71,7 @@ func span(s string, first, last Value) (from, to int64) {
 
 // Substring takes a string, and the places of the first and the last character.
 func Substring(args []Type, length int) Operation {
-	return Operation{Params: args, Result: String(length), Many: func(args []Value) Value {
+	return Operation{Params: args, Result: String(length), Holds: true, Many: func(args []Value) Value {
 		s := args[0].Text()
 		from, to := span(s, args[1], args[2])
 		return Text(s[from:to])
@@ -104,7 +80,7 @@ func Substring(args []Type, length int) Operation {
 
 // Splice takes those too, and then what replaces the substring.
 func Splice(args []Type) Operation {
-	return Operation{Params: args, Result: args[0], Many: func(args []Value) Value {
+	return Operation{Params: args, Result: args[0], Holds: true, Many: func(args []Value) Value {
 		s := args[0].Text()
 		from, to := span(s, args[1], args[2])
 		return Text(s[:from] + Fit(args[3].Text(), int(to-from)) + s[to:])
@@ -118,12 +94,34 @@ func adjustRight(s string) string {
 }
 func firstCode(s string) int { return int(Fit(s, 1)[0]) }
 
-func firstOutside(s, set string) int {
-	return strings.IndexFunc(s, func(r rune) bool { return !strings.ContainsRune(set, r) })
+// A search gives an offset in s, or -1.
+type search func(s, sought string, back bool) int
+
+func findSubstring(s, substring string, back bool) int {
+	if back {
+		return strings.LastIndex(s, substring)
+	}
+	return strings.Index(s, substring)
 }
 
-func lastOutside(s, set string) int {
-	return strings.LastIndexFunc(s, func(r rune) bool { return !strings.ContainsRune(set, r) })
+// findByte looks for a byte that is in a set, or for one that is not. A character is a byte, whatever the encoding.
+func findByte(inside bool) search {
+	return func(s, set string, back bool) int {
+		var member [256]bool
+		for i := range len(set) {
+			member[set[i]] = true
+		}
+		for i := range len(s) {
+			at := i
+			if back {
+				at = len(s) - 1 - i
+			}
+			if member[s[at]] == inside {
+				return at
+			}
+		}
+		return -1
+	}
 }
 
 // reshaping maps a string to one of any length, or with 0, of the same.
@@ -132,7 +130,7 @@ func reshaping(f func(string) string, length int32) Intrinsic {
 		if args[0].Base != Character {
 			return Operation{}, errString
 		}
-		return Operation{Params: args, Result: String(int(args[0].Len | length)), Unary: func(s Value) Value { return Text(f(s.Text())) }}, nil
+		return Operation{Params: args, Result: String(int(args[0].Len | length)), Holds: true, Unary: func(s Value) Value { return Text(f(s.Text())) }}, nil
 	}}
 }
 
@@ -145,17 +143,13 @@ func measuring(f func(string) int) Intrinsic {
 	}}
 }
 
-func searching(forward, backward func(s, sought string) int) Intrinsic {
-	return Intrinsic{Arity: 2, Optional: 1, Keywords: []string{"string", "set", "back"}, rule: func(args []Type) (Operation, error) {
+func searching(sought string, find search) Intrinsic {
+	return Intrinsic{Arity: 2, Optional: 1, Keywords: []string{"string", sought, "back"}, rule: func(args []Type) (Operation, error) {
 		if args[0].Base != Character || args[1].Base != Character || len(args) > 2 && args[2].Base != Logical {
 			return Operation{}, errString
 		}
 		return Operation{Params: args, Result: DefaultInteger, Many: func(args []Value) Value {
-			find := forward
-			if len(args) > 2 && args[2].Bool() {
-				find = backward
-			}
-			return Int(int64(find(args[0].Text(), args[1].Text()) + 1))
+			return Int(int64(find(args[0].Text(), args[1].Text(), len(args) > 2 && args[2].Bool()) + 1))
 		}}, nil
 	}}
 }
@@ -164,14 +158,14 @@ func character(args []Type) (Operation, error) {
 	if args[0].Base != Integer {
 		return Operation{}, errInteger
 	}
-	return Operation{Params: args, Result: String(1), Unary: func(code Value) Value { return Text(string([]byte{byte(code.Low)})) }}, nil
+	return Operation{Params: args, Result: String(1), Holds: true, Unary: func(code Value) Value { return Text(string([]byte{byte(code.Low)})) }}, nil
 }
 
 func repetition(args []Type) (Operation, error) {
 	if args[0].Base != Character || args[1].Base != Integer {
 		return Operation{}, errors.New("a string, then an integer")
 	}
-	return Operation{Params: args, Result: String(AnyLength), Binary: func(s, copies Value) Value {
+	return Operation{Params: args, Result: String(AnyLength), Holds: true, Binary: func(s, copies Value) Value {
 		if min(copies.Low, MaxLength+1)*int64(len(s.Text())) > MaxLength {
 			panic(LongString)
 		}

@@ -61,7 +61,7 @@ func Status(err error) int64 {
 
 // Edit takes a format and items, and gives what an internal write puts in a string.
 func Edit(args []Type, result Type) Operation {
-	return Operation{Params: args, Result: result, Many: func(values []Value) Value {
+	return Operation{Params: args, Result: result, Holds: true, Many: func(values []Value) Value {
 		writer := edit.NewWriter(values[0].Text())
 		for i, value := range values[1:] {
 			writer.Put(args[i+1].Item(value))
