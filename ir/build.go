@@ -20,8 +20,11 @@ import (
 	"distsim/internal/tree"
 )
 
-// maxStatements bounds the program, with its calls inlined and its loops unrolled.
-const maxStatements = 2_000_000
+// These bound the program, with its calls inlined and its loops unrolled. They count what was taken back too, and so bound the work.
+const (
+	maxStatements = 500_000
+	maxTerms      = 3_000_000
+)
 
 // Options are the user's choices that shape the program.
 type Options struct {
@@ -31,7 +34,8 @@ type Options struct {
 	Args     []string
 	Stdin    *string
 	// Open returns the text of a file that the program reads. It may be nil.
-	Open            func(name string) (text string, exists bool)
+	// A [diag.Error] refuses any read of the file; another error means that there is none.
+	Open            func(name string) (string, error)
 	Region          Region
 	Trips           []Trips
 	SkipOutOfBounds bool
@@ -71,6 +75,7 @@ type builder struct {
 
 	promise    *tree.Promise // for the next loop
 	statements int
+	terms      int // the operands and operators that have been lowered
 	calls      int
 	lastTotal  *tree.Var                    // the accumulator of the latest reduction
 	running    map[*tree.Do]bool            // the loops around the statement being lowered
@@ -117,6 +122,7 @@ func newBuilder(program *tree.Program, options Options) *builder {
 		dependents: map[*tree.Var][]*tree.Var{}, hopeless: map[diag.Pos]bool{}, timedSteps: map[tree.Stmt]bool{},
 	}
 	b.files, b.newUnits = map[string]*tree.File{}, map[diag.Pos]int64{}
+	b.unreadable, b.environment = map[*tree.File]*diag.Error{}, map[*tree.Var]bool{}
 	b.out, b.inRegion = &b.Body, options.Region == Region{}
 	return b
 }
@@ -213,8 +219,7 @@ func (b *builder) requireNoRefusal() {
 // emit adds a statement to the current block.
 func (b *builder) emit(s tree.Stmt) {
 	if b.statements++; b.statements > maxStatements {
-		diag.Raise(fatal{diag.Errorf(s.Pos(), "with its calls inlined, the program has more than %d statements", maxStatements).
-			Hint("start nearer to the kernel, with --entry")})
+		tooLong(s.Pos(), maxStatements, "statements")
 	}
 	if b.silent || !b.inRegion {
 		s.Base().Untimed = true
@@ -223,6 +228,10 @@ func (b *builder) emit(s tree.Stmt) {
 		b.timedSteps[s] = true
 	}
 	*b.out = append(*b.out, s)
+}
+
+func tooLong(at diag.Pos, most int, parts string) {
+	diag.Raise(fatal{diag.Errorf(at, "with its calls inlined, the program has more than %d %s", most, parts).Hint("start nearer to the kernel, with --entry")})
 }
 
 // nested returns the statements that lower writes.

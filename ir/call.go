@@ -200,7 +200,7 @@ func (b *builder) activate(s *scope, e *syntax.Apply, actuals []*actual) {
 			}
 		}
 	}
-	s.caller = b.scope.routine()
+	s.caller, s.conditions = b.scope.routine(), b.conditions
 	b.calls++
 	s.call = b.calls
 	for outer := s.caller; outer != nil; outer = outer.caller {
@@ -210,7 +210,10 @@ func (b *builder) activate(s *scope, e *syntax.Apply, actuals []*actual) {
 		if b.statements > unrollingBudget {
 			refuse(diag.Errorf(e.At, "%s calls itself too often to be written out", e.Name).Hint("write the recursion as a loop"))
 		}
-		if s.depth++; outer.signature == s.signature || s.depth > deepestRecursion {
+		if s.depth++; s.depth > deepestRecursion && s.conditions == outer.conditions {
+			refuse(diag.Errorf(e.At, "%s calls itself more than %d deep", e.Name, deepestRecursion).Hint("write the recursion as a loop"))
+		}
+		if outer.signature == s.signature || s.depth > deepestRecursion {
 			b.unsettle(diag.Errorf(e.At, "%s calls itself, to a depth that is not known before the run", e.Name).Hint("write the recursion as a loop"))
 		}
 	}

@@ -87,7 +87,7 @@ func (b *builder) declare(sym *symbol) {
 		}
 	}
 	if sym.has("namelist") {
-		refuse(diag.Errorf(sym.Name.At, "distsim does not run namelist input or output").Hint("remove the statement, and give the values with --set"))
+		refuse(diag.Errorf(sym.Name.At, "%s is a namelist group, and is used as a variable", sym.name()).Hint("name it only in a read or a write"))
 	}
 	if sym.typ = b.declaredType(sym); sym.Shape != nil {
 		requireRank(len(sym.Shape), sym.Name.At)

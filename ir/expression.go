@@ -12,6 +12,11 @@ func (b *builder) value(e syntax.Expr) *value { return b.lasting(e, false) }
 
 // lasting is value, with the choice that subscripted offers.
 func (b *builder) lasting(e syntax.Expr, lasting bool) *value {
+	if !b.folding { // a list of constants has a limit of its own
+		if b.terms++; b.terms > maxTerms {
+			tooLong(e.Pos(), maxTerms, "operands and operators")
+		}
+	}
 	switch e := e.(type) {
 	case *syntax.Literal:
 		return scalar(b.literal(e))

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -20,12 +21,13 @@ const (
 )
 
 func (b *builder) transfer(s *syntax.Transfer) {
-	if s.Spec("nml") != nil {
-		b.value(s.Spec("nml")) // to refuse it
-	}
-	switch s.Keyword {
+	switch s = b.withGroupNamed(s); s.Keyword {
 	case "write":
-		b.write(s)
+		if s.Spec("nml") != nil {
+			b.writeNamelist(s)
+		} else {
+			b.write(s)
+		}
 	case "read":
 		b.readStatement(s)
 		return
@@ -62,7 +64,9 @@ func (b *builder) namedFile(name string, at diag.Pos) *tree.File {
 	isNew := b.files[name] == nil
 	f := b.newFile(name, at)
 	if isNew && b.Open != nil {
-		f.Text, f.Fed = b.Open(name)
+		text, err := b.Open(name)
+		fault, exists := errors.AsType[*diag.Error](err)
+		f.Text, f.Fed, b.unreadable[f] = text, err == nil || exists, fault
 	}
 	return f
 }

@@ -20,6 +20,29 @@ const mostReadEarly = 64
 
 func (b *builder) readStatement(s *syntax.Transfer) {
 	r := &tree.Read{Common: tree.Placed(s.At), Format: b.formatOf(s), Checked: s.Spec("iostat") != nil || s.OnEnd != nil || s.OnError != nil}
+	feed := b.attach(r, s)
+	var status tree.Expr
+	if b.unfed(r, s) {
+		b.eachTarget(s, func(target *value, at diag.Pos) { b.leaveUnread(target, at, feed) })
+		// A loop that reads until the input ends must see it end.
+		if status = tree.IntegerLiteral(0, s.At); r.Checked && r.File != nil && len(b.running) > 0 {
+			status = tree.IntegerLiteral(fortran.EndOfFile, s.At)
+		}
+	} else if s.Spec("nml") != nil {
+		status = b.readNamelist(r, s)
+	} else if status = b.readEarly(r, s); status == nil {
+		status = b.readLate(r, s)
+	}
+	b.give(s.Spec("iostat"), status)
+	for symbol, handler := range [][]syntax.Stmt{s.OnEnd, s.OnError} {
+		if handler != nil && !b.dead {
+			b.choose(s.At, operator([]string{"<", ">"}[symbol], s.At, status, tree.IntegerLiteral(0, s.At)), func() { b.block(handler) }, func() {})
+		}
+	}
+}
+
+// attach gives a read its file or its string, and returns how the user can fill that, or "".
+func (b *builder) attach(r *tree.Read, s *syntax.Transfer) (feed string) {
 	switch unit := b.unitOf(s); {
 	case unit == nil:
 		r.File = b.fileOn(standardInput, s.At)
@@ -32,23 +55,29 @@ func (b *builder) readStatement(s *syntax.Transfer) {
 			}
 		})
 		r.Text, r.Records = b.steady(r.Text), unit.rank() > 0
+		if b.environment[unit.base] {
+			return ""
+		}
 	default:
 		r.File = b.fileOn(b.unitNumber(b.load(unit, nil)), s.At)
 	}
-	var status tree.Expr
-	if b.unfed(r, s) {
-		b.listed(s.Items, b.leaveUnread)
-		// A loop that reads until the input ends must see it end.
-		if status = tree.IntegerLiteral(0, s.At); r.Checked && r.File != nil && len(b.running) > 0 {
-			status = tree.IntegerLiteral(fortran.EndOfFile, s.At)
-		}
-	} else if status = b.readEarly(r, s); status == nil {
-		status = b.readLate(r, s)
+	if r.File != nil && r.File.Name != "" {
+		return "provide " + r.File.Name
 	}
-	b.give(s.Spec("iostat"), status)
-	for symbol, handler := range [][]syntax.Stmt{s.OnEnd, s.OnError} {
-		if handler != nil && !b.dead {
-			b.choose(s.At, operator([]string{"<", ">"}[symbol], s.At, status, tree.IntegerLiteral(0, s.At)), func() { b.block(handler) }, func() {})
+	return "give the program its input with --args or --stdin"
+}
+
+// eachTarget visits what a read would assign.
+func (b *builder) eachTarget(s *syntax.Transfer, visit func(target *value, at diag.Pos)) {
+	if s.Spec("nml") == nil {
+		b.listed(s.Items, func(item syntax.Expr) { visit(b.target(item), item.Pos()) })
+		return
+	}
+	group := b.group(s)
+	for _, name := range group.members {
+		// One that distsim cannot hold is refused where it is used.
+		if err := b.deferred(func() { visit(b.member(group, &syntax.Name{Node: s.Node, Text: name.Text}), s.At) }); err != nil && !isUnsupported(err) {
+			diag.Raise(err)
 		}
 	}
 }
@@ -62,15 +91,17 @@ func (b *builder) unfed(r *tree.Read, s *syntax.Transfer) bool {
 	if r.File.Written {
 		refuse(diag.Errorf(s.At, "this reads %s, which the program itself writes, and a simulation writes no file", r.File.Name).Hint("keep the data in an array"))
 	}
-	if r.File.Fed && (s.Spec("fmt") == nil || s.Spec("rec") != nil || s.Spec("pos") != nil || b.word(s, "advance") == "no") {
+	if fault := b.unreadable[r.File]; fault != nil {
+		refuse(diag.Errorf(s.At, "%s", fault.Message).Hint("%s", fault.Remedy))
+	}
+	if r.File.Fed && (s.Spec("fmt") == nil && s.Spec("nml") == nil || s.Spec("rec") != nil || s.Spec("pos") != nil || b.word(s, "advance") == "no") {
 		refuse(diag.Errorf(s.At, "distsim reads only whole records of text, in order").Hint("move the file away, and its data will be seeded"))
 	}
 	return !r.File.Fed
 }
 
 // leaveUnread has --set stand in for an item. Failing that, it gets a value that must not steer.
-func (b *builder) leaveUnread(item syntax.Expr) {
-	target := b.target(item)
+func (b *builder) leaveUnread(target *value, at diag.Pos, feed string) {
 	place, plain := target.at(target.lows).(*tree.Ref)
 	if set := b.wholeSetting(target.base); set != nil && plain && target.base.Rank() == 0 {
 		b.set(place, tree.Constant(place.Typ, set.value, place.At))
@@ -78,27 +109,19 @@ func (b *builder) leaveUnread(item syntax.Expr) {
 	}
 	if v := target.base; v.Rank() == 0 && plain {
 		absent := b.newVar(v.Name+"_input", place.At, v.Type, tree.Hidden)
-		absent.Label, absent.Unfed = v.Label, true
+		absent.Label, absent.Feed = v.Label, feed
 		b.set(place, tree.Reference(absent, place.At, nil))
 	} else if v.Init == nil && v.Patches == nil {
-		b.note("the read at %s has no input, so %s keeps seeded values", item.Pos(), v.Name)
+		b.note("the read at %s has no input, so %s keeps seeded values", at, v.Name)
 	}
 }
 
 // readEarly returns the status, or nil if the read has to wait for the run.
 func (b *builder) readEarly(r *tree.Read, s *syntax.Transfer) tree.Expr {
-	var stream edit.Stream
 	var format fortran.Value
-	known := true
-	if r.Format != nil {
+	stream, known := b.knownStream(r)
+	if known && r.Format != nil {
 		format, known = b.evaluate(r.Format)
-	}
-	if r.File == nil {
-		text, textKnown := b.evaluate(r.Text)
-		stream.Text, known = text.Text()+"\n", known && textKnown
-	} else {
-		offset, placed := tree.ValueOf(b.read(tree.Reference(r.File.Position, s.At, nil)))
-		stream, known = edit.Stream{Text: r.File.Text, Offset: int(offset.Int())}, known && placed
 	}
 	if !known {
 		return nil
@@ -109,13 +132,28 @@ func (b *builder) readEarly(r *tree.Read, s *syntax.Transfer) tree.Expr {
 		return nil
 	}
 	err := reader.Close()
+	return b.endEarly(r, stream, err)
+}
+
+// knownStream gives the text of a read and the place in it, if both are known while lowering.
+func (b *builder) knownStream(r *tree.Read) (stream edit.Stream, known bool) {
+	if r.File == nil {
+		text, known := b.evaluate(r.Text)
+		return edit.Stream{Text: text.Text() + "\n"}, known
+	}
+	offset, known := tree.ValueOf(b.read(tree.Reference(r.File.Position, r.At, nil)))
+	return edit.Stream{Text: r.File.Text, Offset: int(offset.Int())}, known
+}
+
+// endEarly moves the file past what was read, and returns the status.
+func (b *builder) endEarly(r *tree.Read, stream edit.Stream, err error) tree.Expr {
 	if err != nil && !r.Checked {
-		refuse(tree.FailedRead(s.At, err))
+		refuse(tree.FailedRead(r.At, err))
 	}
 	if r.File != nil {
-		b.seek(r.File, stream.Offset, s.At)
+		b.seek(r.File, stream.Offset, r.At)
 	}
-	return tree.IntegerLiteral(fortran.Status(err), s.At)
+	return tree.IntegerLiteral(fortran.Status(err), r.At)
 }
 
 func (b *builder) takeItems(reader *edit.Reader, s *syntax.Transfer) {

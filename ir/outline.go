@@ -13,6 +13,7 @@ type declaration struct {
 	typ        *syntax.TypeSpec
 	attributes []string
 	common     *commonList
+	members    []*syntax.Name // of a namelist group
 }
 
 func (d *declaration) has(attribute string) bool { return slices.Contains(d.attributes, attribute) }
@@ -49,6 +50,9 @@ func newOutline(specification []syntax.Stmt) *outline {
 			o.addDeclaration(s)
 		case *syntax.Common:
 			o.addCommon(s)
+		case *syntax.Namelist:
+			d := o.entity(syntax.Entity{Name: s.Group}, nil)
+			d.attributes, d.members = append(d.attributes, "namelist"), append(d.members, s.Members...)
 		case *syntax.Implicit:
 			o.implicit = append(o.implicit, s)
 		case *syntax.Use:

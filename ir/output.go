@@ -39,6 +39,21 @@ func (b *builder) formatOf(s *syntax.Transfer) tree.Expr {
 	return b.steady(b.load(format, nil))
 }
 
+// writtenTo marks the files that a unit may mean as written. It returns the file, if that is known.
+func (b *builder) writtenTo(unit tree.Expr, at diag.Pos) (file *tree.File) {
+	if n, known := b.evaluate(unit); known && n.Int() != standardOutput && n.Int() != 0 {
+		file = b.fileOn(n.Int(), at)
+		file.Written = true
+	} else if !known {
+		for _, f := range b.connected {
+			if f != nil && !f.Fed {
+				f.Written = true
+			}
+		}
+	}
+	return file
+}
+
 func (b *builder) write(s *syntax.Transfer) {
 	unit := b.unitOf(s)
 	if unit != nil && unit.typ.Base == fortran.Character {
@@ -48,16 +63,7 @@ func (b *builder) write(s *syntax.Transfer) {
 	p := &tree.Print{Common: tree.Placed(s.At), Keyword: "write", Format: b.formatOf(s), Unformatted: s.Spec("fmt") == nil, Specs: b.specs(s)}
 	if unit != nil {
 		p.Unit = b.steady(b.load(unit, nil))
-		if n, known := b.evaluate(p.Unit); known && n.Int() != standardOutput && n.Int() != 0 {
-			p.File = b.fileOn(n.Int(), s.At)
-			p.File.Written = true
-		} else if !known {
-			for _, f := range b.connected {
-				if f != nil && !f.Fed {
-					f.Written = true
-				}
-			}
-		}
+		p.File = b.writtenTo(p.Unit, s.At)
 	}
 	items := b.nested(func() {
 		b.listed(s.Items, func(item syntax.Expr) {

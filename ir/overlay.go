@@ -28,7 +28,9 @@ func rebased(v *value, lows, shape []tree.Expr) *value {
 		return moved
 	}
 	seen := &value{typ: v.typ, shape: shape, lows: lows, starts: v.origins(), base: v.base, at: func(index []tree.Expr) tree.Expr { return v.at(outer(index)) }}
-	if v.run != nil {
+	if slices.EqualFunc(v.lows, lows, tree.Same) {
+		seen.at, seen.unplaced, seen.run = v.at, v.unplaced, v.run
+	} else if v.run != nil {
 		seen.run = func(index []tree.Expr) *run { return v.run(outer(index)) }
 	}
 	if last := len(shape) - 1; shape[last] == nil || tree.Same(shape[last], v.shape[last]) {

@@ -18,13 +18,14 @@ type scope struct {
 	symbols map[string]*symbol
 	inner   bool // it is a construct's
 
-	start     *Remap // marks where its directives come into force
-	remaps    []pendingRemap
-	caller    *scope
-	call      int                 // numbers the calls, so that each has a result of its own
-	expanding map[*procedure]bool // the statement functions that are being substituted
-	depth     int                 // how many calls of the unit are already under way
-	signature string              // the known integers among the arguments
+	start      *Remap // marks where its directives come into force
+	remaps     []pendingRemap
+	caller     *scope
+	call       int                 // numbers the calls, so that each has a result of its own
+	expanding  map[*procedure]bool // the statement functions that are being substituted
+	depth      int                 // how many calls of the unit are already under way
+	conditions int                 // the undecided branches and the loops around the call
+	signature  string              // the known integers among the arguments
 }
 
 // symbol is what a name means. Its declaration is worked out on first use.
@@ -203,7 +204,8 @@ func (b *builder) imported(s *scope, name string) *symbol {
 }
 
 func missingModule(use *syntax.Use, name string) *diag.Error {
-	return diag.Errorf(use.Module.At, "the module %s is in none of the files, and the run needs %s", use.Module.Text, name).Hint("add the module's file")
+	return diag.Errorf(use.Module.At, "the module %s is in none of the files, and the run needs %s", use.Module.Text, name).
+		Hint("add the module's file; if only timers or input and output come from it, a stub with empty routines will do")
 }
 
 // requireModules refuses a name that nothing declares if a missing module might.

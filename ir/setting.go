@@ -29,16 +29,28 @@ func (b *builder) means(written string, sym *symbol) bool {
 		return written == sym.qualified()
 	}
 	theirs := b.own(b.entry, written)
+	if theirs != nil && !b.holdsValues(theirs) {
+		return sym != theirs && written == sym.name() && b.standingOf(sym) == tree.Global
+	}
 	switch {
 	case theirs == sym:
 		return true
 	case written != sym.name() || sym.actual != nil:
 		return false
 	case theirs == nil:
-		return b.standingOf(sym) != tree.Local && (sym.scope.routine() == b.entry || !b.entry.unit.Words[written] || sym.scope == b.entry.host)
+		return b.standingOf(sym) != tree.Local && (sym.scope.routine() == b.entry || !b.entry.unit.Plain[written] || sym.scope == b.entry.host)
 	}
 	// An included file declares one constant for all its units.
 	return sym.has("parameter") && theirs.Name.At.Offset == sym.Name.At.Offset && theirs.Name.At.File.Name == sym.Name.At.File.Name
+}
+
+// holdsValues reports whether a name that the entry sees has values. A function's has none, although it may be declared with a type.
+func (b *builder) holdsValues(sym *symbol) bool {
+	if sym.procedure != nil || sym.has("external") || sym.has("intrinsic") || isGroup(sym) {
+		return false
+	}
+	return sym.scope != b.entry || !b.entry.unit.Called[sym.name()] || sym.Shape != nil || sym.value != nil && sym.value.rank() > 0 ||
+		sym.typ.Base == fortran.Character || sym.declaration.typ != nil && sym.declaration.typ.Base == "character"
 }
 
 func (b *builder) lengthOfSetting(sym *symbol) (length int) {
@@ -194,8 +206,8 @@ func (b *builder) settle(set *setting) {
 		name = set.name
 	}
 	written := &syntax.Name{Node: set.Node, Text: name}
-	if !qualified && (b.entry.unit.Words[name] || b.source.DirectiveWords[name] || b.find(name) != nil) {
-		sym := b.find(name)
+	sym := b.find(name)
+	if !qualified && (sym != nil && b.holdsValues(sym) || sym == nil && (b.entry.unit.Plain[name] || b.source.DirectiveWords[name])) {
 		if sym == nil {
 			if sym = b.entry.add(written); len(b.entry.implicit) > 0 && b.entry.implicit[0].Rules == nil {
 				sym.declaration.typ = &syntax.TypeSpec{Base: "integer"}
@@ -207,7 +219,7 @@ func (b *builder) settle(set *setting) {
 	var names []string
 	mentioned := false
 	eachUnit(b.source.Units, func(unit *syntax.Unit) {
-		if unit.Words[name] {
+		if unit.Words[name] && (qualified || unit != b.entry.unit) {
 			mentioned = mentioned || unit.Name == unitName || !qualified && unit.Kind == syntax.Module
 			names = append(names, unit.Name+":"+name)
 		}
@@ -217,6 +229,8 @@ func (b *builder) settle(set *setting) {
 		b.note("the run never uses %s, so --set changes nothing", set.name)
 	case names != nil:
 		diag.Raise(diag.Errorf(set.At, "%s has no variable called %s", b.unitCalled(unitName, qualified), name).Hint("write %s", diag.Clip(strings.Join(names, " or "), 200)))
+	case b.entry.unit.Words[name] || sym != nil && !qualified:
+		diag.Raise(diag.Errorf(set.At, "%s is no variable", name).Hint("set a variable or a named constant that the program uses"))
 	default:
 		diag.Raise(diag.Errorf(set.At, "the source never mentions %s", set.name).
 			Hint("%s", diag.Suggest(set.name, b.visibleNames(set.name), "set a name that the program uses")))

@@ -11,10 +11,12 @@ import (
 
 // surroundings is what the program can see outside itself. All of it is fixed, so that runs repeat.
 type surroundings struct {
-	draws     *tree.Var // counts the random numbers so far
-	connected map[int64]*tree.File
-	files     map[string]*tree.File
-	newUnits  map[diag.Pos]int64
+	draws       *tree.Var // counts the random numbers so far
+	connected   map[int64]*tree.File
+	files       map[string]*tree.File
+	newUnits    map[diag.Pos]int64
+	unreadable  map[*tree.File]*diag.Error // why a file that exists has no text
+	environment map[*tree.Var]bool         // the strings that have been given an environment variable
 }
 
 // ticksPerSecond is the rate of system_clock.
@@ -90,7 +92,9 @@ func (b *builder) builtIn(e *syntax.Apply) {
 		b.give(arguments(e, 0, "command", "length", "status")[0], stringLiteral(strings.Join(append([]string{b.Name}, b.Args...), " "), e.At))
 	case "getenv", "get_environment_variable":
 		args := arguments(e, 1, "name", "value", "length", "status", "trim_name")
-		b.give(args[1], stringLiteral("", e.At))
+		if b.give(args[1], stringLiteral("", e.At)); b.optional(args[1]) != nil {
+			b.environment[b.target(args[1]).base] = true
+		}
 		b.give(args[2], tree.IntegerLiteral(0, e.At))
 		b.give(args[3], tree.IntegerLiteral(1, e.At))
 	case "move_alloc":

@@ -19,6 +19,8 @@ type value struct {
 	starts []tree.Expr // where loops over it had best start, if not at the lows
 	// at gives an element. It may write statements that compute it.
 	at func(index []tree.Expr) tree.Expr
+	// unplaced, if set, is at before usedAt, so that an array costs no more for being passed down many calls.
+	unplaced func(index []tree.Expr) tree.Expr
 
 	base  *tree.Var // it is a variable, and its elements are designators into this
 	whole *tree.Var // it is all of this, in the same shape
@@ -65,25 +67,32 @@ func (v *value) sameStorage(other *value) bool {
 // changed is v with each element put through a function.
 func (v *value) changed(change func(tree.Expr) tree.Expr) *value {
 	twin := *v
-	twin.at = func(index []tree.Expr) tree.Expr { return change(v.at(index)) }
+	twin.at, twin.unplaced = func(index []tree.Expr) tree.Expr { return change(v.at(index)) }, nil
 	return &twin
 }
 
 // usedAt has errors and costs point at one mention of a variable.
 func (v *value) usedAt(at diag.Pos) *value {
-	return v.changed(func(e tree.Expr) tree.Expr {
-		switch e := e.(type) {
-		case *tree.Ref:
-			twin := *e
-			twin.At = at
-			return &twin
-		case *tree.Const:
-			twin := *e
-			twin.At = at
-			return &twin
-		}
-		return e
-	})
+	used, element := *v, v.unplaced
+	if element == nil {
+		element = v.at
+	}
+	used.at, used.unplaced = func(index []tree.Expr) tree.Expr { return placed(element(index), at) }, element
+	return &used
+}
+
+func placed(e tree.Expr, at diag.Pos) tree.Expr {
+	switch e := e.(type) {
+	case *tree.Ref:
+		twin := *e
+		twin.At = at
+		return &twin
+	case *tree.Const:
+		twin := *e
+		twin.At = at
+		return &twin
+	}
+	return e
 }
 
 // index turns positions, which count from 1, into what at takes.

@@ -35,8 +35,10 @@ func (b *builder) specification(s statement, tokens []lexer.Token) []syntax.Stmt
 		return b.common(s)
 	case "data":
 		return b.data(s)
-	case "equivalence", "namelist":
+	case "equivalence":
 		return []syntax.Stmt{b.associated(s)}
+	case "namelist":
+		return b.namelist(s)
 	case "import":
 		return nil
 	case "entry":

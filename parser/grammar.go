@@ -19,6 +19,7 @@ type reader struct {
 	grammars map[reflect.Type]grammar
 	form     form // of the statement being parsed, for errors
 	depth    int  // of the expression being parsed
+	tokens   int  // of all statements so far
 }
 
 // grammar is a participle parser of any statement.

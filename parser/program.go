@@ -9,6 +9,7 @@ package parser
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -39,6 +40,9 @@ func ParseProgram(options Options, files ...*diag.File) (*syntax.Program, error)
 
 const maxErrors = 20
 
+// mostTokens bounds the time and the memory that the syntax trees take.
+const mostTokens = 4_000_000
+
 // maxNesting bounds the depth of expressions and of blocks, which bounds the
 // stack of every later pass.
 const maxNesting = 1000
@@ -62,6 +66,9 @@ func (b *builder) addLines(lines iter.Seq[*line]) {
 				diag.Raise(faults[0])
 			}
 			b.within(at).fault(faults[0], b.derailed)
+		}
+		if b.tokens > mostTokens {
+			diag.Raise(diag.Errorf(l.origin[0], "the source has more than %d names, numbers and symbols", mostTokens).Hint("give only the files that the run needs"))
 		}
 	}
 	for b.unit != nil {
@@ -89,7 +96,7 @@ func (b *builder) add(labelled *line) {
 		l.respace(b.betweenUnits())
 	}
 	tokens := b.tokenize(&l)
-	if l.directive {
+	if b.tokens += len(tokens); l.directive {
 		b.addDirective(tokens)
 		return
 	}
@@ -121,11 +128,7 @@ func (b *builder) addStatement(tokens []lexer.Token, label *syntax.Label) {
 	if b.unitStatement(s, tokens) || b.within(s.At).derailed {
 		return
 	}
-	for i := range tokens {
-		if isName(&tokens[i]) {
-			b.unit.Words[tokens[i].Value] = true
-		}
-	}
+	b.noteWords(s, tokens)
 	if !b.structure(s) {
 		b.derailed = false
 		b.simple(s, tokens)
@@ -135,6 +138,31 @@ func (b *builder) addStatement(tokens []lexer.Token, label *syntax.Label) {
 			b.append(label) // any arm may go to it
 		}
 		b.closeLabelled(label)
+	}
+}
+
+// noteWords sorts a statement's names by how they are used. Its own keywords, and those of arguments, are only words.
+func (b *builder) noteWords(s statement, tokens []lexer.Token) {
+	depth, keywords := 0, len(tokens)-len(s.rest)
+	if s.keyword != "" { // attributes are keywords too
+		keywords = max(keywords, slices.IndexFunc(tokens, func(t lexer.Token) bool { return t.Value == "::" }))
+	}
+	for i := range tokens {
+		switch word := tokens[i].Value; {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case isName(&tokens[i]):
+			b.unit.Words[word] = true
+			switch next := tokens[i+1].Value; {
+			case depth == 0 && i < keywords || depth > 0 && next == "=":
+			case next == "(" || i > 0 && tokens[i-1].Value == "call":
+				b.unit.Called[word] = true
+			default:
+				b.unit.Plain[word] = true
+			}
+		}
 	}
 }
 

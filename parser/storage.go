@@ -3,8 +3,9 @@ package parser
 import "distsim/internal/syntax"
 
 var (
-	commonForm = form{"common statement", "common /grid/ a(n, n), m"}
-	dataForm   = form{"data statement", "data n, a /3, 8*0.0/"}
+	commonForm   = form{"common statement", "common /grid/ a(n, n), m"}
+	namelistForm = form{"namelist statement", "namelist /grid/ n, m"}
+	dataForm     = form{"data statement", "data n, a /3, 8*0.0/"}
 )
 
 type commonSyntax struct {
@@ -26,6 +27,20 @@ func (r *reader) common(s statement) (blocks []syntax.Stmt) {
 		block.Members = append(block.Members, item.Member.entity())
 	}
 	return blocks
+}
+
+type namelistSyntax struct {
+	Groups []struct {
+		Group   identifier   `parser:"'/' @@ '/'"`
+		Members []identifier `parser:"(@@ ','?)+"`
+	} `parser:"@@+"`
+}
+
+func (r *reader) namelist(s statement) (groups []syntax.Stmt) {
+	for _, written := range parse[namelistSyntax](r, namelistForm, s.rest).Groups {
+		groups = append(groups, &syntax.Namelist{Node: s.Node, Group: nameOf(written.Group), Members: namesOf(written.Members)})
+	}
+	return groups
 }
 
 // datum = [ "+" | "-" ] primary
@@ -65,16 +80,16 @@ func (r *reader) data(s statement) (sets []syntax.Stmt) {
 	return sets
 }
 
-// associated marks the variables of an equivalence, or the groups of a namelist.
+// associated marks the variables of an equivalence.
 func (r *reader) associated(s statement) syntax.Stmt {
 	d, depth := &syntax.Declaration{Node: s.Node, Attributes: []string{s.keyword}}, 0
-	for i, token := range s.rest {
+	for _, token := range s.rest {
 		switch {
 		case token.Value == "(":
 			depth++
 		case token.Value == ")":
 			depth--
-		case isName(&token) && (depth == 1 || i > 0 && s.rest[i-1].Value == "/" && s.rest[i+1].Value == "/"):
+		case isName(&token) && depth == 1:
 			d.Entities = append(d.Entities, syntax.Entity{Name: &syntax.Name{Node: r.node(token), Text: token.Value}})
 		}
 	}

@@ -50,7 +50,7 @@ func (b *builder) betweenUnits() bool {
 }
 
 func (b *builder) openUnit(at syntax.Node, kind syntax.UnitKind) {
-	outer, u := b.unit, &syntax.Unit{Node: at, Kind: kind, Words: map[string]bool{}}
+	outer, u := b.unit, &syntax.Unit{Node: at, Kind: kind, Words: map[string]bool{}, Plain: map[string]bool{}, Called: map[string]bool{}}
 	switch {
 	case outer == nil:
 		b.program.Units = append(b.program.Units, u)

@@ -103,6 +103,7 @@ type Cursor struct {
 func (c *Course) Start(ctx context.Context) *Cursor {
 	memory := interp.NewMemory(ctx, c.Program, func(v *tree.Var) bool { return v.Kept })
 	memory.Advises = true
+	memory.Tidy()
 	cursor := &Cursor{Memory: memory, program: c.Program, head: interp.Head{Tape: c.tape}, versions: make([]int64, len(c.Program.Vars))}
 	codes := make([]interp.Code, len(c.Program.Opaque))
 	cursor.Slots = memory.Scalars

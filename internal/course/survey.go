@@ -5,6 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
+	"distsim/internal/interp"
 	"distsim/internal/tree"
 )
 
@@ -27,17 +28,26 @@ func (c *Course) Survey(ctx context.Context, visit func(*Instance)) error {
 
 type surveyor struct {
 	*Cursor
-	visit   func(*Instance)
-	skipped func(guard *tree.If)
-	moving  map[*formula.Sweep]bool // the index is in a subscript
-	focus   *focus                  // or nil
+	visit     func(*Instance)
+	skipped   func(guard *tree.If)
+	moving    map[*formula.Sweep]bool // the index is in a subscript
+	focus     *focus                  // or nil
+	vets      bool                    // no walk has yet shown that the loops end
+	innermost *tree.Do                // the loop around the statement that is being prepared
 }
+
+// instanceCost is the simple statements that an interpreter runs in the time that one instance is sampled.
+const instanceCost = 8
 
 type probe func() *tree.Jump
 
 func (s *surveyor) run(ctx context.Context, c *Course) error {
 	if err := diag.Catch(func() { s.Cursor = c.Start(ctx) }); err != nil {
 		return err
+	}
+	defer s.Memory.Discard()
+	if s.vets {
+		s.Memory.Vet()
 	}
 	s.moving = map[*formula.Sweep]bool{}
 	body := s.block(c.Program.Body, nil)
@@ -51,11 +61,13 @@ func (s *surveyor) block(body []tree.Stmt, around Sweeps) probe {
 	}
 	pairs := make([]pair, len(body))
 	for i, stmt := range body {
-		pairs[i] = pair{s.instance(stmt, around), s.statement(stmt, around)}
+		pairs[i] = pair{s.instance(stmt, around), s.gauged(stmt, s.statement(stmt, around))}
 	}
 	return func() *tree.Jump {
+		s.Memory.Spend(int64(len(pairs)))
 		for _, p := range pairs {
 			if p.instance != nil {
+				s.Memory.Spend(instanceCost)
 				s.locate(p.instance)
 			}
 			if jump := p.rest(); jump != nil {
@@ -63,6 +75,28 @@ func (s *surveyor) block(body []tree.Stmt, around Sweeps) probe {
 			}
 		}
 		return nil
+	}
+}
+
+// gauged puts the measuring of a steering statement's comparisons before it.
+func (s *surveyor) gauged(stmt tree.Stmt, rest probe) probe {
+	steers := false
+	switch stmt := stmt.(type) {
+	case *tree.Assign:
+		steers = stmt.Replayed()
+	case *tree.If:
+		steers = !stmt.Moot()
+	}
+	if !s.vets || !steers {
+		return rest
+	}
+	gauge := interp.Gauge(stmt, s.innermost)
+	if gauge == nil {
+		return rest
+	}
+	return func() *tree.Jump {
+		gauge(s.Memory)
+		return rest()
 	}
 }
 
@@ -106,7 +140,9 @@ func (s *surveyor) statement(stmt tree.Stmt, around Sweeps) probe {
 		if test := SieveTest(stmt); test != nil && harmless(test) {
 			return s.sieve(stmt, test, around)
 		}
-		inside := around.Enter(stmt)
+		inside, outer := around.Enter(stmt), s.innermost
+		s.innermost = stmt
+		defer func() { s.innermost = outer }()
 		loop := &sampledLoop{s, stmt, inside[len(inside)-1], s.block(stmt.Body, inside)}
 		return loop.run
 	case *tree.Jump:
@@ -157,12 +193,13 @@ func (l *sampledLoop) run() *tree.Jump {
 
 func (l *sampledLoop) runOpen() *tree.Jump {
 	open := l.Memory.Open(l.loop)
+	defer open.Close()
 	for {
 		if jump := l.body(); l.loop.EndedBy(jump) {
 			return l.loop.Beyond(jump)
 		}
 		if !l.loop.Stateful {
-			diag.Raise(diag.Errorf(l.loop.At, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or fix its count with --trips %d=N", l.loop.At.Line()))
+			diag.Raise(tree.UnchangingTest(l.loop.At))
 		}
 		open.Step()
 	}

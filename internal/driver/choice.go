@@ -11,11 +11,6 @@ import (
 	"distsim/parser"
 )
 
-// largestInput bounds a file that the simulated program reads.
-const largestInput = 1 << 28
-
-const inputRole = "input file"
-
 var (
 	routinePattern = regexp.MustCompile(`^[a-zA-Z][\w$]*$`)
 	linesPattern   = regexp.MustCompile(`^(?:(.+):)?(\d{1,9})(?:-(\d{1,9}))?$`)
@@ -79,13 +74,13 @@ func parseTrips(text string) ir.Trips {
 }
 
 // openInput reads a file that the simulated program opens, from the current folder as it would.
-func (s Source) openInput(name string) (text string, exists bool) {
-	if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > largestInput {
-		return "", false
+func (s Source) openInput(name string) (string, error) {
+	if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() {
+		return "", fs.ErrNotExist
 	}
 	file, err := readFrom(s.FS, name, inputRole)
 	if err != nil {
-		return "", false
+		return "", err
 	}
-	return file.Text, true
+	return file.Text, nil
 }

@@ -37,6 +37,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"nest more than 1000 deep":         array + strings.Repeat("if (a(1) > 0) then\n", 200_000),
 		"more than 5000 branches":          array + "if (a(1) > 0) then\n" + strings.Repeat("else if (a(1) > 0) then\n", 5001) + "end if",
 		"calls to inline":                  "call s0\nend\n" + lines(40, func(n int) string { return fmt.Sprintf("subroutine s%d\ncall s%d\ncall s%[2]d\nend", n, n+1) }) + "subroutine s40\nend",
+		"names, numbers and symbols":       strings.Repeat("x = 1"+strings.Repeat(",", 1<<19)+"\n", 8),
 		"overflow":                         array + "do i = 1, 2000000000\ndo j = 1, 2000000000\ndo k = 1, 2000000000\na = 1\nend do\nend do\nend do",
 		"raise --max-values":               "complex a(100000000)\na = 1\nif (real(a(7)) > 0) a(1) = 2",
 		"or raise --max-steps":             array + "k = 1\ndo while (k > 0)\nk = 3 - k\nend do",

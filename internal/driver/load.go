@@ -8,10 +8,10 @@ package driver
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"distsim/codegen"
 	"distsim/examples"
@@ -126,7 +126,7 @@ const mostFiles = 50_000
 func (s Source) parse() (*syntax.Program, error) {
 	var files []*diag.File
 	for _, path := range s.Files {
-		file, err := s.read(path, "source file")
+		file, err := s.read(path, sourceRole)
 		if err != nil {
 			return nil, err
 		}
@@ -151,15 +151,11 @@ func (s Source) parse() (*syntax.Program, error) {
 	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: open}, files...)
 }
 
-func (s Source) read(path, role string) (*diag.File, error) {
+func (s Source) read(path string, as role) (*diag.File, error) {
 	if path != "-" || s.Stdin == nil {
-		return readFrom(s.FS, path, role)
+		return readFrom(s.FS, path, as)
 	}
-	text, err := readAtMost(s.Stdin, role)
-	if err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "cannot read standard input: %v", err).Hint("name a file instead")
-	}
-	return diag.NewFile("<stdin>", string(text)), nil
+	return as.read(s.Stdin, "<stdin>", 0)
 }
 
 // include finds an included file. It raises its errors.
@@ -170,7 +166,7 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 			path = filepath.Join(dir, name)
 		}
 		if info, err := fs.Stat(s.FS, path); err == nil && info.Mode().IsRegular() {
-			file, err := readFrom(s.FS, path, "included file")
+			file, err := readFrom(s.FS, path, includedRole)
 			if err != nil {
 				diag.Raise(err)
 			}
@@ -181,35 +177,54 @@ func (s Source) include(name string, at diag.Pos) *diag.File {
 	return nil
 }
 
-func readAtMost(from io.Reader, role string) ([]byte, error) {
-	most := int64(cpp.MostText)
-	if role == inputRole {
-		most = largestInput
-	}
-	text, err := io.ReadAll(io.LimitReader(from, most+1))
-	if int64(len(text)) > most {
-		return nil, fmt.Errorf("it has more than %d MiB", most>>20)
-	}
-	return text, err
+// role is what a file is read as.
+type role struct {
+	name    string
+	largest int64
+	remedy  string // for one that is larger
 }
 
-func readFile(path, role string) (*diag.File, error) {
-	return readFrom(&disk.Files{Spare: examples.Files}, path, role)
-}
+var (
+	sourceRole   = role{"source file", cpp.MostText, "give only the routines that the run needs"}
+	includedRole = role{"included file", cpp.MostText, "keep in it only what the run needs"}
+	inputRole    = role{"input file", 1 << 28, "cut it down, or run without it: --set then gives its sizes, and its data is seeded"}
+)
 
-func readFrom(files fs.FS, path, role string) (*diag.File, error) {
-	var text []byte
-	file, err := files.Open(path)
-	if err == nil {
-		text, err = readAtMost(file, role)
-		_ = file.Close() // it was only read
-	}
-	if err != nil {
-		var cause *fs.PathError
-		if errors.As(err, &cause) {
-			err = cause.Err
+func (r role) read(from io.Reader, name string, expected int64) (*diag.File, error) {
+	var text strings.Builder
+	if expected <= r.largest {
+		text.Grow(int(max(expected, 0)))
+		if _, err := io.Copy(&text, io.LimitReader(from, r.largest+1)); err != nil {
+			return nil, r.unreadable(name, err)
 		}
-		return nil, diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", role, path, err).Hint("check the path")
 	}
-	return diag.NewFile(path, string(text)), nil
+	if max(expected, int64(text.Len())) > r.largest {
+		return nil, diag.Errorf(diag.Pos{}, "cannot read the %s %s: it has more than %d MiB", r.name, name, r.largest>>20).Hint("%s", r.remedy)
+	}
+	return diag.NewFile(name, text.String()), nil
+}
+
+func (r role) unreadable(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", r.name, path, err).Hint("check the path")
+}
+
+// readFile reads a file that is no part of the program.
+func readFile(path, name string) (*diag.File, error) {
+	return readFrom(&disk.Files{Spare: examples.Files}, path, role{name, cpp.MostText, "check that it is the file that you mean"})
+}
+
+func readFrom(files fs.FS, path string, as role) (*diag.File, error) {
+	file, err := files.Open(path)
+	if err != nil {
+		return nil, as.unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	var size int64
+	if info, err := file.Stat(); err == nil {
+		size = info.Size()
+	}
+	return as.read(file, path, size)
 }

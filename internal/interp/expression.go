@@ -79,12 +79,12 @@ func compileOp(op *tree.Op) Code {
 		return code
 	case op.Operation.Unary != nil:
 		apply := op.Operation.Unary
-		return func(m *Memory) fortran.Value { return apply(code(m)) }
+		return makingText(op, func(m *Memory) fortran.Value { return apply(code(m)) })
 	case op.Operation.Many != nil:
-		return compileMany(op, code)
+		return makingText(op, compileMany(op, code))
 	}
 	for _, arg := range op.Args[1:] {
-		code = compileBinary(op, code, Compile(arg))
+		code = makingText(op, compileBinary(op, code, Compile(arg)))
 	}
 	return code
 }

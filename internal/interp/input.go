@@ -62,7 +62,10 @@ func compileIncoming(e *tree.Incoming) Code {
 // take gets an item, or ends the read and gets its status.
 func (m *Memory) take(e *tree.Incoming) (value fortran.Value, given bool) {
 	if e.Target != nil {
-		return e.Type().Read(m.input.reader)
+		if value, given = e.Type().Read(m.input.reader); e.Type().Base == fortran.Character {
+			m.adopt(value, e)
+		}
+		return value, given
 	}
 	err := m.input.reader.Close()
 	if err != nil && !m.input.statement.Checked {

@@ -3,7 +3,6 @@ package interp
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
@@ -13,9 +12,10 @@ import (
 
 // Limits are those that a user can raise. A zero field has its default.
 type Limits struct {
-	// Values is the bytes for the array elements that one command holds.
+	// Values is the bytes for the array elements and the strings that one command holds.
 	Values int64
-	// Steps bounds one execution of a loop whose end is unknown.
+	// Steps bounds the iterations of one execution of a loop whose end is unknown,
+	// and in proportion, the work that it may do without coming nearer to its end.
 	Steps int64
 }
 
@@ -33,70 +33,31 @@ func limitsOf(ctx context.Context) Limits {
 
 // RequireRoom refuses to hold some arrays so many times over.
 func RequireRoom(ctx context.Context, arrays []*tree.Var, copies int) *diag.Error {
-	var total int64
+	return (&room{limit: limitsOf(ctx).Values}).takeFor(arrays, copies)
+}
+
+// room counts bytes against the limit on values.
+type room struct{ taken, limit int64 }
+
+func (r *room) take(count, bytes int64) (fits bool) {
+	r.taken = space.Add(r.taken, space.Multiply(count, bytes))
+	return r.taken <= r.limit
+}
+
+func (r *room) takeFor(arrays []*tree.Var, copies int) *diag.Error {
 	for _, v := range arrays {
-		bytes := int64(8)
-		if v.Type.Base == fortran.Complex {
+		bytes := 8 * int64(copies)
+		switch v.Type.Base {
+		case fortran.Complex:
 			bytes *= 2
+		case fortran.Character:
+			bytes += max(int64(v.Type.Len), 0) // which the copies share
+		default:
 		}
-		if total = space.Add(total, space.Multiply(v.Size(), bytes*int64(copies))); total > limitsOf(ctx).Values {
-			return diag.Errorf(v.Pos, "the values of %s are needed, and would take the run past %d bytes of them", v.Name, limitsOf(ctx).Values).
+		if !r.take(v.Size(), bytes) {
+			return diag.Errorf(v.Pos, "the values of %s are needed, and would take the run past %d bytes of them", v.Name, r.limit).
 				Hint("make the arrays smaller, for instance with --set, or raise --max-values")
 		}
 	}
 	return nil
-}
-
-// largestRecalled bounds the values that are copied to see whether a loop goes round in circles.
-const largestRecalled = 1 << 24
-
-// OpenLoop is one execution of a loop whose end is unknown.
-type OpenLoop struct {
-	memory *Memory
-	loop   *tree.Do
-	steps  int64
-	// recalls means that the memory alone decides what the loop does. It is then
-	// copied at each power of two, as in Brent's search for a cycle.
-	recalls  bool
-	recalled [][]int64
-}
-
-// Open starts one.
-func (m *Memory) Open(loop *tree.Do) OpenLoop {
-	return OpenLoop{memory: m, loop: loop, recalls: m.alone}
-}
-
-// firstRecall spares short loops the copy.
-const firstRecall = 1 << 8
-
-// Step counts an iteration. It raises an error if the loop cannot end, or has gone on for too long.
-func (o *OpenLoop) Step() {
-	m, at := o.memory, o.loop.At
-	if o.loop.Once {
-		return
-	}
-	if o.steps++; o.steps > m.limits.Steps {
-		diag.Raise(diag.Errorf(at, "this loop has not ended after %d iterations", m.limits.Steps).Hint("check its exit test, fix its count with --trips %d=N, or raise --max-steps", at.Line()))
-	}
-	if m.Pulse(); !o.recalls || o.steps < firstRecall || m.input.streams != nil {
-		return
-	}
-	if o.recalled != nil && slices.Equal(o.recalled[0], m.Scalars) && slices.EqualFunc(o.recalled[1:], slices.Concat(m.arrays, m.imaginary), slices.Equal) {
-		diag.Raise(diag.Errorf(at, "this loop never ends: it comes back to the same values").Hint("check its exit test, or fix its count with --trips %d=N", at.Line()))
-	}
-	if o.steps&(o.steps-1) == 0 {
-		o.recall()
-	}
-}
-
-func (o *OpenLoop) recall() {
-	values := 0
-	o.recalled = o.recalled[:0]
-	for _, array := range slices.Concat([][]int64{o.memory.Scalars}, o.memory.arrays, o.memory.imaginary) {
-		if values += len(array); values > largestRecalled {
-			o.recalls, o.recalled = false, nil
-			return
-		}
-		o.recalled = append(o.recalled, slices.Clone(array))
-	}
 }

@@ -1,6 +1,13 @@
 // Package interp evaluates a program with real values, in one address space.
 // Expressions and statements are compiled to closures once, and may then run
 // on any number of memories.
+//
+// [Sequential] runs the whole program and checks its independent directives
+// (promise.go). [Record] runs only the slice that steers control, and writes
+// its decisions on a [Tape]. Unset data is seeded (seed.go), and a fault
+// becomes a located error (fault.go). Every walk of a program has a [Memory],
+// which therefore also enforces the [Limits], refuses loops that do not end
+// (open.go), honours the context, and says how to shorten a long run (advice.go).
 package interp
 
 import (
@@ -13,30 +20,27 @@ import (
 	"distsim/internal/tree"
 )
 
-const (
-	// longRun is the iterations, a second or two's worth, after which a run says that it is long.
-	longRun = 1 << 24
-)
-
 // Memory holds the values of a program's variables.
 type Memory struct {
 	Scalars []int64 // by variable ID
 	// Seeded lists the arrays of which an unset element has been read.
 	Seeded []*tree.Var
 	Meter  *progress.Meter
-	// Advises has a run that turns out long say how to shorten it.
-	Advises bool
+	advice
 
-	program        *tree.Program
-	arrays         [][]int64 // by variable ID; nil where not held
-	imaginary      [][]int64 // the same, for complex scalars too
-	input          input
-	ctx            context.Context //nolint:containedctx // a memory lives for one run
-	unset          [][]bool        // by variable ID and offset; nil once nothing is to be learnt
-	stack          []fortran.Value // the arguments of operations under way
-	culprit        tree.Expr
-	pulses, weight int64
-	limits         Limits
+	program   *tree.Program
+	arrays    [][]int64 // by variable ID; nil where not held
+	imaginary [][]int64 // the same, for complex scalars too
+	input     input
+	ctx       context.Context //nolint:containedctx // a memory lives for one run
+	unset     [][]bool        // by variable ID and offset; nil once nothing is to be learnt
+	stack     []fortran.Value // the arguments of operations under way
+	culprit   tree.Expr
+	pulses    int64
+	room      room
+	texts     madeTexts
+	vetting
+	limits Limits
 	// alone means that no tape and no other process has a say in the flow of control.
 	alone bool
 }
@@ -50,7 +54,8 @@ func NewMemory(ctx context.Context, program *tree.Program, wanted func(*tree.Var
 		Meter: progress.From(ctx), program: program, ctx: ctx, limits: limitsOf(ctx), unset: make([][]bool, count),
 	}
 	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *tree.Var) bool { return v.Rank() > 0 && !wanted(v) })
-	if err := RequireRoom(ctx, held, 1); err != nil {
+	m.room, m.texts.holds = room{limit: m.limits.Values}, map[fortran.Value]bool{}
+	if err := m.room.takeFor(held, 1); err != nil {
 		diag.Raise(err)
 	}
 	for _, v := range held {
@@ -104,19 +109,16 @@ func (m *Memory) Store(v *tree.Var, offset int64, value fortran.Value) {
 	}
 }
 
-// Pulse marks progress, and raises the context's error once it has one.
+// Pulse marks progress, between two statements, and raises the context's error once it has one.
 func (m *Memory) Pulse() {
+	if m.texts.bytes > m.texts.kept {
+		m.sweepTexts()
+	}
 	if m.pulses++; m.pulses&0x3ff != 0 {
 		return
 	}
 	if m.ctx.Err() != nil {
 		diag.Raise(m.ctx.Err())
 	}
-	if m.pulses+m.weight >= longRun && m.Advises {
-		m.Advises = false
-		progress.Advise(m.ctx, shortCut(m.program))
-	}
+	m.advise()
 }
-
-// Weigh counts work that is worth so many iterations.
-func (m *Memory) Weigh(iterations int64) { m.weight += iterations }

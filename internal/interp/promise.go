@@ -14,13 +14,16 @@ type watch struct {
 	uses       map[*tree.Var][]use
 	counts     map[*tree.Var]bool // the indices of the loops
 	reducing   map[tree.Stmt]bool
+	room       *room
 }
 
 type use struct{ read, written int64 }
 
+const bytesOfUse = 16
+
 // watched has the statements of a loop's body checked against its promise.
 func (c *compiler) watched(loop *tree.Do) (begin func(), body step) {
-	w := &watch{loop: loop, uses: map[*tree.Var][]use{}, counts: map[*tree.Var]bool{}, reducing: map[tree.Stmt]bool{}}
+	w := &watch{loop: loop, room: c.room, uses: map[*tree.Var][]use{}, counts: map[*tree.Var]bool{}, reducing: map[tree.Stmt]bool{}}
 	tree.Inspect([]tree.Stmt{loop}, func(s tree.Stmt) {
 		switch s := s.(type) {
 		case *tree.Do:
@@ -71,6 +74,10 @@ func (w *watch) check(s tree.Stmt, ref *tree.Ref, writes bool, rest step) step {
 		return rest
 	}
 	if w.uses[v] == nil {
+		if !w.room.take(v.Size(), bytesOfUse) {
+			diag.Raise(diag.Errorf(promise.At, "to check this directive for %s would take the run past %d bytes of values", v.Name, w.room.limit).
+				Hint("make the arrays smaller, for instance with --set, or raise --max-values"))
+		}
 		w.uses[v] = make([]use, v.Size())
 	}
 	uses, locate := w.uses[v], CompileOffset(ref)

@@ -19,8 +19,10 @@ type Printed struct {
 // Sequential runs the whole program, and returns its memory and its output.
 // It fails at a loop that is marked independent and is not.
 func Sequential(ctx context.Context, program *tree.Program) (memory *Memory, output []Printed, err error) {
-	memory, err = execute(ctx, program, &compiler{output: &output}, func(*tree.Var) bool { return true })
-	return memory, output, err
+	if memory, err = execute(ctx, program, &compiler{output: &output}, func(*tree.Var) bool { return true }); err != nil {
+		return nil, nil, err
+	}
+	return memory, output, nil
 }
 
 // Record runs only the slice that steers control. It returns the tape, and
@@ -31,6 +33,7 @@ func Record(ctx context.Context, program *tree.Program) (*Tape, []*tree.Var, err
 	if err != nil {
 		return nil, nil, err
 	}
+	memory.Discard()
 	return tape, memory.Seeded, nil
 }
 
@@ -42,8 +45,17 @@ func execute(ctx context.Context, program *tree.Program, c *compiler, wanted fun
 		return nil, err
 	}
 	m.Advises, m.alone = c.tape != nil, true
-	if body := c.block(program.Body); body != nil {
-		err = m.Run(func() { body(m) })
+	if m.Tidy(); c.tape != nil {
+		m.Vet()
+	}
+	c.room = &m.room
+	err = m.Run(func() {
+		if body := c.block(program.Body); body != nil {
+			body(m)
+		}
+	})
+	if err != nil {
+		m.release(func(fortran.Value, bool) bool { return true })
 	}
 	return m, err
 }
@@ -56,13 +68,15 @@ type compiler struct {
 	tape    *Tape
 	output  *[]Printed
 	watches []*watch // of the independent loops around
+	room    *room    // for what they note
+	around  *tree.Do // the innermost loop
 }
 
 // block returns nil for statements that have no effect.
 func (c *compiler) block(body []tree.Stmt) step {
 	var steps []step
 	for _, s := range body {
-		if compiled := c.observed(s, c.statement(s)); compiled != nil {
+		if compiled := c.observed(s, c.gauged(s, c.statement(s))); compiled != nil {
 			steps = append(steps, compiled)
 		}
 	}
@@ -73,12 +87,28 @@ func (c *compiler) block(body []tree.Stmt) step {
 		return steps[0]
 	}
 	return func(m *Memory) *tree.Jump {
+		m.Spend(int64(len(steps)))
 		for _, s := range steps {
 			if jump := s(m); jump != nil {
 				return jump
 			}
 		}
 		return nil
+	}
+}
+
+// gauged puts the measuring of a steering statement's comparisons before it.
+func (c *compiler) gauged(s tree.Stmt, run step) step {
+	if a, assigns := s.(*tree.Assign); run == nil || c.tape == nil || assigns && !a.Steers {
+		return run
+	}
+	gauge := Gauge(s, c.around)
+	if gauge == nil {
+		return run
+	}
+	return func(m *Memory) *tree.Jump {
+		gauge(m)
+		return run(m)
 	}
 }
 
@@ -114,7 +144,7 @@ func (c *compiler) statement(s tree.Stmt) step {
 		if c.output != nil {
 			value := Compile(s.Value)
 			return func(m *Memory) *tree.Jump {
-				*c.output = append(*c.output, Printed{s, value(m)})
+				*c.output = append(*c.output, Printed{s, m.export(s.Value.Type(), value(m))})
 				return nil
 			}
 		}
@@ -129,7 +159,7 @@ func (c *compiler) print(p *tree.Print) step {
 	}
 	format := CompileFormat(p)
 	return func(m *Memory) *tree.Jump {
-		if *c.output = append(*c.output, Printed{p, format(m)}); items == nil {
+		if *c.output = append(*c.output, Printed{p, m.export(fortran.String(0), format(m))}); items == nil {
 			return nil
 		}
 		return items(m)
@@ -159,7 +189,7 @@ func (c *compiler) assign(a *tree.Assign) step {
 	return func(m *Memory) *tree.Jump {
 		offset, value := locate(m), compute(m)
 		if m.Store(target, offset, value); taped {
-			c.tape.values = append(c.tape.values, value)
+			c.tape.values = append(c.tape.values, m.export(target.Type, value))
 		}
 		return nil
 	}
@@ -195,8 +225,10 @@ func (c *compiler) loop(loop *tree.Do) step {
 			return run(m, body)
 		}
 	}
+	outer := c.around
+	c.around = loop
 	body := c.block(loop.Body)
-	if body == nil && c.tape != nil && loop.Index != nil && !loop.Escapes {
+	if c.around = outer; body == nil && c.tape != nil && loop.Index != nil && !loop.Escapes {
 		return nil
 	}
 	run := CompileLoop(loop)
@@ -212,6 +244,7 @@ func CompileLoop(loop *tree.Do) func(m *Memory, body func(*Memory) *tree.Jump) *
 			for {
 				if open.Step(); body != nil {
 					if jump := body(m); loop.EndedBy(jump) {
+						open.Close()
 						return loop.Beyond(jump)
 					}
 				}

@@ -40,6 +40,8 @@ type Unit struct {
 	Host          *Unit
 	// Words holds every name in its own statements.
 	Words map[string]bool
+	// Plain holds those that stand alone, as a scalar does, and Called those that are called or subscripted.
+	Plain, Called map[string]bool
 	// Faults are its syntax errors, which matter only if it is used.
 	Faults diag.List
 }
@@ -103,6 +105,12 @@ type (
 		Node
 		Block   string
 		Members []Entity
+	}
+	// Namelist adds members to a group.
+	Namelist struct {
+		Node
+		Group   *Name
+		Members []*Name
 	}
 	// Data gives initial values.
 	Data struct {
@@ -225,6 +233,7 @@ func (*Declaration) stmt() {}
 func (*Implicit) stmt()    {}
 func (*Use) stmt()         {}
 func (*Common) stmt()      {}
+func (*Namelist) stmt()    {}
 func (*Data) stmt()        {}
 func (*Generic) stmt()     {}
 func (*Assign) stmt()      {}

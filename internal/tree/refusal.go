@@ -13,6 +13,11 @@ func ZeroStep(at diag.Pos) *diag.Error {
 	return diag.Errorf(at, "the step of this loop is zero").Hint("use a positive or a negative step")
 }
 
+// UnchangingTest reports a loop that no limit would let end.
+func UnchangingTest(loop diag.Pos) *diag.Error {
+	return diag.Errorf(loop, "this loop never ends: nothing in it changes what it tests").Hint("check its exit test, or fix its count with --trips %d=N", loop.Line())
+}
+
 // Lack is what the user has yet to give.
 type Lack struct {
 	Values  []*Ref
@@ -36,11 +41,13 @@ func MissingValues(refs ...*Ref) *diag.Error { return Lack{Values: refs}.Report(
 
 // Report names all of it in one error.
 func (l Lack) Report() *diag.Error {
-	var names, shaped, flags, problems []string
-	unfed := false
+	var names, shaped, flags, feeds, problems []string
 	for _, ref := range l.Values {
 		if v := ref.Var; !slices.Contains(names, v.Label) && !slices.Contains(l.Implied, v) {
-			names, flags, unfed = append(names, v.Label), append(flags, "--set "+v.Label+"=VALUE"), unfed || v.Unfed
+			names, flags = append(names, v.Label), append(flags, "--set "+v.Label+"=VALUE")
+			if v.Feed != "" && !slices.Contains(feeds, v.Feed) {
+				feeds = append(feeds, v.Feed)
+			}
 		}
 	}
 	for _, v := range l.Shapes {
@@ -61,8 +68,8 @@ func (l Lack) Report() *diag.Error {
 	if len(flags) > 1 {
 		them = "them"
 	}
-	if unfed {
-		remedy += ", or give the program its input with --args or --stdin"
+	if feeds != nil {
+		remedy += ", or " + strings.Join(feeds, ", and ")
 	}
 	at, _ := l.First()
 	return diag.Errorf(at, "%s, and the run depends on %s", strings.Join(problems, ", "), them).Hint("%s", remedy)

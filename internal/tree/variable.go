@@ -39,7 +39,7 @@ type Var struct {
 	Kept      bool // a simulation tracks its value
 
 	Standing Standing
-	Unfed    bool           // it stands for input that is not there
+	Feed     string         // if it stands for input that is not there, how else than by --set to give that
 	Only     *fortran.Value // the only value that the program gives it
 }
 
