@@ -23,7 +23,7 @@ import (
 // These bound the program, with its calls inlined and its loops unrolled. They count what was taken back too, and so bound the work.
 const (
 	maxStatements = 500_000
-	maxTerms      = 3_000_000
+	maxTerms      = 2_000_000
 )
 
 // Options are the user's choices that shape the program.
