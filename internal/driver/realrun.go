@@ -59,7 +59,7 @@ func (p *Program) VerifyMPI(ctx context.Context, setup Setup, tools Toolchain) (
 type Timing struct {
 	Seconds float64 // the median
 	Runs    int
-	// Noise is how far a typical run lay from the median, as a share of it.
+	// Noise is how far a typical run lay from the median, as a share of it. With one run it is unknown, and 0.
 	Noise float64
 }
 
@@ -109,12 +109,12 @@ func (t *trial) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := t.compareOutput(got, expected); err != nil {
+	if err := t.compareOutput(ctx, got, expected); err != nil {
 		return err
 	}
 	arrays, err := os.ReadFile(t.shop.Path("sequential"))
 	for rank := 0; rank < len(t.Processors) && err == nil; rank++ {
-		err = t.compareRank(rank, arrays)
+		err = t.compareRank(ctx, rank, arrays)
 	}
 	for _, array := range source.Arrays() {
 		t.Elements += array.Size()
@@ -159,10 +159,21 @@ func mismatch(at diag.Pos, format string, args ...any) error {
 	return diag.Errorf(at, format, args...).Hint("if the compiler's flags allow no change of arithmetic, please report this, with the source and the layout")
 }
 
-func (t *trial) compareOutput(got, expected string) error {
-	gotLines, expectedLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(expected, "\n")
-	for i, want := range expectedLines {
-		if line := append(gotLines, "")[min(i, len(gotLines))]; !t.linesAlike(line, want) {
+// interrupted is why the context ended, or nil. It looks only at some steps of a long comparison.
+func interrupted(ctx context.Context, step int64) error {
+	if step%4096 != 0 {
+		return nil
+	}
+	return context.Cause(ctx)
+}
+
+func (t *trial) compareOutput(ctx context.Context, got, expected string) error {
+	gotLines := append(strings.SplitAfter(got, "\n"), "")
+	for i, want := range strings.SplitAfter(expected, "\n") {
+		if err := interrupted(ctx, int64(i)); err != nil {
+			return err
+		}
+		if line := gotLines[min(i, len(gotLines)-1)]; !t.linesAlike(line, want) {
 			return mismatch(diag.Pos{}, "line %d of the output is %q, and %q in the sequential program", i+1, diag.Clip(line, 120), diag.Clip(want, 120))
 		}
 	}
@@ -190,7 +201,7 @@ func (t *trial) linesAlike(got, want string) bool {
 }
 
 // compareRank reads a rank's record, as [mpi.Options] describes it.
-func (t *trial) compareRank(rank int, arrays []byte) error {
+func (t *trial) compareRank(ctx context.Context, rank int, arrays []byte) error {
 	file, err := os.Open(t.shop.Path(fmt.Sprint("rank", rank)))
 	if err != nil {
 		return mismatch(diag.Pos{}, "rank %d did not come to its end", rank)
@@ -204,10 +215,16 @@ func (t *trial) compareRank(rank int, arrays []byte) error {
 	}
 	for _, array := range t.Node.Source.Arrays() {
 		mapping, value, largest := t.Node.Layout.Of(array), make([]byte, array.Type.Bytes()), 0.0
-		for stored := range slices.Chunk(arrays[:array.Size()*array.Type.Bytes()], len(value)) {
-			largest = max(largest, reference.Magnitude(array.Type, array.Type.Decode(stored)))
+		for offset := range array.Size() {
+			if err := interrupted(ctx, offset); err != nil {
+				return err
+			}
+			largest = max(largest, reference.Magnitude(array.Type, array.Type.Decode(arrays[offset*array.Type.Bytes():][:len(value)])))
 		}
 		for offset := range array.Size() {
+			if err := interrupted(ctx, offset); err != nil {
+				return err
+			}
 			index, want := array.IndexAt(offset), arrays[:len(value)]
 			if arrays = arrays[len(value):]; mapping.Sender(mapping.OwnerAt(index), rank) != rank {
 				continue
