@@ -40,16 +40,23 @@ func (b *builder) formatOf(s *syntax.Transfer) tree.Expr {
 }
 
 // writtenTo marks the files that a unit may mean as written. It returns the file, if that is known.
-func (b *builder) writtenTo(unit tree.Expr, at diag.Pos) (file *tree.File) {
-	if n, known := b.evaluate(unit); known && n.Int() != standardOutput && n.Int() != 0 {
-		file = b.fileOn(n.Int(), at)
-		file.Written = true
-	} else if !known {
-		for _, f := range b.connected {
-			if f != nil && !f.Fed {
-				f.Written = true
-			}
+func (b *builder) writtenTo(unit tree.Expr, at diag.Pos) *tree.File {
+	if n, known := b.evaluate(unit); known {
+		return b.writtenOn(n.Int(), at)
+	}
+	for _, f := range b.connected {
+		if f != nil && !f.Fed {
+			f.Written = true
 		}
+	}
+	return nil
+}
+
+// writtenOn gives no file for standard output and error, until the program opens or closes them.
+func (b *builder) writtenOn(unit int64, at diag.Pos) (file *tree.File) {
+	if _, changed := b.connected[unit]; changed || unit != standardOutput && unit != 0 {
+		file = b.fileOn(unit, at)
+		file.Written = true
 	}
 	return file
 }
@@ -61,7 +68,9 @@ func (b *builder) write(s *syntax.Transfer) {
 		return
 	}
 	p := &tree.Print{Common: tree.Placed(s.At), Keyword: "write", Format: b.formatOf(s), Unformatted: s.Spec("fmt") == nil, Specs: b.specs(s)}
-	if unit != nil {
+	if unit == nil {
+		p.File = b.writtenOn(standardOutput, s.At)
+	} else {
 		p.Unit = b.steady(b.load(unit, nil))
 		p.File = b.writtenTo(p.Unit, s.At)
 	}

@@ -1,6 +1,7 @@
 ! Books each rank's time to accounts. Account 0 is for what the simulation does not time.
 module ds_stopwatch
-  use, intrinsic :: iso_fortran_env, only: error_unit, real64
+  use, intrinsic :: iso_c_binding, only: c_char, c_int, c_intptr_t, c_size_t
+  use, intrinsic :: iso_fortran_env, only: real64
   use mpi
   use ds_world, only: ds_rank
   implicit none
@@ -10,6 +11,15 @@ module ds_stopwatch
   real(real64), allocatable, save :: spent(:)
   real(real64), save :: since = 0
   integer, save :: current = 0
+
+  interface
+    integer(c_intptr_t) function c_write(descriptor, text, bytes) bind(c, name='write')
+      import :: c_char, c_int, c_intptr_t, c_size_t
+      integer(c_int), value :: descriptor
+      character(kind=c_char), intent(in) :: text(*)
+      integer(c_size_t), value :: bytes
+    end function
+  end interface
 
 contains
 
@@ -40,13 +50,17 @@ contains
 
   subroutine ds_close_accounts()
     real(real64), allocatable :: own(:), longest(:)
+    character(30 + 13 * size(spent)) :: line
     integer :: error
     call ds_book(0)
     allocate(own(ubound(spent, 1)), longest(ubound(spent, 1)))
     own(1) = sum(spent(1:))
     own(2:) = spent(2:)
     call MPI_Reduce(own, longest, size(own), MPI_DOUBLE_PRECISION, MPI_MAX, 0, MPI_COMM_WORLD, error)
-    if (ds_rank == 0) write (error_unit, '(a,*(es13.6))') 'distsim: measured seconds:', longest
+    if (ds_rank /= 0) return
+    write (line, '(a,*(es13.6))') 'distsim: measured seconds:', longest
+    ! The program may have connected Fortran's error unit to a file.
+    error = int(c_write(2_c_int, trim(line) // new_line(line), len_trim(line, c_size_t) + 1))
   end subroutine
 
 end module
