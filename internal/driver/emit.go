@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"distsim/codegen"
@@ -51,6 +52,19 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language) error
 		return simulate.WriteGOAL(ctx, out, p.program.course, p.Node, p.Machine)
 	}
 	return diag.Errorf(diag.Pos{}, "distsim does not emit %s", language).Hint("use pseudo, mpi, timed-mpi or goal")
+}
+
+// EmitWarnings tells where the program that [Plan.Emit] writes will not behave as its source does.
+func (p *Plan) EmitWarnings(language Language) []string {
+	if language != MPI && language != TimedMPI {
+		return nil
+	}
+	at, steered := mpi.SteeredByClock(p.Node.Source)
+	if !steered {
+		return nil
+	}
+	return []string{fmt.Sprintf("a timer steers the statement at %s:%d, and all ranks must decide alike, so the emitted program's timers are made up: "+
+		"each look is 0.125 s after the last; for true times, keep them out of conditions, bounds and subscripts", at.File.Name, at.Line())}
 }
 
 func (p *Plan) requireMPI() error {

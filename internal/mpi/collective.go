@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/internal/fortran"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 	"distsim/ir"
@@ -18,19 +17,12 @@ func axesText(r *spmd.Reduction) string {
 	return vector(axes)
 }
 
-// spare declares a variable of the emitter's own.
-func (e *emitter) spare(stem string, t fortran.Type, shape string) string {
-	name := e.names.fresh(stem)
-	e.scalars = append(e.scalars, fmt.Sprintf("%s :: %s%s", t, name, shape))
-	return name
-}
-
 func (e *emitter) begin(r *spmd.Reduction) {
 	v := r.Vars[0]
 	name, neutral := e.names.of(v.Name), v.Type.Literal(r.How.Neutral(v.Type))
 	switch {
 	case r.Order != nil:
-		e.orders[r] = e.spare(name+"_found", fortran.DefaultInteger, fmt.Sprintf("(%d)", len(r.Order)))
+		e.orders[r] = e.spare(name+"_found", "integer", fmt.Sprintf("(%d)", len(r.Order)))
 		e.Line("%s = huge(1)", e.orders[r])
 	case v.Rank() > 0:
 		e.Line("%s = %s", name, neutral)

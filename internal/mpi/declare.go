@@ -43,19 +43,11 @@ func (e *emitter) declare() {
 	}
 }
 
-func withoutStrings(code string) string {
-	var quote rune
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == quote || r == '\n':
-			quote = 0
-		case quote != 0:
-			return ' '
-		case r == '\'' || r == '"':
-			quote = r
-		}
-		return r
-	}, code)
+// spare declares a variable of the emitter's own, with a type and its attributes.
+func (e *emitter) spare(stem, declared, shape string) string {
+	name := e.names.fresh(stem)
+	e.scalars = append(e.scalars, declared+" :: "+name+shape)
+	return name
 }
 
 func (e *emitter) declareWhole(v *tree.Var) {

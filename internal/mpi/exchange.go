@@ -38,6 +38,8 @@ func (e *emitter) exchange(x *spmd.Exchange) {
 // atAnEdge spares a recurrence the planning of its many empty exchanges. Where each
 // need has one sender and one reader, it gives the condition that this rank is just one of them.
 func (e *emitter) atAnEdge(x *spmd.Exchange) []string {
+	defer e.restore(e.setting)
+	e.expandable = true
 	var edges []string
 	for _, need := range x.Needs {
 		if need.Depth == 0 || need.Readers.Ref == nil || need.MayFault() || e.storeFor(need) != e.parts[need.Array()] {
@@ -53,10 +55,8 @@ func (e *emitter) atAnEdge(x *spmd.Exchange) []string {
 			if len(h.Mapping.Copies) > 0 || slices.ContainsFunc(need.Scopes, func(s *depend.Scope) bool { return s.Loop == nil || writtenWith(s.Loop, h.Ref) }) {
 				return nil
 			}
-			outer := e.expandable
-			e.expandable = true
 			descriptor, subscripts := e.element(h)
-			holds, e.expandable = append(holds, fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)), outer
+			holds = append(holds, fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts))
 		}
 		if edge := "(" + strings.Join(holds, " .neqv. ") + ")"; !slices.Contains(edges, edge) {
 			edges = append(edges, edge)
@@ -96,10 +96,9 @@ func (e *emitter) transfer(x *spmd.Exchange, plan string) {
 
 // routine adds a subroutine to those that the program contains.
 func (e *emitter) routine(heading, comment string, write func()) {
-	passed, received, expandable := e.passed, e.received, e.expandable
-	e.passed, e.received, e.expandable = nil, nil, true
+	defer e.restore(e.setting)
+	e.setting = setting{expandable: true}
 	text := e.section(2, write)
-	e.passed, e.received, e.expandable = passed, received, expandable
 	e.routines.Line("")
 	e.routines.Line("! %s", comment)
 	e.routines.Line("subroutine %s", heading)

@@ -42,11 +42,6 @@ func (e *emitter) feed(unit, record string) {
 
 func quoted(text string) string { return fortran.String(len(text)).Literal(fortran.Text(text)) }
 
-// clockSteers reports whether a timer decides anything, so that all ranks must see the same time.
-func clockSteers(program *tree.Program) bool {
-	return program.Ticks != nil && program.Ticks.Steers
-}
-
 func (e *emitter) input(r *tree.Read) {
 	last, _ := r.Items[len(r.Items)-1].(*tree.Assign)
 	unit, status := e.unitOf(r.File), e.text(last.Target)
@@ -57,8 +52,7 @@ func (e *emitter) input(r *tree.Read) {
 		e.Line("rewind (ds_unit)")
 		defer e.Line("close (ds_unit)")
 	} else if r.File == nil {
-		unit = e.names.fresh("record")
-		e.scalars = append(e.scalars, "character(:), allocatable :: "+unit)
+		unit = e.spare("record", "character(:), allocatable", "")
 		e.Line("%s = %s", unit, e.text(r.Text))
 	}
 	e.Line("read (%s, %s, iostat=%s) %s", unit, e.style().OrStar(r.Format), status, strings.Join(e.style().Items(r.Items, counter), ", "))

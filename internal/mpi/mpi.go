@@ -10,6 +10,7 @@ package mpi
 
 import (
 	"embed"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -42,35 +43,43 @@ type emitter struct {
 	*spmd.Program
 	Options
 	*listing.Listing // the text being written
+	setting
 
-	names      names
-	used       map[string]bool // the words of the main program
-	parts      map[*tree.Var]*store
-	stores     map[*spmd.Need]*store
-	shared     map[string]*store // buffers, by the identity of their needs
-	buffers    []*store
-	scalars    []string // declarations of the temporaries
-	routines   listing.Listing
-	needs      map[*spmd.Need]string      // the routine of each
-	orders     map[*spmd.Reduction]string // the variable that tells where its extreme was found
-	plans      int
-	operands   int // the most that one statement fetches
+	names    names
+	used     map[string]bool // the words of the main program
+	parts    map[*tree.Var]*store
+	stores   map[*spmd.Need]*store
+	shared   map[string]*store // buffers, by the identity of their needs
+	buffers  []*store
+	scalars  []string // declarations of the temporaries
+	routines listing.Listing
+	needs    map[*spmd.Need]string      // the routine of each
+	orders   map[*spmd.Reduction]string // the variable that tells where its extreme was found
+	plans    int
+	operands int // the most that one statement fetches
+	didSplit bool
+}
+
+// setting is what holds for the code being written. Whoever changes it restores it.
+type setting struct {
 	received   map[*tree.Ref]string
-	passed     []spmd.Own // tests that the code being written stands behind
+	passed     []spmd.Own // tests that the code stands behind
 	splitRef   *tree.Ref  // the operand by whose blocks the current loop is split
 	splitOwn   bool       // and this is the rank's own block
 	nestPart   int        // which of the three parts a split nest is in, from 1, or 0
 	account    int        // that the stopwatch is booking to
-	didSplit   bool
-	expandable bool // temporaries may not have been computed yet
+	expandable bool       // temporaries may not have been computed yet
 }
+
+// restore is for use as defer e.restore(e.setting).
+func (e *emitter) restore(outer setting) { e.setting = outer }
 
 // Emit writes the program.
 func Emit(program *spmd.Program, options Options) (string, error) {
 	e := &emitter{
 		Program: program, Options: options, names: newNames(program.Source),
 		parts: map[*tree.Var]*store{}, stores: map[*spmd.Need]*store{}, needs: map[*spmd.Need]string{}, shared: map[string]*store{},
-		orders: map[*spmd.Reduction]string{}, account: timedAccount,
+		orders: map[*spmd.Reduction]string{}, setting: setting{account: timedAccount},
 	}
 	for _, array := range e.arrays() {
 		for _, dim := range array.Dims {
@@ -124,6 +133,14 @@ func (e *emitter) heading() string {
 	})
 }
 
+const sharedConstants = `! What the runtime has in common with the simulator.
+module ds_constants
+  implicit none
+  integer, parameter :: ds_fewest_for_tree = %d
+end module
+
+`
+
 // runtimeModules lists those that the program needs, by their files' names.
 func (e *emitter) runtimeModules() []string {
 	var modules []string
@@ -149,6 +166,9 @@ func (e *emitter) runtimeModules() []string {
 }
 
 func (e *emitter) modules() (text string) {
+	if !e.Sequential {
+		text = fmt.Sprintf(sharedConstants, spmd.FewestForTree)
+	}
 	for _, module := range e.runtimeModules() {
 		source, _ := runtime.ReadFile("runtime/" + module + ".f90") // it is embedded
 		text += string(source) + "\n"
@@ -160,9 +180,9 @@ func (e *emitter) mainProgram(body string) string {
 	if routines := e.routines.String(); routines != "" {
 		body += "\ncontains\n" + routines + "\n"
 	}
-	e.used = wordsOf(withoutStrings(body))
+	e.used = wordsOf(body)
 	body = e.section(1, e.start) + body
-	e.used = wordsOf(withoutStrings(body))
+	e.used = wordsOf(body)
 	return e.section(0, func() {
 		e.Line("program %s", e.names.program)
 		e.Indented(func() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"distsim/internal/spmd"
-	"distsim/internal/tree"
 )
 
 // A recurrence across blocks has an exchange in each iteration, which is empty
@@ -92,7 +91,7 @@ func (e *emitter) soleShift(need *spmd.Need) (operand, reader spmd.Own, shift in
 func (e *emitter) splitRecurrence(n *spmd.Loop) bool {
 	loop, step := n.Do, n.Do.Range.Step
 	if !plain(loop) || loop.Name != "" || loop.Left || loop.Outlives || loop.Stateful || n.Stages[0].Operands != nil || !step.Constant() || step.Const*step.Const != 1 ||
-		slices.ContainsFunc(loop.Exprs(), func(x tree.Expr) bool { return wordsOf(tree.Format(x))[loop.Index.Name] }) {
+		boundsRead(loop, loop.Index) {
 		return false
 	}
 	r, ok := e.recurrenceOf(n)
@@ -117,7 +116,7 @@ func (e *emitter) splitRecurrence(n *spmd.Loop) bool {
 	parts := []func(){
 		func() { write(plus(low, -r.reach), plus(low, r.reach-1), n.Body) },
 		func() {
-			defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
+			defer e.restore(e.setting)
 			e.passed = append(e.passed, r.along)
 			e.when(e.pass(r.provided, "=="), func() { write(plus(low, r.reach), plus(high, -r.reach), r.work) })
 		},

@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"distsim/internal/formula"
@@ -25,7 +24,7 @@ func (e *emitter) splitLoop(n *spmd.Loop, whole bounds) bool {
 	if !ok {
 		return false
 	}
-	defer func() { e.splitRef, e.splitOwn = nil, false }()
+	defer e.restore(e.setting)
 	for part, b := range []bounds{
 		{whole.first, fmt.Sprintf("min(%s, %s-1)", whole.last, low), "1"},
 		{fmt.Sprintf("max(%s, %s)", whole.first, low), fmt.Sprintf("min(%s, %s)", whole.last, high), "1"},
@@ -45,11 +44,11 @@ func (e *emitter) splitLoop(n *spmd.Loop, whole bounds) bool {
 // splitNest writes a whole nest for each part, if its innermost loop splits.
 // Each nest then has less memory in use at a time.
 func (e *emitter) splitNest(n *spmd.Loop) {
+	defer e.restore(e.setting)
 	e.didSplit = false
 	for e.nestPart = 1; e.nestPart == 1 || e.didSplit && e.nestPart <= 3; e.nestPart++ {
 		e.loop(n)
 	}
-	e.nestPart = 0
 }
 
 // reorderable reports whether n is a perfect nest whose innermost iterations
@@ -79,12 +78,24 @@ func reorderable(n *spmd.Loop, outer []*tree.Do) bool {
 // can be evaluated again.
 func boundsLast(loops []*tree.Do, body *spmd.Compute) bool {
 	return !slices.ContainsFunc(loops, func(loop *tree.Do) bool {
-		read := map[string]bool{}
-		for _, bound := range loop.Exprs() {
-			maps.Copy(read, wordsOf(tree.Format(bound)))
-		}
-		return read[body.Assign.Target.Var.Name] || slices.ContainsFunc(loops, func(l *tree.Do) bool { return l.Depth >= loop.Depth && read[l.Index.Name] })
+		return boundsRead(loop, body.Assign.Target.Var) ||
+			slices.ContainsFunc(loops, func(l *tree.Do) bool { return l.Depth >= loop.Depth && boundsRead(loop, l.Index) })
 	})
+}
+
+// boundsRead reports whether a loop's bounds name v, be it as the temporary that stands for a value.
+func boundsRead(loop *tree.Do, v *tree.Var) bool {
+	var reads func(tree.Expr) bool
+	reads = func(x tree.Expr) bool {
+		switch x := x.(type) {
+		case *tree.Ref:
+			return x.Var == v || slices.ContainsFunc(x.Subscripts, reads)
+		case *tree.Op:
+			return x.Var == v || slices.ContainsFunc(x.Args, reads)
+		}
+		return false
+	}
+	return slices.ContainsFunc(loop.Exprs(), reads)
 }
 
 // soleBuffered finds the one buffered operand of a loop of one assignment, and

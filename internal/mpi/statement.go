@@ -67,7 +67,7 @@ func (e *emitter) node(n spmd.Node) {
 }
 
 func (e *emitter) branch(n *spmd.Branch) {
-	defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
+	defer e.restore(e.setting)
 	condition := e.text(n.If.Condition)
 	e.passed = append(e.passed, n.Executors().Tests()...)
 	switch _, known := tree.ValueOf(n.If.Condition); {
@@ -127,7 +127,7 @@ func (e *emitter) loop(n *spmd.Loop) {
 		return
 	}
 	e.action(&n.Action, n, func() {
-		defer func(passed int) { e.passed = e.passed[:passed] }(len(e.passed))
+		defer e.restore(e.setting)
 		e.when(e.pass(n.Provided, "=="), func() {
 			bounds, rest := e.cut(n.Do, n.Only, func(test spmd.Own) bool { return rangeCovers(test, n.Body) })
 			if rest == nil && e.splitLoop(n, bounds) {
@@ -219,8 +219,7 @@ func (e *emitter) action(a *spmd.Action, n spmd.Node, finish func()) {
 // send has the holders load an operand into a temporary, and send it from there.
 func (e *emitter) send(operand spmd.Operand, to spmd.Holders) (temporary string) {
 	array := operand.Ref.Var
-	temporary = e.names.fresh(e.names.of(array.Name))
-	e.scalars = append(e.scalars, fmt.Sprintf("%s, target, save :: %s", array.Type, temporary))
+	temporary = e.spare(e.names.of(array.Name), array.Type.String()+", target, save", "")
 	descriptor, subscripts := e.element(operand.Holders)
 	readers, place := e.element(to)
 	e.when([]string{fmt.Sprintf("ds_holds(%s, %s)", descriptor, subscripts)}, func() {

@@ -69,6 +69,7 @@ func (e *emitter) accountOf(n spmd.Node) int {
 
 // booked writes a node, with its time in the right account.
 func (e *emitter) booked(n spmd.Node) {
+	defer e.restore(e.setting)
 	outer := e.account
 	if e.Stopwatch != nil && outer != untimedAccount {
 		e.account = e.accountOf(n)
@@ -84,5 +85,4 @@ func (e *emitter) booked(n spmd.Node) {
 	} else {
 		e.Line("call ds_book(%d)", outer)
 	}
-	e.account = outer
 }

@@ -8,33 +8,33 @@ import (
 	"distsim/internal/tree"
 )
 
+// wordsOf lists the words of some code, outside its strings and comments.
 func wordsOf(text string) map[string]bool {
 	words := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "!") {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') }) {
+		code, _, _ := strings.Cut(withoutStrings(line), "!")
+		for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') }) {
 			words[word] = true
 		}
 	}
 	return words
 }
 
-// commentStart is -1 if a line has none.
-func commentStart(line string) int {
-	var quote rune
-	for i, r := range line {
+// withoutStrings blanks what a line has between quotes, byte for byte.
+func withoutStrings(line string) string {
+	var quote byte
+	code := []byte(line)
+	for i, c := range code {
 		switch {
-		case r == quote:
+		case c == quote:
 			quote = 0
-		case quote == 0 && (r == '\'' || r == '"'):
-			quote = r
-		case quote == 0 && r == '!':
-			return i
+		case quote != 0:
+			code[i] = ' '
+		case c == '\'' || c == '"':
+			quote = c
 		}
 	}
-	return -1
+	return string(code)
 }
 
 // wrapLines continues the lines that are longer than Fortran allows.
@@ -43,7 +43,7 @@ func wrapLines(text string) string {
 	var wrapped strings.Builder
 	for line := range strings.Lines(text) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
-		if start := commentStart(line); len(line) > longest+1 && start > len(indent) {
+		if start := strings.IndexByte(withoutStrings(line), '!'); len(line) > longest+1 && start > len(indent) {
 			wrapped.WriteString(indent + line[start:]) // since a comment cannot be continued
 			line = strings.TrimRight(line[:start], " ") + "\n"
 		}

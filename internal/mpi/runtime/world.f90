@@ -3,6 +3,7 @@ module ds_world
   use, intrinsic :: iso_c_binding, only: c_f_pointer, c_int, c_intptr_t, c_null_ptr, c_ptr, c_size_t
   use, intrinsic :: iso_fortran_env, only: error_unit, int8, int64, output_unit
   use mpi
+  use ds_constants
   implicit none
   private
   public :: ds_rank, ds_size, ds_grid, ds_stride, ds_messages, ds_bytes, ds_no_request
@@ -69,7 +70,7 @@ contains
   ! No rank ends before the first has written all its output.
   subroutine ds_end()
     integer :: error
-    flush (output_unit)
+    flush (output_unit, iostat=error) ! the program may have closed it
     call MPI_Barrier(MPI_COMM_WORLD, error)
     call MPI_Finalize(error)
   end subroutine
@@ -83,7 +84,8 @@ contains
     stop 1
   end subroutine
 
-  ! Starts a send or a receive. Both ends of a link post in the same order, so one tag does.
+  ! Starts a send or a receive. Both ends of a link post the counted messages in the
+  ! same order, and likewise the others, so each of the two kinds has one tag.
   subroutine ds_post(sending, address, bytes, peer, counted, request)
     logical, intent(in) :: sending, counted
     integer(c_intptr_t), intent(in) :: address
@@ -150,10 +152,10 @@ contains
   end subroutine
 
   ! The place from which the nth of some receivers gets a section in this round, or -1.
-  ! Place 0 is the sender. Eight or more receivers form a binomial tree.
+  ! Place 0 is the sender. Enough receivers form a binomial tree.
   pure integer function ds_parent(n, receivers, round)
     integer, intent(in) :: n, receivers, round
-    if (receivers < 8) then
+    if (receivers < ds_fewest_for_tree) then
       ds_parent = merge(0, -1, round == 0)
     else
       ds_parent = merge(n - 2**round, -1, n / 2**round == 1)
