@@ -120,7 +120,7 @@ func (e *emitter) eachElement(array *tree.Var, statement string) {
 
 func (e *emitter) atElement(array *tree.Var, subscripts []string, statement string) {
 	if part := e.parts[array]; part != nil {
-		e.Line("if (ds_holds(%s, %s)) "+statement, part.descriptor, vector(subscripts), part.element(subscripts))
+		e.Line("if (ds_holds(%s, %s)) "+statement, part.descriptor, vector(subscripts), part.element(part.local(subscripts)))
 	} else {
 		e.Line(statement, e.names.of(array.Name)+"("+strings.Join(subscripts, ",")+")")
 	}

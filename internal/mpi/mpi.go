@@ -1,7 +1,7 @@
 // Package mpi writes a node program as one self-contained Fortran file.
 //
 // The main program keeps the user's names and loops. Each rank allocates its own
-// part of each array (storage.go), and its loops are cut to that part (cut.go).
+// part of each array (storage.go), and its loops are cut to that part (cut.go, deal.go).
 // For each exchange, small routines list the lines of elements that a rank wants
 // and offers (exchange.go). The modules under runtime/, which stand at the top
 // of the file, turn those into messages. So the file's size depends neither on
@@ -66,6 +66,7 @@ type setting struct {
 	passed     []spmd.Own // tests that the code stands behind
 	splitRef   *tree.Ref  // the operand by whose blocks the current loop is split
 	splitOwn   bool       // and this is the rank's own block
+	run        *run       // of the current loop, if that is along a cyclic dimension
 	nestPart   int        // which of the three parts a split nest is in, from 1, or 0
 	account    int        // that the stopwatch is booking to
 	expandable bool       // temporaries may not have been computed yet
@@ -146,6 +147,9 @@ func (e *emitter) runtimeModules() []string {
 	var modules []string
 	if !e.Sequential {
 		modules = []string{"world", "arrays", "elementwise"}
+	}
+	if e.used["ds_origin"] || e.used["ds_span"] {
+		modules = append(modules, "deals")
 	}
 	if e.plans > 0 {
 		modules = append(modules, "exchanges")

@@ -95,6 +95,17 @@ func axisText(axis dist.Axis) string {
 	return fmt.Sprintf("%d, %d", axis.Stride, axis.Extent)
 }
 
+// reachOf is the number of indices over which a coordinate is sure never to return to a value.
+func reachOf(cut *dist.Cut) string {
+	if contiguous(cut) {
+		return "huge(1)"
+	}
+	if d, ok := dealOf(cut); ok {
+		return fmt.Sprint(d.width)
+	}
+	return "0"
+}
+
 func (e *emitter) layOut(part *store) {
 	mapping := e.Layout.Of(part.array)
 	var low, high []int64
@@ -114,7 +125,7 @@ func (e *emitter) layOut(part *store) {
 		for _, dim := range cut.Dims() {
 			marks[dim] = 'x'
 		}
-		e.Line("call ds_cut(%s, %s, '%s', monotone=.%t.)", part.descriptor, axisText(cut.Axis), marks, contiguous(cut))
+		e.Line("call ds_cut(%s, %s, '%s', reach=%s)", part.descriptor, axisText(cut.Axis), marks, reachOf(cut))
 	}
 	for _, c := range mapping.Copies {
 		e.Line("call ds_replicate(%s, %s, positions=%d)", part.descriptor, axisText(c.Axis), c.Positions)

@@ -129,6 +129,9 @@ func (e *emitter) loop(n *spmd.Loop) {
 	e.action(&n.Action, n, func() {
 		defer e.restore(e.setting)
 		e.when(e.pass(n.Provided, "=="), func() {
+			if e.dealtLoop(n) {
+				return
+			}
 			bounds, rest := e.cut(n.Do, n.Only, func(test spmd.Own) bool { return rangeCovers(test, n.Body) })
 			if rest == nil && e.splitLoop(n, bounds) {
 				return

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,14 +106,20 @@ func shiftsOf(need *spmd.Need, part *store) (shifts []int64, ok bool) {
 			}
 			continue
 		}
-		if dims == nil || settled[dims[0]] || part.form[dims[0]] != window {
+		if dims == nil || settled[dims[0]] {
 			return nil, false
 		}
-		if shifts[dims[0]], settled[dims[0]] = shiftOf(test, dims[0], readers), true; shifts[dims[0]] == 0 {
+		if shifts[dims[0]], settled[dims[0]] = shiftOf(test, dims[0], readers), true; !part.takesHalo(test.Cut, shifts[dims[0]]) {
 			return nil, false
 		}
 	}
 	return shifts, part.array.Size() > 0 && need.Operand.Mapping.Span == need.Readers.Mapping.Span
+}
+
+// takesHalo allows a halo around each block of a cyclic dimension, if it is narrower than the block.
+func (s *store) takesHalo(cut *dist.Cut, shift int64) bool {
+	d, dealt := dealOf(cut)
+	return shift != 0 && (s.form[cut.Dims()[0]] == window || dealt && max(shift, -shift) < d.width)
 }
 
 // shiftOf returns 0 if no short shift makes the test one of the readers'.
@@ -149,10 +156,10 @@ func bufferForm(need *spmd.Need) string {
 	return tidy(form)
 }
 
-// element writes the local element for some global subscripts.
-func (s *store) element(subscripts []string) string {
+// local turns global subscripts into local ones.
+func (s *store) local(subscripts []string) []string {
 	if s.form == packed {
-		return fmt.Sprintf("%s(ds_at(%s,%s))", s.name, s.descriptor, vector(subscripts))
+		return []string{fmt.Sprintf("ds_at(%s,%s)", s.descriptor, vector(subscripts))}
 	}
 	local := slices.Clone(subscripts)
 	for dim := range local {
@@ -160,8 +167,10 @@ func (s *store) element(subscripts []string) string {
 			local[dim] = fmt.Sprintf("%s%%dim(%d)%%at(%s)", s.descriptor, dim+1, local[dim])
 		}
 	}
-	return s.name + "(" + strings.Join(local, ",") + ")"
+	return local
 }
+
+func (s *store) element(local []string) string { return s.name + "(" + strings.Join(local, ",") + ")" }
 
 func (e *emitter) allocate(s *store) {
 	bounds := make([]string, len(s.form))
@@ -184,5 +193,9 @@ func (e *emitter) reference(ref *tree.Ref) string {
 	if s == nil {
 		return ""
 	}
-	return s.element(e.subscripts(ref))
+	local := s.local(e.subscripts(ref))
+	for dim := range local {
+		local[dim] = cmp.Or(e.inRun(ref, s, dim), local[dim])
+	}
+	return s.element(local)
 }

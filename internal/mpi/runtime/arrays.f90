@@ -17,7 +17,7 @@ module ds_arrays
     integer :: stride, extent
     integer :: mine                 ! this rank's coordinate, or none outside the grid
     integer, allocatable :: dims(:) ! the dimensions that it cuts
-    logical :: monotone = .true.
+    integer :: reach                ! over so many indices, the coordinate never returns to a value
     integer :: first = 1, last = 0  ! this rank's indices, on a monotone axis
     logical, allocatable :: held(:) ! the coordinates with a copy, on a replicating axis
     integer :: lowest = 0           ! the first of those
@@ -98,18 +98,17 @@ contains
   end subroutine
 
   ! Adds an axis that cuts the dimensions d for which cuts(d:d) is x.
-  subroutine ds_cut(a, stride, extent, cuts, monotone)
+  subroutine ds_cut(a, stride, extent, cuts, reach)
     type(ds_array), intent(inout) :: a
-    integer, intent(in) :: stride, extent
+    integer, intent(in) :: stride, extent, reach
     character(*), intent(in) :: cuts
-    logical, intent(in) :: monotone
     integer :: d
     a%axes = a%axes + 1
     associate (x => a%axis(a%axes))
       x%stride = stride
       x%extent = extent
       x%mine = merge(mod(ds_rank / stride, extent), -huge(d), ds_rank < a%span)
-      x%monotone = monotone
+      x%reach = reach
       allocate(x%dims(0))
       do d = 1, len(cuts)
         if (cuts(d:d) == 'x') x%dims = [x%dims, d]
@@ -122,7 +121,7 @@ contains
     type(ds_array), intent(inout) :: a
     integer, intent(in) :: stride, extent, positions
     integer :: n, count
-    call ds_cut(a, stride, extent, '', .true.)
+    call ds_cut(a, stride, extent, '', huge(n))
     call require_room(a, a%axes, [0], [positions - 1])
     associate (x => a%axis(a%axes))
       allocate(x%held(0:extent-1))
@@ -304,25 +303,34 @@ contains
     end do
   end subroutine
 
+  ! The last run of a packed array that starts no later than an offset, or else the first.
+  pure integer(int64) function ds_run_of(a, offset) result(low)
+    type(ds_array), intent(in) :: a
+    integer(int64), intent(in) :: offset
+    integer(int64) :: high, middle
+    low = 1
+    high = a%run_count
+    do while (low < high)
+      middle = (low + high + 1) / 2
+      if (a%runs(middle)%first <= offset) then
+        low = middle
+      else
+        high = middle - 1
+      end if
+    end do
+  end function
+
   ! The place of g in the local array, from 1.
   pure integer(int64) function ds_at(a, g) result(at)
     type(ds_array), intent(in) :: a
     integer, intent(in) :: g(:)
-    integer(int64) :: offset, low, high, middle
+    integer(int64) :: offset
     integer :: d, i
     if (a%form(1:1) == 'p') then
       offset = ds_offset(a, g)
-      low = 1
-      high = a%run_count
-      do while (low < high)
-        middle = (low + high + 1) / 2
-        if (a%runs(middle)%first <= offset) then
-          low = middle
-        else
-          high = middle - 1
-        end if
-      end do
-      at = a%runs(low)%at + (offset - a%runs(low)%first) / a%runs(low)%stride
+      associate (r => a%runs(ds_run_of(a, offset)))
+        at = r%at + (offset - r%first) / r%stride
+      end associate
       return
     end if
     at = 0

@@ -78,17 +78,17 @@ contains
     logical, intent(in) :: wanting, delivered
     type(ds_array), intent(in), target :: store, readers
     integer, intent(in) :: g(:), dg(:), h(:), dh(:), count
-    integer :: t, final, last, owner, lowest, peer, n, here(7), there(7)
-    logical :: steady
+    integer :: t, final, last, owner, lowest, peer, n, steady, here(7), there(7)
     t = 0
     final = count - 1
     call clip(store, g, dg, t, final)
     call clip(readers, h, dh, t, final)
-    steady = final > t .and. monotone(store%home, dg) .and. monotone(readers, dh)
+    steady = 0
+    if (final > t) steady = min(reach(store%home, dg), reach(readers, dh))
     do while (t <= final)
       call owners(t, owner, lowest)
       last = t
-      if (steady) last = end_of_piece()
+      if (steady > 1) last = end_of_piece()
       if (wanting) then
         peer = ds_sender(store%home, owner, ds_rank)
         if (ds_sender(readers, lowest, ds_rank) == ds_rank .and. &
@@ -114,8 +114,8 @@ contains
     integer function end_of_piece() result(same)
       integer :: beyond, probe, operand, reader
       same = t
-      beyond = final + 1
-      probe = final
+      probe = t + min(final - t, steady)
+      beyond = probe + 1
       do while (probe > same)
         call owners(probe, operand, reader)
         if (operand == owner .and. reader == lowest) then
@@ -162,13 +162,15 @@ contains
     end do
   end subroutine
 
-  pure logical function monotone(a, direction)
+  ! The number of steps along a line within which no owner comes back.
+  pure integer function reach(a, direction)
     type(ds_array), intent(in) :: a
     integer, intent(in) :: direction(:)
-    integer :: x
-    monotone = .true.
+    integer :: x, pace
+    reach = huge(reach)
     do x = 1, a%axes
-      if (.not. a%axis(x)%monotone) monotone = monotone .and. all(direction(a%axis(x)%dims) == 0)
+      pace = sum(abs(direction(a%axis(x)%dims)))
+      if (pace > 0) reach = min(reach, a%axis(x)%reach / pace)
     end do
   end function
 
