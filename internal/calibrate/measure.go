@@ -66,19 +66,20 @@ func (m *Measurements) run(ctx context.Context, shop *toolchain.Workshop, ranks 
 	return nil
 }
 
-// read adds one round, and reports whether it is whole. A launcher may print lines of its own.
+// read adds one round, and reports whether it is whole: it has each kernel at each working set so far, and likewise
+// the messages. A launcher may print lines of its own.
 func (m *Measurements) read(output string) bool {
-	work := m.Alone
+	work, works, messages := m.Alone, map[[2]int64]bool{}, map[*message]bool{}
+	m.Ranks = 0
 	for line := range strings.Lines(output) {
 		var where, waits string
-		var bytes int64
-		var kernel int
+		var bytes, kernel int64
 		var seconds, send, receive float64
-		if _, err := fmt.Sscanf(line, "work %d %d %g", &kernel, &bytes, &seconds); err == nil && kernel >= 1 && kernel <= len(kernels) && seconds > 0 {
+		if _, err := fmt.Sscanf(line, "work %d %d %g", &kernel, &bytes, &seconds); err == nil && kernel >= 1 && kernel <= int64(len(kernels)) && seconds > 0 {
 			if work[bytes] == nil {
 				work[bytes] = new([len(kernels)]Samples)
 			}
-			work[bytes][kernel-1] = append(work[bytes][kernel-1], seconds)
+			work[bytes][kernel-1], works[[2]int64{bytes, kernel}] = append(work[bytes][kernel-1], seconds), true
 		}
 		if _, err := fmt.Sscanf(line, "message %s %d %g %g %g %s", &where, &bytes, &seconds, &send, &receive, &waits); err == nil && seconds > 0 {
 			point := m.Inside
@@ -86,19 +87,14 @@ func (m *Measurements) read(output string) bool {
 				point = m.Between
 			}
 			point.of(bytes).add(seconds, send, receive, waits == "T")
+			messages[point[bytes]] = true
 		}
 		if _, err := fmt.Sscanf(line, "nodes %d %d", &m.Together, &m.Ranks); err == nil && m.Ranks > 1 {
 			work = m.Crowded
 		}
 	}
-	for _, samples := range work {
-		for _, s := range samples {
-			if len(s) == 0 {
-				return false
-			}
-		}
-	}
-	return len(work) > 0 && (m.Ranks == 1 || len(m.Inside)+len(m.Between) > 0)
+	return m.Ranks > 0 && len(work) > 0 && len(works) == len(work)*len(kernels) &&
+		(m.Ranks == 1 || len(messages) > 0 && len(messages) == len(m.Inside)+len(m.Between))
 }
 
 func (m *message) add(oneWay, send, receive float64, waits bool) {

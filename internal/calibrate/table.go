@@ -3,9 +3,9 @@ package calibrate
 import (
 	"cmp"
 	"encoding/csv"
+	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,11 +19,10 @@ const mostSizes = 100
 var (
 	timeUnits = map[string]float64{"s": 1, "sec": 1, "second": 1, "ms": 1e-3, "msec": 1e-3, "millisecond": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6,
 		"usec": 1e-6, "microsecond": 1e-6, "ns": 1e-9, "nsec": 1e-9, "nanosecond": 1e-9}
-	wordPattern   = regexp.MustCompile(`\pL+`)
 	numberPattern = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\pL*)$`)
 	// The OSU benchmarks part their columns by runs of blanks, and their headings have single ones.
 	columnGap   = regexp.MustCompile(`\s{2,}|\t`)
-	spacedCell  = regexp.MustCompile(`(?:(?:avg|min|max|message) )?[^\s(\[]+(?: ?[(\[][^)\]]*[)\]])?`)
+	spacedCell  = regexp.MustCompile(`(?:(?:avg|mean|median|min|max|message) )?[^\s(\[]+(?: ?[(\[][^)\]]*[)\]])?`)
 	sizeHeading = regexp.MustCompile(`size|bytes?([^/]|$)|length`)
 	timeHeading = regexp.MustCompile(`time|latency|(^|[^\pL/])([mnuµμ]?s|[mnu]secs?|\pL*seconds?)(\PL|$)`)
 	thousands   = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}(\D|$)`)
@@ -32,17 +31,15 @@ var (
 
 // table reads one-way times by message size.
 type table struct {
-	sizeColumn, timeColumn int
-	sizeUnit               string
-	timeUnit               float64 // or 0 if no heading gives one
-	decimalComma           bool    // the line is from a spreadsheet that has those
-	assumed                bool    // that a time is in seconds
-	messages               Messages
+	size, time   column
+	decimalComma bool // the line is from a spreadsheet that has those
+	assumed      bool // that a time is in seconds
+	messages     Messages
 }
 
-// ReadTable reads a CSV file of sizes and one-way times, or the output of osu_latency. The notes say what it assumed.
+// ReadTable reads a CSV file of sizes and one-way times, or the output of osu_latency. The notes say which columns and units it took.
 func ReadTable(file *diag.File) (messages Messages, notes []string, err error) {
-	t := &table{timeColumn: 1, messages: Messages{}}
+	t := &table{time: column{place: 1}, messages: Messages{}}
 	err = diag.Catch(func() {
 		if title := osuTitle.FindStringIndex(file.Text); title != nil {
 			t.readOSU(file, title)
@@ -54,8 +51,9 @@ func ReadTable(file *diag.File) (messages Messages, notes []string, err error) {
 				Hint("give lines such as 1024,2.5 under the heading bytes,time_us"))
 		}
 	})
+	notes = []string{fmt.Sprintf("in %s, the sizes were taken from %s, and the one-way times from %s", file.Name, t.size, t.time)}
 	if t.assumed {
-		notes = []string{file.Name + " names no unit, so its times were taken as seconds"}
+		notes = append(notes, file.Name+" names no unit, so its times were taken as seconds")
 	}
 	return t.messages, notes, err
 }
@@ -78,7 +76,7 @@ func (t *table) readOSU(file *diag.File, title []int) {
 		case strings.HasPrefix(line, "# osu "):
 			inside = pointToPoint.MatchString(line)
 		case inside && strings.HasPrefix(line, "# size"):
-			t.heading(columnGap.Split(line, -1), at)
+			t.heading(columnGap.Split(strings.TrimLeft(line, "# "), -1), at)
 		case inside && len(cells) > 1 && numberPattern.MatchString(cells[0]) && numberPattern.MatchString(cells[1]):
 			t.row(cells, at)
 		}
@@ -138,43 +136,21 @@ func cellsOf(line string, at diag.Pos) []string {
 	return cells
 }
 
-// heading finds the columns by their names, and their units.
-func (t *table) heading(cells []string, at diag.Pos) {
-	t.sizeColumn = max(slices.IndexFunc(cells, sizeHeading.MatchString), 0)
-	t.timeColumn = 1 - min(t.sizeColumn, 1)
-	for _, extremes := range []bool{true, false} { // a minimum or a maximum counts only if there is nothing else
-		if found := slices.IndexFunc(cells, func(cell string) bool {
-			return timeHeading.MatchString(cell) && (extremes || !strings.Contains(cell, "min") && !strings.Contains(cell, "max"))
-		}); found >= 0 {
-			t.timeColumn = found
-		}
-	}
-	if t.timeColumn == t.sizeColumn || t.timeColumn >= len(cells) || regexp.MustCompile(`/s|bandwidth|round|rtt`).MatchString(cells[t.timeColumn]) {
-		diag.Raise(diag.Errorf(at, "this heading has no column of sizes and another of one-way times").Hint("write it like this: bytes,time_us"))
-	}
-	for _, word := range wordPattern.FindAllString(cells[t.timeColumn], -1) {
-		t.timeUnit = cmp.Or(timeUnits[word], timeUnits[strings.TrimSuffix(word, "s")], t.timeUnit)
-	}
-	for _, word := range wordPattern.FindAllString(cells[t.sizeColumn], -1) {
-		if _, known := machine.ParseBytes("1" + word); known {
-			t.sizeUnit = word
-		}
-	}
-}
-
 func (t *table) row(cells []string, at diag.Pos) {
-	if len(cells) <= max(t.sizeColumn, t.timeColumn) {
+	if len(cells) <= max(t.size.place, t.time.place) {
 		diag.Raise(diag.Errorf(at, "this line has no size and time").Hint("give both, as in 1024,2.5"))
 	}
-	bytes, ok := machine.ParseBytes(cells[t.sizeColumn] + t.sizeUnit)
-	if !ok {
-		bytes, ok = machine.ParseBytes(cells[t.sizeColumn])
+	size, unit := cells[t.size.place], t.size.unit
+	if parts := numberPattern.FindStringSubmatch(size); parts != nil && parts[2] != "" {
+		size, unit = parts[1], parts[2]
 	}
-	if !ok || bytes > 1<<40 || t.sizeUnit == "" && regexp.MustCompile(`^\d{1,3}\.\d{3}$`).MatchString(cells[t.sizeColumn]) {
-		diag.Raise(diag.Errorf(at, "%q is no message size", cells[t.sizeColumn]).Hint("give a whole number of bytes, with no separator of thousands"))
+	bytes, ok := machine.ParseBytes(size + unit)
+	if !ok || bytes > 1<<40 || cmp.Or(unit, "b") == "b" && regexp.MustCompile(`^\d{1,3}\.\d{3}$`).MatchString(size) {
+		diag.Raise(diag.Errorf(at, "%q is no message size", cells[t.size.place]).Hint("give a whole number of bytes, with no separator of thousands"))
 	}
+	t.size.note(cmp.Or(unit, "b"))
 	point := t.messages.of(bytes)
-	point.oneWay = append(point.oneWay, t.seconds(cells[t.timeColumn], bytes, at))
+	point.oneWay = append(point.oneWay, t.seconds(cells[t.time.place], bytes, at))
 }
 
 func (t *table) seconds(cell string, bytes int64, at diag.Pos) float64 {
@@ -186,7 +162,8 @@ func (t *table) seconds(cell string, bytes int64, at diag.Pos) float64 {
 		diag.Raise(diag.Errorf(at, "%q is no time", cell).Hint("give a number, such as 2.5, or 2.5us"))
 	}
 	amount, _ := strconv.ParseFloat(parts[1], 64) // it matches the pattern, and an infinity is refused below
-	unit := cmp.Or(timeUnits[parts[2]], t.timeUnit)
+	unit := timeUnits[cmp.Or(parts[2], t.time.unit)]
+	t.time.note(cmp.Or(parts[2], t.time.unit, "s"))
 	t.assumed = t.assumed || unit == 0
 	seconds := amount * cmp.Or(unit, 1)
 	if unit == 0 && seconds > 0.02+1e-6*float64(bytes) {
