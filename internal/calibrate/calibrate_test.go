@@ -36,7 +36,7 @@ func round(dice *sample.Dice, tariff machine.Tariff, paces map[int64]machine.Pac
 func TestPlantedCostsAreFound(t *testing.T) {
 	small, large := machine.Costs{Send: 2e5, Receive: 3e5, Latency: 5e5, Byte: 400}, machine.Costs{Send: 4e5, Receive: 3e5, Latency: 9e6, Byte: 100}
 	planted := machine.Tariff{Costs: small, Segments: []machine.Segment{{From: 8193, Costs: large}}, SynchronousFrom: 8193}
-	levels := []machine.Level{{Bytes: 1000, Pace: machine.Pace{Load: 100, Store: 200, Flop: 50, Chain: 700, Crowding: 0.25}}, {Bytes: 9000, Pace: machine.Pace{Load: 400, Store: 900, Flop: 20, Stride: 3000, Crowding: 0.25}}}
+	levels := []machine.Level{{Bytes: 1000, Pace: machine.Pace{Load: 100, Store: 200, Flop: 50, Chain: 700, Crowding: 0.25}}, {Bytes: 9000, Pace: machine.Pace{Load: 400, Store: 900, Flop: 60, Chain: 700, Stride: 3000, Crowding: 0.25}}}
 	for dice := range sample.Seeds(10) {
 		m := &Measurements{Inside: Messages{}, Between: Messages{}, Alone: Work{}, Crowded: Work{}}
 		for range 9 {
@@ -85,7 +85,7 @@ func TestTables(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		want := machine.Tariff{Costs: machine.Costs{Send: 5e5, Receive: 5e5, Latency: 1e6, Byte: 1000}}
-		if got, _ := messages.Fit(""); !cmp.Equal(got, want) || (notes != nil) != (name == "seconds") {
+		if got, _ := messages.Fit(""); !cmp.Equal(got, want) || (len(notes) > 1) != (name == "seconds") {
 			t.Errorf("%s: %+v, with the notes %q", name, got, notes)
 		}
 	}

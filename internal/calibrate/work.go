@@ -21,40 +21,58 @@ var kernels = [...]machine.Work{
 // Work is the seconds of an instance of each kernel, by working set.
 type Work map[int64]*[len(kernels)]Samples
 
-// crowding is how much slower the crowded kernels are. The ratio of two noisy figures needs more of them, so the neighbouring sizes count too.
+// crowdingReach is the factor within which working sets pool their ratios. The ratio of two noisy figures needs many of them.
+const crowdingReach = 16
+
+// crowding is how much slower the crowded kernels are. Nearer sizes weigh more, so that it changes smoothly.
 func (w Work) crowding(crowded Work, bytes int64) float64 {
-	ratios := Samples{}
-	for size, alone := range w {
-		for i := 0; crowded[size] != nil && size > bytes/3 && size < 3*bytes && i < len(alone); i++ {
-			ratios = append(ratios, crowded[size][i].Median()/alone[i].Median())
+	sum, weights := 0.0, 0.0
+	for _, size := range slices.Sorted(maps.Keys(w)) {
+		weight := math.Log(crowdingReach) - math.Abs(math.Log(float64(size)/float64(bytes)))
+		if crowded[size] == nil || weight <= 0 {
+			continue
 		}
+		ratios := Samples{}
+		for i, alone := range w[size] {
+			ratios = append(ratios, crowded[size][i].Median()/alone.Median())
+		}
+		sum, weights = sum+weight*math.Log(ratios.Median()), weights+weight
 	}
-	if len(ratios) == 0 {
+	if weights == 0 {
 		return 0
 	}
-	return max(0, math.Round(100*(ratios.Median()-1))/100)
+	return max(0, math.Round(100*math.Expm1(sum/weights))/100)
 }
 
 // Fit finds a level for each working set. It fits the crowded times, since parallel runs matter most, and takes the
-// crowding back out. No load, store or flop is free, so that any nest can be scaled.
+// crowding back out. No cost falls from one level to the next, alone or crowded, or a search would favour
+// layouts that pile arrays up. No load, store or flop is free, so that any nest can be scaled.
 func (w Work) Fit(crowded Work) (levels []machine.Level, quality Quality) {
+	sizes := slices.Sorted(maps.Keys(crowded))
+	var stairs staircase
+	for _, k := range kernels {
+		stairs.counts = append(stairs.counts, []float64{float64(k.Loads), float64(k.Stores), float64(k.Flops), float64(k.Strided), float64(k.Chained)})
+	}
+	for l, bytes := range sizes {
+		crowding := w.crowding(crowded, bytes)
+		levels = append(levels, machine.Level{Bytes: bytes, Pace: machine.Pace{Crowding: crowding}})
+		var times []float64
+		for _, samples := range crowded[bytes] {
+			times = append(times, samples.Median()/(1+crowding))
+		}
+		stairs.times, stairs.growth = append(stairs.times, times), append(stairs.growth, max(1, (1+levels[max(l-1, 0)].Crowding)/(1+crowding)))
+	}
 	var fitted []float64
 	var measured []Samples
-	for _, bytes := range slices.Sorted(maps.Keys(crowded)) {
-		var counts [][]float64
-		var times []float64
-		crowding := w.crowding(crowded, bytes)
-		for i, k := range kernels {
-			counts = append(counts, []float64{float64(k.Loads), float64(k.Stores), float64(k.Flops), float64(k.Strided), float64(k.Chained)})
-			times = append(times, crowded[bytes][i].Median()/(1+crowding))
+	least := []int64{1, 1, 1, 0, 0}
+	for l, costs := range stairs.fit() {
+		pace := &levels[l].Pace
+		for k, cost := range []*int64{&pace.Load, &pace.Store, &pace.Flop, &pace.Stride, &pace.Chain} {
+			*cost = max(ticks(costs[k]), int64(math.Round(float64(least[k])*stairs.growth[l])))
+			least[k] = *cost
 		}
-		costs, _ := fit(counts, times, 0)
-		pace := machine.Pace{
-			Load: max(ticks(costs[0]), 1), Store: max(ticks(costs[1]), 1), Flop: max(ticks(costs[2]), 1), Stride: ticks(costs[3]), Chain: ticks(costs[4]), Crowding: crowding,
-		}
-		levels = append(levels, machine.Level{Bytes: bytes, Pace: pace})
 		for i, k := range kernels {
-			fitted, measured = append(fitted, float64(pace.Ticks(k))*picosecond*(1+crowding)), append(measured, crowded[bytes][i])
+			fitted, measured = append(fitted, float64(pace.Ticks(k))*picosecond*(1+pace.Crowding)), append(measured, crowded[sizes[l]][i])
 		}
 	}
 	return levels, judge("computing", fitted, measured)
