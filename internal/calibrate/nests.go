@@ -1,10 +1,14 @@
 package calibrate
 
 import (
-	"maps"
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"distsim/internal/diag"
 	"distsim/internal/machine"
@@ -52,46 +56,97 @@ func iterations(s tree.Stmt) int64 {
 
 // Group is the nests that share a line, since a machine knows statements by their lines alone.
 type Group struct {
-	At      diag.Pos
 	Members []int // of the nests
+	heads   []place
 	lines   map[*diag.File][]int
 }
 
-// Groups leaves out nests with nothing that takes time.
-func Groups(nests []*spmd.Loop) (groups []*Group) {
-	type place struct {
-		file *diag.File
-		line int
+type place struct {
+	file *diag.File
+	line int
+}
+
+// timedLines lists those of a nest's statements that take time.
+func timedLines(nest *spmd.Loop) (lines []place) {
+	tree.Inspect(nest.Do.Body, func(s tree.Stmt) {
+		if _, loops := s.(*tree.Do); !loops && s.Timed() && s.Pos().File != nil {
+			lines = append(lines, place{s.Pos().File, s.Pos().Line()})
+		}
+	})
+	return lines
+}
+
+// Timeable reports whether a nest has anything that takes time.
+func Timeable(nest *spmd.Loop) bool { return timedLines(nest) != nil }
+
+// slightShare of the nests' time is the most that is left out to keep groups apart.
+const slightShare = 0.02
+
+// Groups leaves out nests with nothing that takes time, and slight ones that would join groups:
+// a loop that calls several routines on a tiny grid must not make them share one scale.
+func Groups(nests []*spmd.Loop, seconds []float64) (groups []*Group) {
+	order := make([]int, len(nests))
+	for n := range order {
+		order[n] = n
 	}
-	owners, joined := map[place]int{}, space.NewPartition(len(nests))
-	for n, nest := range nests {
-		tree.Inspect(nest.Do.Body, func(s tree.Stmt) {
-			if _, loops := s.(*tree.Do); !loops && s.Timed() && s.Pos().File != nil {
-				at := place{s.Pos().File, s.Pos().Line()}
-				if owner, owned := owners[at]; owned {
-					joined.Join(owner, n)
-				}
-				owners[at] = n
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(seconds[b], seconds[a]) })
+	owners, joined, allowance := map[place]int{}, space.NewPartition(len(nests)), slightShare*floats.Sum(seconds)
+	for _, n := range order {
+		lines, met := timedLines(nests[n]), map[int]bool{}
+		for _, at := range lines {
+			if owner, owned := owners[at]; owned {
+				met[joined.Group(owner)] = true
 			}
-		})
+		}
+		if len(met) > 1 && seconds[n] < allowance {
+			allowance -= seconds[n]
+			continue
+		}
+		for _, at := range lines {
+			if owner, owned := owners[at]; owned {
+				joined.Join(owner, n)
+			}
+			owners[at] = n
+		}
 	}
-	byFirst := map[int]*Group{}
+	byRoot := map[int]*Group{}
 	for at, n := range owners {
-		first := joined.Group(n)
-		if byFirst[first] == nil {
-			byFirst[first] = &Group{At: nests[first].Pos(), lines: map[*diag.File][]int{}}
+		root := joined.Group(n)
+		if byRoot[root] == nil {
+			byRoot[root] = &Group{lines: map[*diag.File][]int{}}
 		}
-		byFirst[first].lines[at.file] = append(byFirst[first].lines[at.file], at.line)
+		byRoot[root].lines[at.file] = append(byRoot[root].lines[at.file], at.line)
 	}
-	for n := range nests {
-		if g := byFirst[joined.Group(n)]; g != nil {
-			g.Members = append(g.Members, n)
+	for n, nest := range nests {
+		if g := byRoot[joined.Group(n)]; g != nil {
+			if g.Members == nil {
+				groups = append(groups, g)
+			}
+			g.Members, g.heads = append(g.Members, n), append(g.heads, place{nest.Pos().File, nest.Pos().Line()})
 		}
-	}
-	for _, first := range slices.Sorted(maps.Keys(byFirst)) {
-		groups = append(groups, byFirst[first])
 	}
 	return groups
+}
+
+// Label is the line of the group's loop. If it has loops on several lines, it is the lines of their statements instead.
+func (g *Group) Label() string {
+	if len(slices.Compact(slices.Clone(g.heads))) == 1 {
+		return fmt.Sprintf("%s:%d", g.heads[0].file.Name, g.heads[0].line)
+	}
+	const shown = 6
+	var parts []string
+	for file, lines := range g.lines {
+		var numbers []string
+		for _, line := range slices.Sorted(slices.Values(lines)) {
+			numbers = append(numbers, strconv.Itoa(line))
+		}
+		if len(numbers) > shown {
+			numbers = slices.Replace(numbers, shown-1, len(numbers)-1, "...")
+		}
+		parts = append(parts, file.Name+":"+strings.Join(numbers, ","))
+	}
+	slices.Sort(parts)
+	return fmt.Sprintf("%s, in %d nests", strings.Join(parts, " "), len(g.Members))
 }
 
 // Scaled is the group as a machine keeps it: one nest for each file, with the figures of the one given.

@@ -30,9 +30,11 @@ type Fit = calibrate.Quality
 
 // TimedNest is a nest's sequential time in seconds, as measured and as the machine's general costs give it.
 type TimedNest struct {
+	// Place is the line of its loop. Several loops that share statements have those lines, and their count.
 	Place             string
 	Measured, General float64
-	Noise             float64
+	// Noise is how far a typical run lay from the median, as a share of it. It is 0 if unknown, as after one run.
+	Noise float64
 }
 
 // NewCalibration starts from a copy of a machine in seconds, or with nil, from a crossbar that costs nothing.

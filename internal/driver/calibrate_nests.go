@@ -22,14 +22,18 @@ import (
 	"distsim/simulate"
 )
 
-// leastShare of a program's time makes a nest worth keeping.
-const leastShare = 0.005
+const (
+	// leastShare of a program's time makes a nest worth keeping.
+	leastShare = 0.005
+	// noisyNest is the noise that earns a note.
+	noisyNest = 0.25
+)
 
 // copies is a program that each of some ranks runs whole, with a stopwatch around each nest.
 type copies struct {
 	timedProgram
 	*Plan
-	groups []*calibrate.Group
+	nests []*spmd.Loop
 }
 
 // TimeNests runs a program sequentially, alone and as a copy on each of so many ranks
@@ -50,7 +54,10 @@ func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain
 		if err := timeRuns(ctx, shop, duration, &alone.timedProgram, &crowded.timedProgram); err != nil {
 			return err
 		}
-		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", alone.groups[0].At.File.Name, diag.Count(len(alone.accounts[0]), "run"), shop.Compiler()))
+		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", alone.nests[0].Pos().File.Name, diag.Count(len(alone.accounts[0]), "run"), shop.Compiler()))
+		if len(alone.accounts[0]) == 1 {
+			c.Notes = append(c.Notes, "one run cannot show how far its times are to be trusted: a longer --duration gives more")
+		}
 		if alone.accounts[0].Median() < 0.01 {
 			c.Notes = append(c.Notes, "that program ran for under 10 ms, which is short to time: a larger size would serve better")
 		}
@@ -72,8 +79,8 @@ func buildCopies(ctx context.Context, shop *toolchain.Workshop, p *Program, name
 		return nil, err
 	}
 	nests := calibrate.Nests(plan.Node.Body)
-	built := &copies{timedProgram{name: name, ranks: ranks}, plan, calibrate.Groups(nests)}
-	if built.groups == nil {
+	built := &copies{timedProgram{name: name, ranks: ranks}, plan, nests}
+	if !slices.ContainsFunc(nests, calibrate.Timeable) {
 		return nil, diag.Errorf(diag.Pos{}, "the program has no loop to time").Hint("calibrate without it, or check --entry and --region")
 	}
 	// Unset data gets its seeded values, since zeros can be faster than any real input.
@@ -91,17 +98,17 @@ func (c *copies) predicted(ctx context.Context, m machine.Machine, nests []machi
 	return m.Unit.Seconds(must(job.Play(ctx, c.Node, simulate.Limit{})).Makespan)
 }
 
-func (c *copies) measured(group int) calibrate.Samples {
+func (c *copies) measured(g *calibrate.Group) calibrate.Samples {
 	seconds := make(calibrate.Samples, len(c.accounts[0]))
-	for _, nest := range c.groups[group].Members {
+	for _, nest := range g.Members {
 		floats.Add(seconds, c.accounts[1+nest])
 	}
 	return seconds
 }
 
 // general is a group's share of the predicted time: what doubling its costs adds.
-func (c *copies) general(ctx context.Context, m *machine.Machine, group int) float64 {
-	return c.predicted(ctx, *m, c.groups[group].Scaled(machine.Nest{Scale: 2})) - c.predicted(ctx, *m, nil)
+func (c *copies) general(ctx context.Context, m *machine.Machine, g *calibrate.Group) float64 {
+	return c.predicted(ctx, *m, g.Scaled(machine.Nest{Scale: 2})) - c.predicted(ctx, *m, nil)
 }
 
 func threeDigits(scale float64) float64 {
@@ -115,21 +122,32 @@ func (c *Calibration) scaleNests(ctx context.Context, alone, crowded *copies) {
 	kept := slices.DeleteFunc(slices.Clone(c.Machine.Nests), func(n machine.Nest) bool {
 		return slices.ContainsFunc(files, func(f *diag.File) bool { return n.In(f) && (n.Bytes == bytes || !n.Current(f)) })
 	})
-	for i, g := range alone.groups {
-		seconds := alone.measured(i)
+	alike := slices.EqualFunc(alone.nests, crowded.nests, func(a, b *spmd.Loop) bool { return a.Pos().Offset == b.Pos().Offset })
+	var medians []float64
+	for _, account := range alone.accounts[1:] {
+		medians = append(medians, account.Median())
+	}
+	for _, g := range calibrate.Groups(alone.nests, medians) {
+		seconds := alone.measured(g)
 		if seconds.Median() < leastShare*alone.accounts[0].Median() {
 			continue
 		}
-		general := alone.general(ctx, c.Machine, i)
+		general := alone.general(ctx, c.Machine, g)
 		if general == 0 {
 			continue
 		}
 		nest := machine.Nest{Bytes: bytes, Scale: threeDigits(seconds.Median() / general)}
-		if len(crowded.groups) == len(alone.groups) { // as they are unless the program asks for the processor count
-			nest.Crowded = threeDigits(crowded.measured(i).Median() / crowded.general(ctx, c.Machine, i))
+		noise := seconds.Noise()
+		if alike { // as they are unless the program asks for the processor count
+			nest.Crowded = threeDigits(crowded.measured(g).Median() / crowded.general(ctx, c.Machine, g))
+			noise = max(noise, crowded.measured(g).Noise())
+		}
+		if noise >= noisyNest {
+			c.Notes = append(c.Notes, fmt.Sprintf("the scale of %s is doubtful, since a typical run lay %.0f%% from the median: "+
+				"time it again on a quieter machine, or with a longer --duration", g.Label(), 100*noise))
 		}
 		kept = append(kept, g.Scaled(nest)...)
-		c.Nests = append(c.Nests, TimedNest{fmt.Sprintf("%s:%d", g.At.File.Name, g.At.Line()), seconds.Median(), general, seconds.Noise()})
+		c.Nests = append(c.Nests, TimedNest{g.Label(), seconds.Median(), general, seconds.Noise()})
 	}
 	c.Machine.Nests = kept
 }
