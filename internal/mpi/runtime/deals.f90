@@ -4,7 +4,7 @@ module ds_deals
   use ds_arrays
   implicit none
   private
-  public :: ds_blocks, ds_blocks_of, ds_span, ds_origin
+  public :: ds_blocks, ds_blocks_of, ds_span, ds_origin, ds_sought_origin
 
   ! Block b has the indices i from low to high for which (i + shift) / width, rounded down, is b.
   type ds_blocks
@@ -36,11 +36,19 @@ contains
     count = min(blocks%high, start + blocks%width - 1) - first + 1
   end subroutine
 
-  ! The local subscript at which a run of indices of dimension d starts. Under a
-  ! condition the first few may not be stored, so it is where they would be.
+  ! The local subscript at which a run of indices of dimension d starts. It is short, so that it is inlined.
   pure integer function ds_origin(a, d, first, step, count) result(at)
     type(ds_array), intent(in) :: a
-    integer, intent(in) :: d, first, step, count
+    integer, value :: d, first, step, count
+    at = 0
+    if (allocated(a%dim(d)%at) .and. first >= a%low(d) .and. first <= a%high(d)) at = a%dim(d)%at(first)
+    if (at == 0) at = ds_sought_origin(a, d, first, step, count)
+  end function
+
+  ! Under a condition, the first few may not be stored. The run starts where they would be.
+  pure integer function ds_sought_origin(a, d, first, step, count) result(at)
+    type(ds_array), intent(in) :: a
+    integer, value :: d, first, step, count
     integer :: t, i
     do t = 0, count - 1
       i = first + t * step

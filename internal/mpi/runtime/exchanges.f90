@@ -2,7 +2,7 @@
 ! wants and those that it offers; both ends of a link then arrive at the same
 ! sorted list without a word. The plan is a list of copies and of messages.
 module ds_exchanges
-  use, intrinsic :: iso_c_binding, only: c_intptr_t, c_loc
+  use, intrinsic :: iso_c_binding, only: c_f_pointer, c_intptr_t, c_loc, c_null_ptr
   use, intrinsic :: iso_fortran_env, only: int8, int64
   use ds_arrays
   implicit none
@@ -27,6 +27,8 @@ module ds_exchanges
     type(ds_array), pointer :: from => null(), to => null()
     integer(int64) :: from_at = 0, to_at = 0, bytes = 0
     integer :: peer = 0
+    ! A copy is made so many times, this much further on each time.
+    integer(int64) :: times = 1, from_stride = 0, to_stride = 0
   end type
 
   type steps
@@ -37,6 +39,7 @@ module ds_exchanges
   type ds_plan
     integer, allocatable :: inputs(:)
     type(steps) :: packs, sends, receives, unpacks
+    integer(int64) :: outgoing = 0, incoming = 0 ! the bytes that it needs in each box
     ! Of a broadcast: the stride and extent of each axis, and the distances along them at which it is read.
     integer, allocatable :: axes(:)
     logical, allocatable :: reads(:)
@@ -333,6 +336,10 @@ contains
     plan%unpacks%count = 0
     if (offered%count > 0) call plan_sends(plan)
     if (wanted%count > 0) call plan_receives(plan)
+    plan%outgoing = length_of(outbox, plan%packs)
+    plan%incoming = length_of(inbox, plan%receives)
+    call fold(plan%packs)
+    call fold(plan%unpacks)
     offered%count = 0
     wanted%count = 0
   end subroutine
@@ -454,6 +461,36 @@ contains
     end do
   end subroutine
 
+  ! Makes one step of copies that are evenly spaced, as the elements of a row are. Those
+  ! for several buffers come in turns, so each may join the latest few. Their order is free.
+  subroutine fold(copies)
+    type(steps), intent(inout) :: copies
+    integer, parameter :: latest = 16
+    type(step) :: s
+    integer :: n, k, kept
+    kept = 0
+    each: do n = 1, copies%count
+      s = copies%item(n)
+      if (s%bytes == 0) cycle
+      do k = kept, max(1, kept - latest), -1
+        associate (earlier => copies%item(k))
+          if (earlier%bytes /= s%bytes .or. .not. (associated(earlier%from, s%from) .and. associated(earlier%to, s%to))) cycle
+          if (earlier%times == 1) then
+            earlier%from_stride = s%from_at - earlier%from_at
+            earlier%to_stride = s%to_at - earlier%to_at
+          end if
+          if (s%from_at /= earlier%from_at + earlier%times * earlier%from_stride) exit
+          if (s%to_at /= earlier%to_at + earlier%times * earlier%to_stride) exit
+          earlier%times = earlier%times + 1
+        end associate
+        cycle each
+      end do
+      kept = kept + 1
+      copies%item(kept) = s
+    end do each
+    copies%count = kept
+  end subroutine
+
   ! Every receive and send is posted before any wait, so no size can deadlock.
   subroutine ds_exchange(plan, counted)
     type(ds_plan), intent(in) :: plan
@@ -461,8 +498,8 @@ contains
     integer :: n, posted
     posted = plan%receives%count + plan%sends%count
     if (posted + plan%unpacks%count == 0) return
-    call make_room(outbox, outgoing, plan%packs)
-    call make_room(inbox, incoming, plan%receives)
+    call make_room(outbox, outgoing, plan%outgoing)
+    call make_room(inbox, incoming, plan%incoming)
     if (.not. allocated(requests)) allocate(requests(2 * ds_size))
     do n = 1, plan%receives%count
       associate (m => plan%receives%item(n))
@@ -498,8 +535,8 @@ contains
     type(ds_plan), intent(in) :: plan
     integer, allocatable :: distances(:), members(:), pending(:)
     integer :: n, round, posted, before
-    call make_room(outbox, outgoing, plan%packs)
-    call make_room(inbox, incoming, plan%receives)
+    call make_room(outbox, outgoing, plan%outgoing)
+    call make_room(inbox, incoming, plan%incoming)
     call copy_all(plan%packs)
     distances = pack([(n, n = 0, ds_size - 1)], plan%reads)
     allocate(pending(plan%sends%count + plan%receives%count))
@@ -555,33 +592,60 @@ contains
     end subroutine
   end subroutine
 
-  ! Makes a box long enough for the steps that write to it.
-  subroutine make_room(box, memory, list)
-    type(ds_array), intent(inout), target :: box
-    integer(int8), allocatable, intent(inout), target :: memory(:)
+  ! How much of a box some steps write to, before they are folded.
+  integer(int64) function length_of(box, list) result(length)
+    type(ds_array), intent(in), target :: box
     type(steps), intent(in) :: list
     integer :: n
-    do n = list%count, 1, -1
+    length = 0
+    do n = 1, list%count
       associate (s => list%item(n))
-        if (s%bytes == 0 .or. .not. associated(s%to, box)) cycle
-        if (allocated(memory)) then
-          if (size(memory, kind=int64) >= s%to_at + s%bytes) return
-          deallocate(memory)
-        end if
-        allocate(memory(s%to_at + s%bytes))
-        call ds_bind(box, c_loc(memory))
-        return
+        if (s%bytes > 0 .and. associated(s%to, box)) length = max(length, s%to_at + s%bytes)
       end associate
     end do
+  end function
+
+  subroutine make_room(box, memory, length)
+    type(ds_array), intent(inout) :: box
+    integer(int8), allocatable, intent(inout), target :: memory(:)
+    integer(int64), intent(in) :: length
+    if (length == 0) return
+    if (allocated(memory)) then
+      if (size(memory, kind=int64) >= length) return
+      deallocate(memory)
+    end if
+    allocate(memory(length))
+    call ds_bind(box, c_loc(memory))
   end subroutine
 
   subroutine copy_all(list)
     type(steps), intent(in) :: list
+    character(4), pointer :: to_4, from_4
+    character(8), pointer :: to_8, from_8
+    type(step) :: s
+    integer(c_intptr_t) :: to, from
+    integer(int64) :: k
     integer :: n
     do n = 1, list%count
-      associate (s => list%item(n))
-        if (s%bytes > 0) call ds_move(s%to%address + s%to_at, s%from%address + s%from_at, s%bytes)
-      end associate
+      s = list%item(n)
+      to = s%to%address + s%to_at
+      from = s%from%address + s%from_at
+      do k = 1, s%times
+        ! For one element, the call of memcpy would take most of the time.
+        if (s%bytes == 4) then
+          call c_f_pointer(transfer(to, c_null_ptr), to_4)
+          call c_f_pointer(transfer(from, c_null_ptr), from_4)
+          to_4 = from_4
+        else if (s%bytes == 8) then
+          call c_f_pointer(transfer(to, c_null_ptr), to_8)
+          call c_f_pointer(transfer(from, c_null_ptr), from_8)
+          to_8 = from_8
+        else
+          call ds_move(to, from, s%bytes)
+        end if
+        to = to + s%to_stride
+        from = from + s%from_stride
+      end do
     end do
   end subroutine
 
