@@ -88,7 +88,7 @@ func TestCyclicInnerLoopsAreAffine(t *testing.T) {
 // Each loop has another way to leave a run's elements apart, or its first one outside the array.
 func TestCyclicInnerLoopsUnderMPI(t *testing.T) {
 	needMPI(t)
-	program := mustLoad(t, dealtStencil[:strings.Index(dealtStencil, "\n")]+", u(-3:19), v(-3:19)"+dealtStencil[strings.Index(dealtStencil, "\n"):]+`
+	program := mustLoad(t, "real u(-3:19), v(-3:19)\n"+dealtStencil+`
 do j = 1, 3
   do i = j, 22 - j
     a(22-i,j) = b(23-i,j) + b(i,1) + i
