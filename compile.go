@@ -60,7 +60,7 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language, outpu
 }
 
 func (p *Plan) tell(ctx context.Context, language Language, output Output) (err error) {
-	if output.tell("warning", p.inner.Warnings); output.Explain && output.Aside != nil {
+	if output.tell("warning", slices.Concat(p.inner.Warnings, p.inner.EmitWarnings(driver.Language(language)))); output.Explain && output.Aside != nil {
 		err = Output{Explain: true}.write(ctx, output.Aside, driver.Context{}, func(w *report.Writer) { w.Explain(p.inner) })
 	}
 	// An MPI program says for itself how many ranks it takes.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"reflect"
 	"strings"
 	"testing"
@@ -97,5 +98,12 @@ func TestASetupSurvivesJSON(t *testing.T) {
 	text, err := json.Marshal(want)
 	if err = errors.Join(err, json.Unmarshal(text, &got)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s came back as %+v (%v)", text, got, err)
+	}
+}
+
+func TestAMissingFileIsTheSystemsError(t *testing.T) {
+	t.Parallel()
+	if _, err := distsim.LoadMachine("absent.toml"); !errors.Is(err, fs.ErrNotExist) || errors.Is(err, distsim.ErrMismatch) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -28,6 +28,12 @@ func (e *Error) Error() string {
 	return e.cause.Error()
 }
 
+// Unwrap lets [errors.Is] find [ErrMismatch], or the system's error for a file that cannot be read.
+func (e *Error) Unwrap() error { return e.cause }
+
+// ErrMismatch is in the error of a verification that ran, and failed.
+var ErrMismatch = diag.ErrMismatch
+
 // exported passes on, as they are, the errors of the context and of the caller's writers.
 func exported(err error) error {
 	first, refused := errors.AsType[*diag.Error](err)

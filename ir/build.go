@@ -33,6 +33,8 @@ type Options struct {
 	Shapes   []syntax.Entity
 	Args     []string
 	Stdin    *string
+	// Ended, if it is not nil, is asked at each statement whether to give up.
+	Ended func() bool
 	// Open returns the text of a file that the program reads. It may be nil.
 	// A [diag.Error] refuses any read of the file; another error means that there is none.
 	Open            func(name string) (string, error)

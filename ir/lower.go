@@ -16,6 +16,9 @@ func (b *builder) block(source []syntax.Stmt) {
 		if b.dead {
 			return
 		}
+		if b.Ended != nil && b.Ended() {
+			diag.Raise(fatal{diag.Errorf(s.Pos(), "the build was given up here")})
+		}
 		outer := b.context
 		b.inRegion = b.inRegion || b.Region.Lines.hold(s.Pos())
 		inRegion := b.inRegion

@@ -24,7 +24,7 @@ func ParseProgram(options Options, files ...*diag.File) (*syntax.Program, error)
 	program, r := &syntax.Program{DirectiveWords: map[string]bool{}}, newReader()
 	for _, file := range files {
 		b := &builder{reader: r, program: program}
-		if err := diag.Catch(func() { b.addLines(options.statements(file)) }); err != nil {
+		if err := diag.Catch(func() { b.addLines(options.statements(file), options.Ended) }); err != nil {
 			return nil, err
 		}
 	}
@@ -58,8 +58,11 @@ type builder struct {
 	derailed bool
 }
 
-func (b *builder) addLines(lines iter.Seq[*line]) {
+func (b *builder) addLines(lines iter.Seq[*line], ended func() bool) {
 	for l := range lines {
+		if ended != nil && ended() {
+			diag.Raise(diag.Errorf(l.origin[0], "reading was given up here"))
+		}
 		var faults diag.List
 		if at := l.origin[0]; !faults.Try(func() { b.add(l) }) {
 			if b.unit == nil && l.directive {

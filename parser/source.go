@@ -26,6 +26,8 @@ type Options struct {
 	Defines []string
 	// Open finds an included file.
 	Open cpp.Opener
+	// Ended, if it is not nil, is asked at each statement whether to give up.
+	Ended func() bool
 }
 
 // A line is one statement's text, without comments and continuation marks.

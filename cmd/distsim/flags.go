@@ -49,7 +49,7 @@ type sourceFlags struct {
 	Form            distsim.Form `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
 	SkipOutOfBounds bool         `help:"Skip each statement instance that leaves its array."`
 	MaxValues       size         `placeholder:"1GiB" help:"The most memory for values that must be computed."`
-	MaxSteps        uint64       `placeholder:"2000000" help:"The most iterations of a loop whose end is unknown."`
+	MaxSteps        uint64       `placeholder:"2000000" help:"The most iterations of a loop whose end is unknown; it also scales the work allowed without headway."`
 }
 
 type formatFlag struct {

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,12 @@ type Error struct {
 	Pos     Pos
 	Message string
 	Remedy  string
+
+	cause error
 }
+
+// ErrMismatch is the cause of a failed check, as against refused input.
+var ErrMismatch = errors.New("the parallel program differs from the sequential one, or from its simulation")
 
 // Errorf describes a fault at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
@@ -30,6 +36,14 @@ func (e *Error) Hint(format string, args ...any) *Error {
 	e.Remedy = fmt.Sprintf(format, args...)
 	return e
 }
+
+// Because gives it a cause, for [errors.Is] to find.
+func (e *Error) Because(cause error) *Error {
+	e.cause = cause
+	return e
+}
+
+func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string {
 	text := fmt.Sprintf("%s: error: %s", e.Pos, Clip(e.Message, messageWidth))

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"distsim/internal/driver"
+	"distsim/internal/interp"
 )
 
 // within verifies a program under some limits, and returns its error's text, or "".
-func within(t *testing.T, limits driver.Limits, text string) string {
+func within(t *testing.T, limits interp.Limits, text string) string {
 	t.Helper()
-	ctx := driver.WithLimits(t.Context(), limits)
+	ctx := interp.WithLimits(t.Context(), limits)
 	program, err := driver.Load(ctx, driver.Source{Files: []string{"-"}, Stdin: strings.NewReader(text)})
 	if err == nil {
 		_, err = program.Verify(ctx, driver.Setup{})
@@ -43,19 +44,19 @@ func TestEndlessLoopsAreToldFromSlowOnes(t *testing.T) {
 		"do while (.not. done)\na = .99 * a\ndone = a(1) < 1e-3\n":             "",
 		"do while (a(1) > 1e-3)\nk = 3 - k\na = merge(.5, 1.96, k == 2) * a\n": "",
 	} {
-		got := within(t, driver.Limits{Steps: 1000}, start+text+"end do")
+		got := within(t, interp.Limits{Steps: 1000}, start+text+"end do")
 		if (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q, for:\n%s", got, want, text)
 		}
 	}
-	if got := within(t, driver.Limits{}, start+"do while (k > 0)\nk = k + 3000000\n"+scalars+"end do"); got != "" {
+	if got := within(t, interp.Limits{}, start+"do while (k > 0)\nk = k + 3000000\n"+scalars+"end do"); got != "" {
 		t.Errorf("a counter that wraps: %s", got)
 	}
 	const late = start + "do while (a(1) > 0)\na = merge(-a, a + 1, a > 500)\nend do"
-	if got := within(t, driver.Limits{Steps: 1000}, late); !strings.Contains(got, stalled) || !strings.Contains(got, "--max-steps") {
+	if got := within(t, interp.Limits{Steps: 1000}, late); !strings.Contains(got, stalled) || !strings.Contains(got, "--max-steps") {
 		t.Errorf("got %q", got)
 	}
-	if got := within(t, driver.Limits{Steps: 100_000}, late); got != "" {
+	if got := within(t, interp.Limits{Steps: 100_000}, late); got != "" {
 		t.Errorf("with a higher limit: %s", got)
 	}
 }
@@ -63,8 +64,8 @@ func TestEndlessLoopsAreToldFromSlowOnes(t *testing.T) {
 func TestStringsAndChecksCountAsValues(t *testing.T) {
 	t.Parallel()
 	const many = "character(1000) s, first\nreal a(1)\ndo i = 1, 3000\nwrite(s, '(i4)') i\nif (i == 1) first = s\nif (s(4:4) == first(4:4)) a = 1\nend do"
-	limits := driver.Limits{Values: 1 << 20}
-	ctx := driver.WithLimits(t.Context(), limits)
+	limits := interp.Limits{Values: 1 << 20}
+	ctx := interp.WithLimits(t.Context(), limits)
 	program, err := driver.Load(ctx, driver.Source{Files: []string{"-"}, Stdin: strings.NewReader(many)})
 	if err != nil {
 		t.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/driver"
+	"distsim/internal/interp"
 	"distsim/internal/machine"
 	"distsim/internal/sample"
 	"distsim/internal/spmd"
@@ -31,14 +32,14 @@ func requireAnswer(t *testing.T, text string, form parser.Form, setup driver.Set
 	defer cancel()
 	files := fstest.MapFS{"main": {Data: []byte(text)}, "size.h": {Data: []byte("#define N 4\n")}}
 	source := driver.Source{Files: []string{"main"}, FS: files, Form: form, SkipOutOfBounds: len(text)%2 == 0}
-	if err := exercise(driver.WithLimits(ctx, driver.Limits{Values: 1 << 24}), source, setup); ctx.Err() == nil {
+	if err := exercise(interp.WithLimits(ctx, interp.Limits{Values: 1 << 24}), source, setup); ctx.Err() == nil {
 		requireRemedy(t, err)
 	}
 }
 
 func requireRemedy(t *testing.T, err error) {
 	t.Helper()
-	if refusal, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || refusal.Remedy == "" || strings.Contains(refusal.Remedy, "please report")) {
+	if refusal, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || refusal.Remedy == "" || errors.Is(err, diag.ErrMismatch)) {
 		t.Fatal(err)
 	}
 }

@@ -6,6 +6,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,37 +26,17 @@ import (
 	"distsim/parser"
 )
 
-// Source says where a program is, and what it is run with.
+// Source says where a program is, and what it is run with. The root package's has the meaning of each field.
 type Source struct {
-	// Files are paths, in any order; "-" is Stdin. The files under examples/ are built in, for when the disk has none such.
 	Files []string
-	Stdin io.Reader
-	// FS, if it is not nil, holds those, the included files and the program's input. It gets their paths as they are given.
-	FS fs.FS
-	// Form is that of all the files. By default the extension decides, or else the content.
-	Form parser.Form
-	// IncludeDirs are searched for an included file, after the including file's folder.
-	IncludeDirs []string
-	// Defines are the preprocessor's, each NAME or NAME=VALUE.
-	Defines []string
-	// Set gives values, such as "n=1024".
-	Set []string
-	// Entry is the subroutine to start at. By default it is the main program, or else the only one.
-	Entry string
-	// Shapes give the extents that declarations leave open, such as "a(64,64)".
-	Shapes []string
-	// Args are the simulated program's command arguments.
-	Args []string
-	// Input is the path of the file that the simulated program reads as standard input.
-	Input string
-	// Region is what alone is timed: a subroutine's name, or "FILE:FROM-TO".
-	Region string
-	// Trips fix how often loops run, each "LINE=N" or "FILE:LINE=N".
-	Trips []string
-	// SkipOutOfBounds skips each statement instance that leaves its array.
-	SkipOutOfBounds bool
-	// Procs is what number_of_processors() gives while loading. Each Setup has its own.
-	Procs dist.Grid
+	Stdin io.Reader // the file "-"
+	FS    fs.FS
+	Form  parser.Form
+
+	IncludeDirs, Defines, Set, Shapes, Args, Trips []string
+	Entry, Input, Region                           string
+	SkipOutOfBounds                                bool
+	Procs                                          dist.Grid
 }
 
 // Program is a checked program.
@@ -80,22 +61,25 @@ func Load(ctx context.Context, source Source) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := source.parse()
-	if err != nil {
+	parsed, err := source.parse(ctx)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	return build(ctx, parsed, options)
 }
+
+func ended(ctx context.Context) func() bool { return func() bool { return ctx.Err() != nil } }
 
 // mostBuilds bounds the rounds in which a run tells the next build what it could not know.
 const mostBuilds = 200
 
 func build(ctx context.Context, parsed *syntax.Program, given ir.Options) (*Program, error) {
 	options := given
+	options.Ended = ended(ctx)
 	options.Flat, options.Measured = map[diag.Pos]bool{}, map[diag.Pos]ir.Measure{}
 	for builds := 1; ; builds++ {
 		program, err := ir.Build(parsed, options)
-		if err != nil {
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		charted, err := course.Chart(ctx, program)
@@ -123,7 +107,7 @@ func (p *Program) on(ctx context.Context, procs dist.Grid) (*Program, error) {
 // mostFiles counts a file each time that it is included.
 const mostFiles = 50_000
 
-func (s Source) parse() (*syntax.Program, error) {
+func (s Source) parse(ctx context.Context) (*syntax.Program, error) {
 	var files []*diag.File
 	for _, path := range s.Files {
 		file, err := s.read(path, sourceRole)
@@ -148,7 +132,7 @@ func (s Source) parse() (*syntax.Program, error) {
 		return nil, err
 	}
 	open := func(name string, at diag.Pos) *diag.File { return count(s.include(name, at), at) }
-	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: open}, files...)
+	return parser.ParseProgram(parser.Options{Form: s.Form, Defines: s.Defines, Open: open, Ended: ended(ctx)}, files...)
 }
 
 func (s Source) read(path string, as role) (*diag.File, error) {
@@ -208,7 +192,7 @@ func (r role) unreadable(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", r.name, path, err).Hint("check the path")
+	return diag.Errorf(diag.Pos{}, "cannot read the %s %s: %v", r.name, path, err).Hint("check the path").Because(err)
 }
 
 // readFile reads a file that is no part of the program.

@@ -156,7 +156,7 @@ func (t *trial) execute(ctx context.Context, name string, node *spmd.Program, ra
 }
 
 func mismatch(at diag.Pos, format string, args ...any) error {
-	return diag.Errorf(at, format, args...).Hint("if the compiler's flags allow no change of arithmetic, please report this, with the source and the layout")
+	return diag.Errorf(at, format, args...).Hint("if the compiler's flags allow no change of arithmetic, please report this, with the source and the layout").Because(diag.ErrMismatch)
 }
 
 // interrupted is why the context ended, or nil. It looks only at some steps of a long comparison.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -106,7 +105,7 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 	for i, simulated := range result.All() {
 		if executed := outcome.Processors[i]; simulated != executed {
 			return nil, result.blameOrder(diag.Errorf(diag.Pos{}, "processor %d was simulated as %+v, and ran as %+v", i+1+len(result.Processors)-len(outcome.Processors), simulated, executed).
-				Hint("the simulator is wrong; please report this, with the source and the layout"))
+				Hint("the simulator is wrong; please report this, with the source and the layout").Because(diag.ErrMismatch))
 		}
 	}
 	return &Verdict{Result: result, Elements: outcome.Elements, Printed: outcome.Printed, Tolerance: float64(reference.ToleranceOf(result.Node))}, nil
@@ -114,7 +113,7 @@ func (p *Program) Verify(ctx context.Context, setup Setup) (*Verdict, error) {
 
 // blameOrder points a failed check at a reordered sum first, if there is one.
 func (p *Plan) blameOrder(err error) error {
-	if failure, ok := errors.AsType[*diag.Error](err); ok && p.Node.Reassociated != nil && strings.Contains(failure.Remedy, "report this") {
+	if failure, ok := errors.AsType[*diag.Error](err); ok && p.Node.Reassociated != nil && errors.Is(err, diag.ErrMismatch) {
 		return failure.Hint("the sum or product at %s was reordered, and the result may be sensitive to that: try --no-reassociate; if it still fails, %s",
 			p.Node.Reassociated[0], failure.Remedy)
 	}

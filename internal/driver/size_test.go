@@ -8,6 +8,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/driver"
+	"distsim/internal/interp"
 	"distsim/optimal"
 )
 
@@ -21,7 +22,7 @@ func mustBeLocated(t *testing.T, err error, want string) {
 func TestTooManyProcessorsAreRefused(t *testing.T) {
 	program := mustLoad(t, "real a(8), b(8)\na(1) = b(8)")
 	setup := driver.Setup{Layout: "*(block)", Procs: dist.Grid{1000}}
-	_, err := program.Verify(driver.WithLimits(t.Context(), driver.Limits{Values: 1 << 20}), setup)
+	_, err := program.Verify(interp.WithLimits(t.Context(), interp.Limits{Values: 1 << 20}), setup)
 	mustBeLocated(t, err, "--max-values")
 
 	setup.Procs, setup.Machine = dist.Grid{1<<20 + 1}, mustMachine(t, "network = {contention = true}")

@@ -149,7 +149,7 @@ func (r *run) execute() error {
 }
 
 func failure(at diag.Pos, format string, args ...any) *diag.Error {
-	return diag.Errorf(at, format, args...).Hint("the node program is wrong; please report this, with the source and the layout")
+	return diag.Errorf(at, format, args...).Hint("the node program is wrong; please report this, with the source and the layout").Because(diag.ErrMismatch)
 }
 
 func deadlock(waiting []*process) error {

@@ -61,15 +61,19 @@ func (w *Writer) Calibration(c *driver.Calibration) {
 	}
 }
 
+func noiseText(noise float64) string {
+	if noise == 0 {
+		return "unknown"
+	}
+	return percent(noise)
+}
+
 func (w *Writer) fits(fits []driver.Fit) {
 	var rows [][]string
 	noise := 0.0
 	for _, f := range fits {
-		row := []string{f.What, strconv.Itoa(f.Points), percent(f.Median), percent(f.Worst), "unknown"}
-		if noise = max(noise, f.Noise); f.Noise > 0 {
-			row[4] = percent(f.Noise)
-		}
-		rows = append(rows, row)
+		noise = max(noise, f.Noise)
+		rows = append(rows, []string{f.What, strconv.Itoa(f.Points), percent(f.Median), percent(f.Worst), noiseText(f.Noise)})
 	}
 	if rows != nil {
 		w.table(1, []string{"fit", "points", "median error", "worst error", "noise"}, rows)
@@ -82,7 +86,7 @@ func (w *Writer) fits(fits []driver.Fit) {
 func (w *Writer) nests(nests []driver.TimedNest) {
 	var rows [][]string
 	for _, n := range nests {
-		rows = append(rows, []string{n.Place, seconds(n.Measured), seconds(n.General), ratio(n.Measured / n.General), percent(n.Noise)})
+		rows = append(rows, []string{n.Place, seconds(n.Measured), seconds(n.General), ratio(n.Measured / n.General), noiseText(n.Noise)})
 	}
 	if rows != nil {
 		w.table(1, []string{"nest", "measured", "by general costs", "scale", "noise"}, rows)
