@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/machine"
 	"distsim/internal/spmd"
 	"distsim/simulate"
 )
@@ -114,6 +115,9 @@ func (s *search) conclude() {
 	}
 	if s.count > 1 && s.Goal == Time && s.Best().Speedup < 1 {
 		s.Remarks = append(s.Remarks, fmt.Sprintf("the best layout found on %d processors is slower than the sequential program; try --procs 1", s.count))
+	}
+	if s.Machine.Unit == machine.Seconds && slices.ContainsFunc(s.best().places, placement.breaksColumns) {
+		s.Remarks = append(s.Remarks, "the best layout is cyclic in a first dimension, and the short inner loops of that can be several times slower than predicted; verify --mpi measures it")
 	}
 	if s.demands.broadcast != nil && !slices.ContainsFunc(s.ranking, func(e *entry) bool { return e.quiet && e.free() }) {
 		s.Families = nil // they left out what scalars and conditions read

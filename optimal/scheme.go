@@ -3,6 +3,7 @@ package optimal
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"distsim/internal/diag"
 	"distsim/internal/dist"
@@ -63,6 +64,11 @@ type placement struct {
 	axes       []axis
 	mask       string // the shorthand, instead of axes
 	replicated bool   // it has no mapping
+}
+
+// breaksColumns reports whether a processor's elements lie in memory in many short runs.
+func (p placement) breaksColumns() bool {
+	return slices.ContainsFunc(p.axes, func(a axis) bool { return a.dim == 0 && a.extent > 1 && strings.HasPrefix(a.format, cyclic) })
 }
 
 func (p placement) grid() (grid dist.Grid) {

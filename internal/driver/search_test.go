@@ -282,3 +282,15 @@ func TestInterruptedSearchGivesTheBestSoFar(t *testing.T) {
 		t.Errorf("only %d searches were interrupted with a result", interrupted)
 	}
 }
+
+func TestACyclicFirstDimensionEarnsANote(t *testing.T) {
+	t.Parallel()
+	m := mustMachine(t, "[processor]\nload = '1ns'\n[network]\nsend = '1us'")
+	for text, want := range map[string]bool{"a(i,j) = a(i,j) + a(i,j-1)": true, "a(j,i) = a(j,i) + a(j-1,i)": false} {
+		program := mustLoad(t, "real a(64,64)\n!hpf$ distribute a("+map[bool]string{true: "cyclic,*", false: "*,cyclic"}[want]+")\ndo i = 1, 64\ndo j = 2, i\n"+text+"\nend do\nend do")
+		advice, err := program.Optimal(t.Context(), driver.Setup{Machine: m}, optimal.Options{Keep: []string{"a"}})
+		if err != nil || strings.Contains(strings.Join(advice.Notes, ""), "cyclic in a first dimension") != want {
+			t.Errorf("%s: %v, %v", text, advice, err)
+		}
+	}
+}
