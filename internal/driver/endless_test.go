@@ -32,17 +32,20 @@ func TestEndlessLoopsAreToldFromSlowOnes(t *testing.T) {
 		stalled = "is coming no nearer to its end"
 	)
 	for text, want := range map[string]string{
-		"do while (k > 0)\nk = k + 1\n" + scalars:                              away,
-		"do\nk = k - 2\nif (k >= 5 .or. x < 0) stop\n" + scalars:               away,
-		"do while (x > 0)\nk = k + 1\na(mod(k, 9) + 1) = 1\n" + scalars:        "nothing in it changes what it tests",
-		"do while (a(1) > 0)\na = a + 1\n":                                     stalled,
-		"do while (k > 0)\nk = mod(5 * k, 7)\n" + scalars:                      stalled,
-		"do while (.not. a(1) < 0)\nk = k + 1\na = sqrt(-a) + k\n":             stalled,
-		"do while (k > 0)\nk = k + 1\nif (k == 900) k = 0\n" + scalars:         "",
-		"do while (k > 0)\nk = k + 1\nif (k > 900) exit\n" + scalars:           "",
-		"do while (maxval(a) > 1e-3)\na = .99 * a\n":                           "",
-		"do while (.not. done)\na = .99 * a\ndone = a(1) < 1e-3\n":             "",
-		"do while (a(1) > 1e-3)\nk = 3 - k\na = merge(.5, 1.96, k == 2) * a\n": "",
+		"do while (k > 0)\nk = k + 1\n" + scalars:                                                  away,
+		"do\nk = k - 2\nif (k >= 5 .or. x < 0) stop\n" + scalars:                                   away,
+		"do while (x > 0)\nk = k + 1\na(mod(k, 9) + 1) = 1\n" + scalars:                            "nothing in it changes what it tests",
+		"do while (a(1) > 0)\na = a + 1\n":                                                         stalled,
+		"do while (k > 0)\nk = mod(5 * k, 7)\n" + scalars:                                          stalled,
+		"do while (.not. a(1) < 0)\nk = k + 1\na = sqrt(-a) + k\n":                                 stalled,
+		"do while (k > 0)\nk = k + 1\nif (k == 900) k = 0\n" + scalars:                             "",
+		"do\na = a + 1\nif (all(a > 900)) exit\n":                                                  "",
+		"do\na = a + 1\ndo i = 1, 100\nif (a(i) > 900) stop\nend do\n":                             "",
+		"do while (.not. done)\na = a + 1\ndo i = 1, 100\nif (a(i) > 900) done = .true.\nend do\n": "",
+		"do while (k > 0)\nk = k + 1\nif (k > 900) exit\n" + scalars:                               "",
+		"do while (maxval(a) > 1e-3)\na = .99 * a\n":                                               "",
+		"do while (.not. done)\na = .99 * a\ndone = a(1) < 1e-3\n":                                 "",
+		"do while (a(1) > 1e-3)\nk = 3 - k\na = merge(.5, 1.96, k == 2) * a\n":                     "",
 	} {
 		got := within(t, interp.Limits{Steps: 1000}, start+text+"end do")
 		if (got == "") != (want == "") || !strings.Contains(got, want) {
@@ -51,6 +54,10 @@ func TestEndlessLoopsAreToldFromSlowOnes(t *testing.T) {
 	}
 	if got := within(t, interp.Limits{}, start+"do while (k > 0)\nk = k + 3000000\n"+scalars+"end do"); got != "" {
 		t.Errorf("a counter that wraps: %s", got)
+	}
+	const seldom = "real a(20000)\na = 1\nk = 0\nx = 1\ndo while (x > 0)\nk = k + 1\na = a - .01\nif (mod(k, 190) == 0) x = maxval(a)\nend do"
+	if got := within(t, interp.Limits{Steps: 200_000}, seldom); got != "" {
+		t.Errorf("a residual that is seldom computed: %s", got)
 	}
 	const late = start + "do while (a(1) > 0)\na = merge(-a, a + 1, a > 500)\nend do"
 	if got := within(t, interp.Limits{Steps: 1000}, late); !strings.Contains(got, stalled) || !strings.Contains(got, "--max-steps") {

@@ -105,7 +105,7 @@ end module`
 		"&grids m=2 /\n! &grid m=3 /\n&GRID M = 4, ! m=5\n/": 4,
 		"$grid k=1,2,3 m=, $end":                             321,
 		"&grid k=2*5,,7 /":                                   51,
-		"&grid k(2,1)=2,3 /":                                 321,
+		"&grid k(2,1)=2,3 /":                                 21,
 		"&grid k(1,:)=2,3 /":                                 301,
 		"&grid on=T s='a/b=!'\nm=2/":                         1002,
 	} {

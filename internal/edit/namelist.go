@@ -130,7 +130,7 @@ func (e Entry) section(lows, extents []int64) (ranges []triplet, start []int64, 
 			written, err = whole.narrowed(e.subscripts[dim])
 		}
 		if start = append(start, written.first); !isSection {
-			written = whole
+			written.last = whole.last // as gfortran has it: from this index on, in each dimension
 		}
 		ranges = append(ranges, written)
 	}

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"slices"
 
 	"distsim/internal/fortran"
 	"distsim/internal/space"
@@ -18,8 +19,9 @@ import (
 const (
 	// firstSpell times the limit on steps is the work, in simple statements, before any gap is measured.
 	firstSpell = 4
-	// leastSpell is its iterations, however much work they are.
-	leastSpell = 8
+	// A spell has this share of the limit on steps, or 8 iterations, however much work they are.
+	// By default that outlasts a residual that is computed only once in a thousand.
+	spellShare, leastSpell = 2000, 8
 )
 
 // vetting is what a memory needs to refuse loops that make no headway.
@@ -38,6 +40,7 @@ type headway struct {
 	work, count int64 // the loop's work and iterations when the current spell began
 	gaps, last  gaps
 	examined    bool // a proof that it never ends has been tried
+	opaque      bool // its gaps do not tell how near its end is
 }
 
 // Vet has the memory refuse loops that are seen not to end. It is for the first walk of a program, and needs each [Gauge] run.
@@ -52,10 +55,10 @@ func (o *OpenLoop) vet() {
 	m := o.memory
 	work, patience := m.done()-o.start, space.Multiply(m.limits.Steps, firstSpell)
 	if !o.examined && o.steps > 1 && work >= min(worthAProof, patience) {
-		o.examined = true
+		o.examined, o.opaque = true, isOpaque(o.loop)
 		o.requireWayOut()
 	}
-	if o.steps < max(leastSpell, 2*o.count) || work < 2*o.work || work < patience {
+	if o.opaque || o.steps < max(leastSpell, m.limits.Steps/spellShare, 2*o.count) || work < 2*o.work || work < patience {
 		return
 	}
 	if o.last != nil && !o.gaps.narrower(o.last) {
@@ -63,6 +66,42 @@ func (o *OpenLoop) vet() {
 	}
 	o.work, o.count, o.last, o.gaps = work, o.steps, o.gaps, gaps{}
 	m.gaps[o.loop] = o.gaps
+}
+
+// isOpaque reports whether a loop may be ended by its input, or by a test of data in an inner loop, as with all and any.
+func isOpaque(loop *tree.Do) (opaque bool) {
+	tree.Inspect(loop.Body, func(s tree.Stmt) {
+		switch s := s.(type) {
+		case *tree.Read:
+			opaque = true
+		case *tree.Do:
+			opaque = opaque || !s.Once && decidesWithin(s)
+		}
+	})
+	return opaque
+}
+
+// decidesWithin reports whether a comparison of data in a loop can set a scalar that steers, or leave a loop around it.
+func decidesWithin(inner *tree.Do) (decides bool) {
+	signals := func(s tree.Stmt) {
+		switch s := s.(type) {
+		case *tree.Assign:
+			decides = decides || s.Steers && s.Target.Var.Rank() == 0
+		case *tree.Jump:
+			decides = decides || s.Loop == nil || s.Loop.Depth < inner.Depth
+		}
+	}
+	tree.Inspect(inner.Body, func(s tree.Stmt) {
+		switch s := s.(type) {
+		case *tree.If:
+			if !s.Static {
+				tree.Inspect(slices.Concat(s.Then, s.Else), signals)
+			}
+		case *tree.Assign:
+			decides = decides || s.Steers && s.Target.Typ.Base == fortran.Logical
+		}
+	})
+	return decides
 }
 
 func (g gaps) narrower(last gaps) bool {
