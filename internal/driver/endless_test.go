@@ -84,7 +84,7 @@ func TestStringsAndChecksCountAsValues(t *testing.T) {
 	for text, want := range map[string]string{
 		strings.Replace(many, "end do", "print *, s\nend do", 1):          "the strings that the run has made take more than",
 		"character(2000) s(1000)\ns = 'a'":                                "the values of s are needed",
-		"real a(50000)\n!hpf$ independent\ndo i = 1, 9\na(i) = 1\nend do": "to check this directive for a",
+		"real a(45000)\n!hpf$ independent\ndo i = 1, 9\na(i) = 1\nend do": "to check this directive for a",
 	} {
 		if got := within(t, limits, text); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
