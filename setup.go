@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/driver"
 	"distsim/internal/spmd"
+	"distsim/internal/words"
 )
 
 // Setup is how a program is run. The zero Setup takes the source's own layout,
@@ -119,5 +119,5 @@ func oneOf[Name ~string](what string, given Name, known ...Name) error {
 	for _, name := range known {
 		names = append(names, fmt.Sprintf("%q", name))
 	}
-	return refusal(fmt.Sprintf("%q is no %s", given, what), "there are "+diag.Series(names))
+	return refusal(fmt.Sprintf("%q is no %s", given, what), "there are "+words.Series(names))
 }

@@ -9,6 +9,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // Notes says what was done that changes results or was tuned.
@@ -41,7 +42,7 @@ func linesOf(places []diag.Pos) string {
 	if more := len(lines) - mostListed; more > 1 {
 		lines = append(lines[:mostListed], fmt.Sprint(more, " more"))
 	}
-	return "lines " + diag.Series(lines)
+	return "lines " + words.Series(lines)
 }
 
 // Explain goes through the references to distributed arrays, and the statements that owner-computes does not place.
@@ -85,7 +86,7 @@ func (x *explainer) block(body []spmd.Node) {
 			x.action(&n.Action, false)
 			x.block(n.Body)
 		case *spmd.Combine:
-			x.add(spmd.Explanation{At: n.At, Reference: n.Vars[0].Name, Pattern: fmt.Sprintf("reduction by %s among %d", n.How, n.Size()), Exchange: "after the loop, in " + diag.Count(len(spmd.Rounds(n.Size())), "round"), Reason: ""})
+			x.add(spmd.Explanation{At: n.At, Reference: n.Vars[0].Name, Pattern: fmt.Sprintf("reduction by %s among %d", n.How, n.Size()), Exchange: "after the loop, in " + words.Count(len(spmd.Rounds(n.Size())), "round"), Reason: ""})
 		case *spmd.Tiling:
 			x.add(spmd.Explanation{At: n.Pos(), Reference: namesOf(n.Arrays), Pattern: "tiles, with a halo of " + haloText(n), Exchange: "in each trip", Reason: ""})
 		case *spmd.Spread:

@@ -8,6 +8,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 func namesOf(vars []*tree.Var) string {
@@ -28,7 +29,7 @@ func haloText(t *spmd.Tiling) string {
 
 func (w *pseudo) tiling(t *spmd.Tiling) {
 	if t.Time != nil {
-		w.Line("for each trip of %s of %s", diag.Count(min(w.Tile.Steps, t.MostSteps()), "step"), w.style().Header(t.Time))
+		w.Line("for each trip of %s of %s", words.Count(min(w.Tile.Steps, t.MostSteps()), "step"), w.style().Header(t.Time))
 	} else {
 		w.Line("in one trip")
 	}
@@ -66,7 +67,7 @@ func tileNotes(p *spmd.Program) (notes []string) {
 	case tiled == nil:
 		notes = append(notes, "no nest is a stencil, so the workers have nothing to do")
 	case steps > 0:
-		notes = append(notes, fmt.Sprintf("the stencil on %s runs in tiles of %s, %s a trip; --tile and --tile-steps give others", linesOf(tiled), p.Tile, diag.Count(steps, "step")))
+		notes = append(notes, fmt.Sprintf("the stencil on %s runs in tiles of %s, %s a trip; --tile and --tile-steps give others", linesOf(tiled), p.Tile, words.Count(steps, "step")))
 	default:
 		notes = append(notes, fmt.Sprintf("the stencil on %s runs in tiles of %s; --tile gives another shape", linesOf(tiled), p.Tile))
 	}

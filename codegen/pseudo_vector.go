@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 func (w *pseudo) exchange(x *spmd.Exchange) {
@@ -42,7 +42,7 @@ func (w *pseudo) combine(r *spmd.Reduction) {
 	if r.Group.Ref != nil {
 		text += " where own(" + w.text(r.Group.Ref) + ")"
 	}
-	w.Line("%s  ! %s", text, diag.Count(len(spmd.Rounds(r.Size())), "round"))
+	w.Line("%s  ! %s", text, words.Count(len(spmd.Rounds(r.Size())), "round"))
 }
 
 func (w *pseudo) need(need *spmd.Need) string {
@@ -90,11 +90,11 @@ func (w *pseudo) settled(h spmd.Holders) bool {
 
 func (w *pseudo) preamble() {
 	if w.Strategy == spmd.Tiles {
-		w.Line("! The master's program, with %s. It deals tiles to them in turn, and", diag.Count(w.Layout.Processors-1, "worker"))
+		w.Line("! The master's program, with %s. It deals tiles to them in turn, and", words.Count(w.Layout.Processors-1, "worker"))
 		w.Line("! collects one round of results before it deals the next.")
 		return
 	}
-	processors := diag.Count(w.Layout.Processors, "processor")
+	processors := words.Count(w.Layout.Processors, "processor")
 	if w.Strategy == spmd.Runtime {
 		w.Line("! Node program for %s, by run-time resolution.", processors)
 	} else {

@@ -8,6 +8,7 @@ import (
 	"distsim/internal/space"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/ir"
 )
 
@@ -48,7 +49,7 @@ func orColons(list []syntax.Expr, shape *tree.Var, name *syntax.Name) []syntax.E
 
 func requireOneEach(shape *tree.Var, count int, what string, at diag.Pos) {
 	if count != shape.Rank() {
-		diag.Raise(diag.Errorf(at, "%s has %s, but %s here", shape.Name, diag.Count(shape.Rank(), "dimension"), diag.Count(count, what)).
+		diag.Raise(diag.Errorf(at, "%s has %s, but %s here", shape.Name, words.Count(shape.Rank(), "dimension"), words.Count(count, what)).
 			Hint("give one for each dimension"))
 	}
 }

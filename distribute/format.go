@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/ir"
 )
 
@@ -27,7 +29,7 @@ type format struct {
 func (f format) String() string {
 	switch {
 	case f.sizes != nil:
-		return "gen_block([" + diag.Numbers(f.sizes, ",") + "])"
+		return "gen_block([" + words.Numbers(f.sizes, ",") + "])"
 	case f.width > 0:
 		return fmt.Sprintf("%s(%d)", f.name, f.width)
 	}
@@ -64,7 +66,7 @@ func (b *binder) format(written syntax.Expr) format {
 	default:
 		hint := "use block, block(k), cyclic, cyclic(k), balanced, gen_block([...]) or *; a mask needs its processor, as in a(1,8)=j"
 		if !slices.Contains(formatNames, f.name) {
-			hint = diag.Suggest(f.name, formatNames, hint)
+			hint = words.Suggest(f.name, formatNames, hint)
 		}
 		diag.Raise(diag.Errorf(written.Pos(), "%s is no distribution format that distsim knows", syntax.Format(written, nil)).Hint("%s", hint))
 	}
@@ -116,7 +118,7 @@ func (b *binder) gridFor(cut []format, d *syntax.Distribute) dist.Grid {
 		diag.Raise(diag.Errorf(d.Onto.At, "there is no processor arrangement called %s", d.Onto.Text).Hint("declare it: processors %s(4)", d.Onto.Text))
 	}
 	if len(grid) != len(cut) {
-		diag.Raise(diag.Errorf(d.Onto.At, "%s has %s, and this directive distributes %d", d.Onto.Text, diag.Count(len(grid), "dimension"), len(cut)).
+		diag.Raise(diag.Errorf(d.Onto.At, "%s has %s, and this directive distributes %d", d.Onto.Text, words.Count(len(grid), "dimension"), len(cut)).
 			Hint("distribute one dimension along each of its axes, and write * for the others"))
 	}
 	return grid
@@ -175,18 +177,18 @@ func (f format) requireRoom(shape *tree.Var, dim, processors int) {
 	var room int64
 	switch {
 	case f.name == "block" && f.width > 0:
-		room = space.Multiply(f.width, int64(processors))
+		room = capped.Multiply(f.width, int64(processors))
 	case f.sizes == nil:
 		return
 	case len(f.sizes) != processors:
-		diag.Raise(diag.Errorf(f.written.Pos(), "gen_block has %s for %s", diag.Count(len(f.sizes), "size"), diag.Count(processors, "processor")).
+		diag.Raise(diag.Errorf(f.written.Pos(), "gen_block has %s for %s", words.Count(len(f.sizes), "size"), words.Count(processors, "processor")).
 			Hint("give one size for each processor along this axis"))
 	}
 	for _, size := range f.sizes {
-		room = space.Add(room, size)
+		room = capped.Add(room, size)
 	}
 	if room < shape.Extent(dim) {
-		diag.Raise(diag.Errorf(f.written.Pos(), "these blocks hold %d indices on %s, and %s has %d", room, diag.Count(processors, "processor"), shape.Name, shape.Extent(dim)).
+		diag.Raise(diag.Errorf(f.written.Pos(), "these blocks hold %d indices on %s, and %s has %d", room, words.Count(processors, "processor"), shape.Name, shape.Extent(dim)).
 			Hint("use larger blocks, such as block(%d), or more processors", blockWidth(shape.Extent(dim), int64(processors))))
 	}
 }
@@ -202,7 +204,7 @@ func (f format) coordinate(place formula.Expr, indices int64, processors formula
 	case f.name == "gen_block":
 		edges, edge := make([]int64, len(f.sizes)-1), int64(0)
 		for i := range edges {
-			edge = min(space.Add(edge, f.sizes[i]), indices)
+			edge = min(capped.Add(edge, f.sizes[i]), indices)
 			edges[i] = edge
 		}
 		return formula.Bucket(place, edges)
@@ -265,7 +267,7 @@ func (p *placement) describe(o *object, open bool) string {
 	for _, at := range p.positions {
 		switch {
 		case at.dim != anywhere:
-			positions = append(positions, diag.Linear([]int64{at.step}, dist.Coordinates[at.dim:], at.first, "*", ""))
+			positions = append(positions, words.Linear([]int64{at.step}, dist.Coordinates[at.dim:], at.first, "*", ""))
 		case at.count == 1:
 			positions = append(positions, fmt.Sprint(at.first))
 		default:

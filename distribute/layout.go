@@ -14,6 +14,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/ir"
 )
 
@@ -113,9 +114,9 @@ func (b *binder) findArray(name *syntax.Name) *tree.Var {
 	}
 	hint := "declare it with its bounds"
 	if names != nil {
-		hint = "its arrays are " + diag.Series(names)
+		hint = "its arrays are " + words.Series(names)
 	}
-	diag.Raise(diag.Errorf(name.At, "the program has no array variable called %s", name.Text).Hint("%s", diag.Suggest(name.Text, names, hint)))
+	diag.Raise(diag.Errorf(name.At, "the program has no array variable called %s", name.Text).Hint("%s", words.Suggest(name.Text, names, hint)))
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"distsim/internal/space"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/ir"
 )
 
@@ -98,7 +99,7 @@ func (b *binder) requireShape(array *tree.Var, entity syntax.Entity) {
 
 func (m *mask) cover(array *tree.Var, at diag.Pos) {
 	if len(m.extents) != array.Rank() {
-		diag.Raise(diag.Errorf(at, "%s has %s, and its mask has %d", array.Name, diag.Count(array.Rank(), "dimension"), len(m.extents)).
+		diag.Raise(diag.Errorf(at, "%s has %s, and its mask has %d", array.Name, words.Count(array.Rank(), "dimension"), len(m.extents)).
 			Hint("give the mask an extent for each dimension; 1 leaves a dimension whole"))
 	}
 	m.arrays = append(m.arrays, array)
@@ -124,7 +125,7 @@ func (b *binder) distributeMask(d *syntax.DistributeMask) {
 		diag.Raise(diag.Errorf(d.Mask.At, "%s is already distributed, at %s", d.Mask.Text, m.placed).Hint("keep one of the two"))
 	case len(d.Coordinates) != len(m.extents):
 		diag.Raise(diag.Errorf(d.Mask.At, "the mask %s has %s, but %s here", d.Mask.Text,
-			diag.Count(len(m.extents), "dimension"), diag.Count(len(d.Coordinates), "coordinate")).Hint("name one coordinate for each dimension"))
+			words.Count(len(m.extents), "dimension"), words.Count(len(d.Coordinates), "coordinate")).Hint("name one coordinate for each dimension"))
 	}
 	var names []string
 	for _, coordinate := range d.Coordinates {
@@ -175,7 +176,7 @@ func (b *binder) place(m *mask, names []string, processor syntax.Expr) {
 		mapping := &dist.Mapping{
 			Span:   grid.Count(),
 			Masked: true,
-			Text:   fmt.Sprintf("%s(%s)=%s", array.Name, diag.Numbers(m.extents, ","), syntax.Format(processor, renamed)),
+			Text:   fmt.Sprintf("%s(%s)=%s", array.Name, words.Numbers(m.extents, ","), syntax.Format(processor, renamed)),
 		}
 		for _, c := range ofCells.Cuts {
 			mapping.Cut(c.Axis, c.Coordinate.Substitute(m.cellOf(array)))
@@ -192,10 +193,10 @@ func (m *mask) largest(cells space.Nest, value formula.Expr, at diag.Pos) int64 
 	if fault := fortran.Attempt(func() { values, lowest = space.Extremes(&env, cells, value) }); fault == space.NoPattern {
 		diag.Raise(diag.Errorf(at, "this expression has no pattern, and the mask has too many cells to try each").Hint("use a smaller mask"))
 	} else if fault != "" {
-		diag.Raise(diag.Errorf(at, "%s at the cell %s(%s)", fault, m.name.Text, diag.Numbers(env.Slots, ",")).Hint("check the divisor"))
+		diag.Raise(diag.Errorf(at, "%s at the cell %s(%s)", fault, m.name.Text, words.Numbers(env.Slots, ",")).Hint("check the divisor"))
 	}
 	if values.Low < 1 {
-		diag.Raise(diag.Errorf(at, "the cell %s(%s) goes to processor %d", m.name.Text, diag.Numbers(lowest, ","), values.Low).
+		diag.Raise(diag.Errorf(at, "the cell %s(%s) goes to processor %d", m.name.Text, words.Numbers(lowest, ","), values.Low).
 			Hint("processors count from 1: add to the expression, or use modulo(..., p) + 1"))
 	}
 	return values.High

@@ -7,6 +7,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // allocatable is a name for one of several variables: one for each shape that it is given.
@@ -60,7 +61,7 @@ func (b *builder) allocated(a *allocatable, at diag.Pos) *value {
 func (b *builder) allocate(a *allocatable, t fortran.Type, lows, highs []tree.Expr, at diag.Pos) {
 	sym := *a.symbol
 	if sym.typ = t; len(lows) != len(sym.Shape) {
-		diag.Raise(diag.Errorf(at, "%s has %s, but %d here", sym.name(), diag.Count(len(sym.Shape), "dimension"), len(lows)).Hint("see line %d", sym.Name.At.Line()))
+		diag.Raise(diag.Errorf(at, "%s has %s, but %d here", sym.name(), words.Count(len(sym.Shape), "dimension"), len(lows)).Hint("see line %d", sym.Name.At.Line()))
 	}
 	storage := b.storageFor(&sym, lows, highs)
 	b.applySettings(a.symbol, storage.whole)

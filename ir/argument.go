@@ -7,6 +7,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // actual is an argument of a call. It has one of a value, a procedure, an allocatable and a fault, unless it is absent.
@@ -239,7 +240,7 @@ func (b *builder) arrayDummy(sym *symbol, v *value, at diag.Pos) *value {
 		return b.sequence(v, lows, shape, at)
 	}
 	if requireShape(v, at); v.rank() != len(lows) {
-		diag.Raise(diag.Errorf(at, "this has %s, and the dummy %s has %d", diag.Count(v.rank(), "dimension"), sym.name(), len(lows)).Hint("give both one rank"))
+		diag.Raise(diag.Errorf(at, "this has %s, and the dummy %s has %d", words.Count(v.rank(), "dimension"), sym.name(), len(lows)).Hint("give both one rank"))
 	}
 	return rebased(v, lows, v.shape)
 }

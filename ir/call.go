@@ -8,6 +8,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // deepestRecursion bounds the calls of a routine within itself.
@@ -102,7 +103,7 @@ func (b *builder) missingRoutine(e *syntax.Apply) {
 			remedy = "make this entry of " + unit.Name + " a subroutine of its own"
 		}
 	})
-	refuse(diag.Errorf(e.At, "the run calls %s, which is in none of the files", e.Name).Hint("%s", diag.Suggest(e.Name, names, remedy)))
+	refuse(diag.Errorf(e.At, "the run calls %s, which is in none of the files", e.Name).Hint("%s", words.Suggest(e.Name, names, remedy)))
 }
 
 func (b *builder) call(p *procedure, e *syntax.Apply, kind syntax.UnitKind) *value {
@@ -266,7 +267,7 @@ func (b *builder) defineFunction(s syntax.Stmt) bool {
 func (b *builder) statementFunction(p *procedure, e *syntax.Apply, actuals []*actual) (result *value) {
 	head, _ := p.formula.Target.(*syntax.Apply)
 	if len(actuals) != len(head.Args) || p.host.expanding[p] {
-		diag.Raise(diag.Errorf(e.At, "the statement function %s takes %s, and cannot use itself", e.Name, diag.Count(len(head.Args), "argument")).Hint("see %s", head.At))
+		diag.Raise(diag.Errorf(e.At, "the statement function %s takes %s, and cannot use itself", e.Name, words.Count(len(head.Args), "argument")).Hint("see %s", head.At))
 	}
 	if p.host.expanding == nil {
 		p.host.expanding = map[*procedure]bool{}

@@ -10,6 +10,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // Lines are some lines of a file. With no name, it is any file.
@@ -105,7 +106,7 @@ func (b *builder) checkChoices() {
 	for _, shape := range b.Shapes {
 		if !slices.ContainsFunc(b.Shapes, func(other syntax.Entity) bool { return other.Name.Text == shape.Name.Text && b.shaped[other.Name] }) {
 			diag.Raise(diag.Errorf(shape.Name.At, "the run has no array called %s whose shape is open", shape.Name.Text).
-				Hint("%s", diag.Suggest(shape.Name.Text, b.visibleNames(shape.Name.Text), "name a dummy argument of the entry, or write unit:name")))
+				Hint("%s", words.Suggest(shape.Name.Text, b.visibleNames(shape.Name.Text), "name a dummy argument of the entry, or write unit:name")))
 		}
 	}
 	for i, trips := range b.Trips {
@@ -134,7 +135,7 @@ func (b *builder) cutAfterRegion() {
 	case slices.Contains(names, name):
 		diag.Raise(diag.Errorf(diag.Pos{}, "the run never calls %s, which --region names", name).Hint("start at it with --entry %s", name))
 	default:
-		diag.Raise(diag.Errorf(diag.Pos{}, "there is no routine called %s for --region", name).Hint("%s", diag.Suggest(name, names, "name a subroutine, or lines as FILE:FROM-TO")))
+		diag.Raise(diag.Errorf(diag.Pos{}, "there is no routine called %s for --region", name).Hint("%s", words.Suggest(name, names, "name a subroutine, or lines as FILE:FROM-TO")))
 	}
 }
 

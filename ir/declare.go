@@ -9,6 +9,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 const (
@@ -218,7 +219,7 @@ func (b *builder) initialValues(v *tree.Var, e syntax.Expr) []fortran.Value {
 	given := b.folded(e)
 	values := b.constants(given, v.Type, e.Pos())
 	if given.rank() > 0 && (given.rank() != v.Rank() || v.Size() != int64(len(values))) {
-		diag.Raise(diag.Errorf(e.Pos(), "a list of %s does not fit %s", diag.Count(len(values), "value"), v.Declared()).
+		diag.Raise(diag.Errorf(e.Pos(), "a list of %s does not fit %s", words.Count(len(values), "value"), v.Declared()).
 			Hint("give one value, or one for each element of a vector"))
 	}
 	return values

@@ -5,6 +5,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/syntax"
+	"distsim/internal/words"
 )
 
 func (b *builder) indexUnits() {
@@ -48,7 +49,7 @@ func (b *builder) chooseEntry() *syntax.Unit {
 			}
 		}
 	}
-	remedy := "choose one with --entry: " + diag.Clip(diag.Series(names), 200)
+	remedy := "choose one with --entry: " + diag.Clip(words.Series(names), 200)
 	switch {
 	case named != nil:
 		return named[0]
@@ -58,7 +59,7 @@ func (b *builder) chooseEntry() *syntax.Unit {
 				diag.Raise(diag.Errorf(unit.At, "%s is inside %s, so a run cannot start at it", unit.Name, unit.Host.Name).Hint("time it alone with --region %s", unit.Name))
 			}
 		})
-		diag.Raise(diag.Errorf(diag.Pos{}, "there is no subroutine called %s to start at", b.Entry).Hint("%s", diag.Suggest(b.Entry, names, remedy)))
+		diag.Raise(diag.Errorf(diag.Pos{}, "there is no subroutine called %s to start at", b.Entry).Hint("%s", words.Suggest(b.Entry, names, remedy)))
 	case len(subroutines) == 1:
 		return subroutines[0]
 	case len(subroutines) == 0 && len(functions) == 1:

@@ -5,6 +5,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // value lowers any expression. The calls in it are written out first.
@@ -153,5 +154,5 @@ func (b *builder) apply(e *syntax.Apply, lasting bool) *value {
 
 func (b *builder) neither(e *syntax.Apply) *diag.Error {
 	return diag.Errorf(e.At, "%s is neither a declared array nor a function that distsim knows", e.Name).
-		Hint("%s", diag.Suggest(e.Name, b.visibleNames(e.Name), "declare it with its bounds, or add the file that has the function"))
+		Hint("%s", words.Suggest(e.Name, b.visibleNames(e.Name), "declare it with its bounds, or add the file that has the function"))
 }

@@ -7,6 +7,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 var unreadIntrinsics = []string{"findloc", "pack", "unpack", "transfer", "associated", "null", "loc", "c_loc", "nearest", "spacing", "ishftc", "ibits", "storage_size"}
@@ -35,12 +36,12 @@ func arguments(e *syntax.Apply, required int, names ...string) []syntax.Expr {
 			}
 		}
 		if place < 0 || place >= len(names) || args[place] != nil {
-			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("distsim reads it with at most %s", diag.Count(len(names), "argument")))
+			diag.Raise(diag.Errorf(arg.Pos(), "%s has no place for this argument", e.Name).Hint("distsim reads it with at most %s", words.Count(len(names), "argument")))
 		}
 		args[place] = arg
 	}
 	if slices.Contains(args[:required], nil) {
-		diag.Raise(diag.Errorf(e.At, "%s needs %s", e.Name, diag.Count(required, "argument")).Hint("add what is missing"))
+		diag.Raise(diag.Errorf(e.At, "%s needs %s", e.Name, words.Count(required, "argument")).Hint("add what is missing"))
 	}
 	return args
 }

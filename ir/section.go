@@ -7,6 +7,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // selector is one subscript of a section.
@@ -21,7 +22,7 @@ type selector struct {
 // assignments to the variables in its subscripts do not move it.
 func (b *builder) subscripted(array *value, e *syntax.Apply, declared diag.Pos, lasting bool) *value {
 	if len(e.Args) != array.rank() {
-		diag.Raise(diag.Errorf(e.At, "%s has %s, but %s here", e.Name, diag.Count(array.rank(), "dimension"), diag.Count(len(e.Args), "subscript")).
+		diag.Raise(diag.Errorf(e.At, "%s has %s, but %s here", e.Name, words.Count(array.rank(), "dimension"), words.Count(len(e.Args), "subscript")).
 			Hint("give one subscript for each dimension; see line %d", declared.Line()))
 	}
 	selectors, index, isElement := make([]selector, len(e.Args)), make([]tree.Expr, len(e.Args)), true

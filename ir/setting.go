@@ -8,6 +8,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 const wholeVariable = -1
@@ -233,7 +234,7 @@ func (b *builder) settle(set *setting) {
 		diag.Raise(diag.Errorf(set.At, "%s is no variable", name).Hint("set a variable or a named constant that the program uses"))
 	default:
 		diag.Raise(diag.Errorf(set.At, "the source never mentions %s", set.name).
-			Hint("%s", diag.Suggest(set.name, b.visibleNames(set.name), "set a name that the program uses")))
+			Hint("%s", words.Suggest(set.name, b.visibleNames(set.name), "set a name that the program uses")))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // A layout needs each array's bounds. They come from the declaration or the
@@ -94,7 +95,7 @@ func (b *builder) knownDims(sym *symbol, lows, highs []tree.Expr) (dims []formul
 
 func (b *builder) givenDims(sym *symbol, given *syntax.Entity, lows, highs []tree.Expr) (dims []formula.Interval) {
 	if len(given.Shape) != len(lows) {
-		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), diag.Count(len(lows), "dimension"), len(given.Shape)).
+		diag.Raise(fatal{diag.Errorf(given.Name.At, "%s has %s, and this shape has %d", sym.name(), words.Count(len(lows), "dimension"), len(given.Shape)).
 			Hint("give an extent for each")})
 	}
 	for dim, written := range given.Shape {

@@ -5,6 +5,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 var baseTypes = map[string]fortran.Type{
@@ -87,7 +88,7 @@ func (b *builder) declaredType(sym *symbol) fortran.Type {
 		for _, implicit := range s.implicit {
 			if implicit.Rules == nil {
 				diag.Raise(diag.Errorf(sym.Name.At, "%s has no type, and the program says implicit none", sym.name()).
-					Hint("%s", diag.Suggest(sym.name(), b.visibleNames(sym.name()), "declare it")))
+					Hint("%s", words.Suggest(sym.name(), b.visibleNames(sym.name()), "declare it")))
 			}
 			for _, rule := range implicit.Rules {
 				if rule.From <= letter && letter <= rule.To {

@@ -7,6 +7,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/syntax"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // value is a scalar or an array, as a way to get at each element. An array
@@ -143,7 +144,7 @@ func conform(v, model *value, role string, at diag.Pos) {
 		return
 	}
 	if v.rank() != model.rank() {
-		diag.Raise(diag.Errorf(at, "this has %s, and %s has %d", diag.Count(v.rank(), "dimension"), role, model.rank()).Hint("give both sides one shape"))
+		diag.Raise(diag.Errorf(at, "this has %s, and %s has %d", words.Count(v.rank(), "dimension"), role, model.rank()).Hint("give both sides one shape"))
 	}
 	for dim := range v.shape {
 		own, known := tree.ValueOf(v.shape[dim])

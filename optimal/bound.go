@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 	"distsim/simulate"
@@ -29,14 +29,14 @@ func (s *search) findBound(job *simulate.Job, span machine.WorkingSets) {
 	if m := s.Machine.AtBest(span); m.Pace != s.fastest.Pace || span.Crowded && m.Nests != nil {
 		s.raiseBound(job, m)
 	}
-	if turns := s.Machine.AtTurns(span); turns != nil && space.Multiply(s.walk, int64(len(turns))) <= usualEffort/10 {
+	if turns := s.Machine.AtTurns(span); turns != nil && capped.Multiply(s.walk, int64(len(turns))) <= usualEffort/10 {
 		s.raiseBound(job, turns...)
 	}
 }
 
 // raiseBound takes the least time on any of some machines.
 func (s *search) raiseBound(job *simulate.Job, machines ...*machine.Machine) {
-	least := int64(space.TooMany)
+	least := int64(capped.TooMany)
 	for _, m := range machines {
 		sites, _, err := profileOn(s.ctx, job, m)
 		if err != nil {
@@ -71,13 +71,13 @@ func (s *search) burdenOf(sites map[tree.Stmt]simulate.Site, guard int64) (b bur
 		if s.Comm == spmd.Runtime && !s.Replicate && s.Keep == nil {
 			guarded := slices.DeleteFunc(tree.Elements(stmt), func(ref *tree.Ref) bool { return s.numberOf(ref) < 0 })
 			b.guarded = guard > 0
-			b.shared = space.Add(b.shared, space.Multiply(site.Assignments, space.Multiply(guard, int64(len(guarded)))))
+			b.shared = capped.Add(b.shared, capped.Multiply(site.Assignments, capped.Multiply(guard, int64(len(guarded)))))
 		}
 		if s.Comm == spmd.Runtime && (!assigns || s.numberOf(a.Target) < 0) {
-			b.shared = space.Add(b.shared, site.Compute)
+			b.shared = capped.Add(b.shared, site.Compute)
 			continue
 		}
-		if b.spread = space.Add(b.spread, site.Compute); site.Assignments == 0 {
+		if b.spread = capped.Add(b.spread, site.Compute); site.Assignments == 0 {
 			b.grain = 1
 		} else {
 			b.grain = formula.GCD(b.grain, site.Compute/site.Assignments)
@@ -89,7 +89,7 @@ func (s *search) burdenOf(sites map[tree.Stmt]simulate.Site, guard int64) (b bur
 // evenly is the least time if all the processors share the work out.
 func (s *search) evenly(b burden) int64 {
 	if s.Machine.Speeds == nil && b.grain > 0 {
-		return space.Add(b.shared, ((b.spread/b.grain-1)/int64(s.count)+1)*b.grain)
+		return capped.Add(b.shared, ((b.spread/b.grain-1)/int64(s.count)+1)*b.grain)
 	}
 	return s.boundOn(b, s.count)
 }
@@ -97,7 +97,7 @@ func (s *search) evenly(b burden) int64 {
 // boundOn is the least time if only the first so many processors hold arrays.
 func (s *search) boundOn(b burden, count int) int64 {
 	if s.Machine.Speeds == nil {
-		return space.Add(b.shared, b.spread/int64(count))
+		return capped.Add(b.shared, b.spread/int64(count))
 	}
 	capacity := 0.0
 	for p := range count {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/internal/dist"
+	"distsim/internal/words"
 )
 
 // cut is one group's pieces, dealt along one axis of a processor grid. A piece
@@ -52,7 +52,7 @@ func (c cut) coordinate(n int) string {
 			steps = append(steps, int64(c.table[i]-c.table[i-1]))
 			names = append(names, fmt.Sprintf("max(0,min(1,%s%+d))", number, 1-i))
 		}
-		return diag.Linear(steps, names, int64(c.table[0]), "*", "")
+		return words.Linear(steps, names, int64(c.table[0]), "*", "")
 	case c.home() > 0:
 		return fmt.Sprintf("modulo(%s+%d,%d)", number, c.home(), c.processors)
 	case c.dealing == inTurn || c.count() <= int64(c.processors):
@@ -81,7 +81,7 @@ func (p *part) number(n int) string {
 	for dim, coefficient := range plane.Coefficients {
 		constant += coefficient * (plane.Array.Dims[dim].Low - 1)
 	}
-	text := diag.Linear(plane.Coefficients, dist.Coordinates[:], constant, "*", "")
+	text := words.Linear(plane.Coefficients, dist.Coordinates[:], constant, "*", "")
 	if plane.Modulus != 0 {
 		text = fmt.Sprintf("modulo(%s,%d)", text, plane.Modulus)
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/internal/diag"
+	"distsim/internal/capped"
 	"distsim/internal/dist"
-	"distsim/internal/space"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // dealing is a way to give hyperplanes to processors.
@@ -75,7 +75,7 @@ func (s *search) maskedLines(sc scheme) (lines int64) {
 			for dim := range v.Dims {
 				longest = max(longest, v.Extent(dim))
 			}
-			lines = space.Add(lines, v.Size()/longest)
+			lines = capped.Add(lines, v.Size()/longest)
 		}
 	}
 	return lines
@@ -159,6 +159,6 @@ func (d *dealt) addMasks(cuts []cut) {
 			processor += c.coordinate(n) + "+"
 			stride *= c.processors
 		}
-		d.placed[first.Array] = placement{mask: fmt.Sprintf("%s(%s)=%s1", first.Array.Name, diag.Numbers(maskExtents(cuts, n), ","), processor)}
+		d.placed[first.Array] = placement{mask: fmt.Sprintf("%s(%s)=%s1", first.Array.Name, words.Numbers(maskExtents(cuts, n), ","), processor)}
 	}
 }

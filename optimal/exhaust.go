@@ -3,8 +3,8 @@ package optimal
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/dist"
-	"distsim/internal/space"
 	"distsim/internal/tree"
 )
 
@@ -51,7 +51,7 @@ func (s *search) exhaust() bool {
 			options[i] = append(options[i], option{placement: p})
 		}
 		loads += len(options[i]) * s.count
-		if size = space.Multiply(size, int64(len(options[i]))); size > mostExhausted || loads > mostLoads {
+		if size = capped.Multiply(size, int64(len(options[i]))); size > mostExhausted || loads > mostLoads {
 			return false
 		}
 	}

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/internal/diag"
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 	"distsim/internal/space"
+	"distsim/internal/words"
 )
 
 func inTurns(width int64) string {
@@ -34,7 +35,7 @@ func bySizes(sizes []int64) string {
 	case even:
 		return balanced
 	}
-	return "gen_block([" + diag.Numbers(sizes, ",") + "])"
+	return "gen_block([" + words.Numbers(sizes, ",") + "])"
 }
 
 // formatsNear lists the plain formats, widths far apart, and widths close to the axis's own.
@@ -147,7 +148,7 @@ func (s *search) addLoads(loads []int64, array int, a axis, run int64) {
 		}
 	}
 	for i, load := range s.loads[key] {
-		loads[i] = space.Add(loads[i], load)
+		loads[i] = capped.Add(loads[i], load)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -21,7 +22,7 @@ func (s *search) readGiven() (given scheme) {
 	if err != nil && (s.Subject.Given != "" || s.Keep != nil || s.ctx.Err() != nil) {
 		diag.Raise(err)
 	} else if err != nil {
-		s.Remarks = append(s.Remarks, "the source's own layout does not run on "+diag.Count(s.count, "processor")+", so nothing is compared with it")
+		s.Remarks = append(s.Remarks, "the source's own layout does not run on "+words.Count(s.count, "processor")+", so nothing is compared with it")
 		return given
 	}
 	if job.Layout.Maps() {
@@ -56,7 +57,7 @@ func (s *search) requireKeptArrays() {
 	}
 	for _, name := range s.Keep {
 		if v := s.Course.Program.Lookup(strings.ToLower(name)); v == nil || !slices.Contains(s.arrays, v) {
-			diag.Raise(diag.Errorf(diag.Pos{}, "the program has no array called %s to keep", name).Hint("%s", diag.Suggest(name, names, "its arrays are "+diag.Series(names))))
+			diag.Raise(diag.Errorf(diag.Pos{}, "the program has no array called %s to keep", name).Hint("%s", words.Suggest(name, names, "its arrays are "+words.Series(names))))
 		}
 	}
 }

@@ -3,10 +3,11 @@ package optimal
 import (
 	"cmp"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -48,7 +49,7 @@ func (s *search) deadline(rival *entry) int64 {
 		return rival.Makespan
 	}
 	const slack = 1.001 // for rounding
-	if ticks := slack * rival.Energy / s.Machine.Power.Idle(s.count) / machine.Seconds.Seconds(1); ticks < space.TooMany/2 {
+	if ticks := slack * rival.Energy / s.Machine.Power.Idle(s.count) / machine.Seconds.Seconds(1); ticks < capped.TooMany/2 {
 		return int64(ticks) + 1
 	}
 	return 0
@@ -64,7 +65,7 @@ func (s *search) hopeless(least int64) bool {
 func OfTiles(program *spmd.Program, run *simulate.Result, m *machine.Machine, options Options) (*Result, error) {
 	c := Candidate{Name: "the master alone", Tile: program.Tile}
 	if c.summarise(run, len(run.Processors)); program.Tilings != nil {
-		c.Name = "tiles of " + program.Tile.String() + ", " + diag.Count(program.Tile.Steps, "step") + " a trip"
+		c.Name = "tiles of " + program.Tile.String() + ", " + words.Count(program.Tile.Steps, "step") + " a trip"
 	}
 	_, c.Memory = program.Fullest(program.Tile)
 	return &Result{Goal: cmp.Or(options.Minimize, Time), Candidates: []Candidate{c}, Reason: "tiles are always sent", Simulations: 1, Ending: Settled}, options.Minimize.check(m)

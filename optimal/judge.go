@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"distsim/internal/diag"
+	"distsim/internal/capped"
 	"distsim/internal/machine"
-	"distsim/internal/space"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -132,7 +132,7 @@ func (s *search) race(seeds []*entry) {
 		}
 	}
 	s.allowed = s.spent + usualEffort
-	for allowance := int64(firstAllowance); len(pending) > 0; allowance = space.Multiply(allowance, 4) {
+	for allowance := int64(firstAllowance); len(pending) > 0; allowance = capped.Multiply(allowance, 4) {
 		for rest := pending; len(rest) > 0; {
 			var heat []*entry
 			for ; len(rest) > 0 && len(heat) < s.heatSize(); rest = rest[1:] {
@@ -230,7 +230,7 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 		}
 	}
 	if best := s.best(); best != nil {
-		s.meter.Stage(fmt.Sprintf("%s on %d, the best takes %s", diag.Count(s.Simulations, "layout"), s.count, s.Machine.Unit.Format(best.Makespan)), 0, 0)
+		s.meter.Stage(fmt.Sprintf("%s on %d, the best takes %s", words.Count(s.Simulations, "layout"), s.count, s.Machine.Unit.Format(best.Makespan)), 0, 0)
 	}
 	must(0, s.ctx.Err())
 }

@@ -11,6 +11,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // writer turns a scheme into --layout text, or into directives for the source.
@@ -44,7 +45,7 @@ func (w *writer) onto(p placement) string {
 		return ""
 	}
 	return " onto " + w.named("p", grid.String(), func(name string) []string {
-		return []string{"processors " + name + "(" + diag.Numbers(grid, ",") + ")"}
+		return []string{"processors " + name + "(" + words.Numbers(grid, ",") + ")"}
 	})
 }
 
@@ -84,7 +85,7 @@ func (w *writer) alignment(v *tree.Var, p placement) string {
 		position := "*"
 		if a.dim >= 0 {
 			sources[a.dim] = dist.Coordinates[a.dim]
-			position = diag.Linear([]int64{a.stride}, sources[a.dim:], a.offset, "*", "")
+			position = words.Linear([]int64{a.stride}, sources[a.dim:], a.offset, "*", "")
 		} else if a.dim == pinned {
 			position = fmt.Sprint(a.offset)
 		}
@@ -245,7 +246,7 @@ func (s *search) name(sc scheme, text string) string {
 		name += fmt.Sprintf(", and %d more", len(s.arrays)-1)
 	}
 	if sc.phases != nil {
-		name += ", with " + diag.Count(len(sc.phases), "remapping")
+		name += ", with " + words.Count(len(sc.phases), "remapping")
 	}
 	return name
 }

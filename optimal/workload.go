@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
@@ -142,7 +143,7 @@ func (s *search) tally(t task, value formula.Expr, exactly bool) (tallies []spac
 	}
 	env := formula.Env{Slots: make([]int64, len(s.Course.Program.Vars)), Lenient: true}
 	space.NewCounter(t.nest, value.Substitute(t.target.Index)).Count(&env, func(tally space.Tally) {
-		tallies, total = append(tallies, tally), space.Add(total, tally.Points)
+		tallies, total = append(tallies, tally), capped.Add(total, tally.Points)
 	})
 	if s.spent += env.Steps; exactly && total != t.Assignments {
 		return nil, 0

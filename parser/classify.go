@@ -9,6 +9,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/syntax"
+	"distsim/internal/words"
 )
 
 // A statement is classified tokens: its keyword, and what follows that.
@@ -69,7 +70,7 @@ func (r *reader) unknownStatement(tokens []lexer.Token) {
 		parse[assignSyntax](r, assignForm, tokens) // says what is wrong with it
 	}
 	diag.Raise(diag.Errorf(r.at(tokens[0].Pos), "no statement starts with %s", word).
-		Hint("%s", diag.Suggest(word, slices.Sorted(maps.Values(keywords)), "an assignment needs a variable, then =")))
+		Hint("%s", words.Suggest(word, slices.Sorted(maps.Values(keywords)), "an assignment needs a variable, then =")))
 }
 
 // assigns reports whether the tokens start with a variable, then "=" or "=>".

@@ -7,6 +7,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/syntax"
+	"distsim/internal/words"
 )
 
 var (
@@ -159,7 +160,7 @@ func advice(keyword *syntax.Name) syntax.Directive {
 			Hint("remove it, and give each template its shape where it is declared"))
 	case !slices.Contains(advisoryKeywords, keyword.Text):
 		diag.Raise(diag.Errorf(keyword.At, "no directive starts with %s", keyword.Text).
-			Hint("%s", diag.Suggest(keyword.Text, mappingKeywords, "the directives are "+diag.Series(mappingKeywords))))
+			Hint("%s", words.Suggest(keyword.Text, mappingKeywords, "the directives are "+words.Series(mappingKeywords))))
 	}
 	if keyword.Text == "no" {
 		return &syntax.Advice{Node: keyword.Node, Keyword: "no sequence"}

@@ -1,10 +1,10 @@
 package simulate
 
 import (
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 )
@@ -51,7 +51,7 @@ func (p *planner) action(a *spmd.Action, around course.Sweeps) *plannedAction {
 		s := p.stage(stage, a.Statement.Pos(), last)
 		if written.Loads = int64(len(stage.Operands)); !a.Extra {
 			s.alone = p.system.Alone(a.Statement.Pos()).Ticks(written)
-			planned.alone = space.Add(planned.alone, s.alone)
+			planned.alone = capped.Add(planned.alone, s.alone)
 		}
 		if a.Unpaid {
 			continue
@@ -92,7 +92,7 @@ func (p *planner) stage(stage spmd.Stage, at diag.Pos, last machine.Work) planne
 // plan schedules the current instance.
 func (a *plannedAction) plan() {
 	a.site = a.origin
-	if a.sequential = space.Add(a.sequential, a.alone); !a.guards.free() {
+	if a.sequential = capped.Add(a.sequential, a.alone); !a.guards.free() {
 		a.share(a.guards, 0, 1)
 	}
 	for i := range a.stages {

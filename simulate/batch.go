@@ -4,9 +4,9 @@ import (
 	"iter"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 )
 
 // smallestBatch is the size below which plain ops are cheaper than a batch.
@@ -49,13 +49,23 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 		}
 		b.paths[i] = system.Path(int(t.from), int(t.to), t.bytes)
 		s, rate := &b.senders[len(b.senders)-1], system.Rate(b.paths[i])
-		s.messages, s.overhead, b.waits = s.messages+1, space.Add(s.overhead, rate.Send), b.waits || rate.Synchronous
+		s.messages, s.overhead, b.waits = s.messages+1, capped.Add(s.overhead, rate.Send), b.waits || rate.Synchronous
 		// Each flight must fit, so that playing need not check its products.
-		if (i == 0 || b.paths[i] != b.paths[i-1] || t.bytes > transfers[i-1].bytes) && system.Flight(b.paths[i], t.bytes) == space.TooMany {
+		if (i == 0 || b.paths[i] != b.paths[i-1] || t.bytes > transfers[i-1].bytes) && system.Flight(b.paths[i], t.bytes) == capped.TooMany {
 			diag.Raise(errOverflow)
 		}
 	}
 	return b
+}
+
+// resized is the batch of the same transfers with other sizes. It shares what those leave as it was.
+func (b *batch) resized(transfers []transfer, system *machine.System) *batch {
+	for i, t := range transfers {
+		if !system.Rate(b.paths[i]).Covers(t.bytes) || t.bytes > b.transfers[i].bytes && system.Flight(b.paths[i], t.bytes) == capped.TooMany {
+			return newExchangeBatch(transfers, system)
+		}
+	}
+	return &batch{transfers: transfers, paths: b.paths, senders: b.senders, waits: b.waits}
 }
 
 func (b *batch) size() int { return len(b.transfers) + len(b.processors) }
@@ -75,7 +85,7 @@ func (b *batch) sides(system *machine.System) iter.Seq2[opKind, int] {
 
 // playWork spends so many ticks on each instance.
 func (t *timeline) playWork(b *batch, ticks int64) {
-	if space.Multiply(b.most, ticks) == space.TooMany {
+	if capped.Multiply(b.most, ticks) == capped.TooMany {
 		diag.Raise(errOverflow)
 	}
 	clocks, instances, wrapped := t.clocks, b.instances[:len(b.processors)], t.wrapped

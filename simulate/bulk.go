@@ -3,6 +3,7 @@ package simulate
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
@@ -127,14 +128,14 @@ func (w *bulkWork) plan() {
 	if w.inputs.Changed() {
 		w.count()
 	}
-	w.sequential = space.Add(w.sequential, space.Multiply(w.instances, w.alone))
+	w.sequential = capped.Add(w.sequential, capped.Multiply(w.instances, w.alone))
 	switch w.site = w.origin; {
 	case w.everyone:
 		w.share(w.ticks, w.assignments, w.instances)
 	case w.work.size() < smallestBatch:
 		for i, p := range w.work.processors {
 			instances := w.work.instances[i]
-			w.planner.work(opWork, int(p), space.Multiply(instances, w.ticks[w.system.Class(int(p))]), space.Multiply(instances, w.assignments))
+			w.planner.work(opWork, int(p), capped.Multiply(instances, w.ticks[w.system.Class(int(p))]), capped.Multiply(instances, w.assignments))
 		}
 	default:
 		for class, b := range w.classes {
@@ -146,7 +147,7 @@ func (w *bulkWork) plan() {
 func (w *bulkWork) count() {
 	tallies := w.counter.Prepare(&w.Env)
 	if w.instances = 0; w.everyone {
-		w.counter.Report(func(t space.Tally) { w.instances = space.Add(w.instances, t.Points) })
+		w.counter.Report(func(t space.Tally) { w.instances = capped.Add(w.instances, t.Points) })
 		return
 	}
 	copies := w.copiesOf(w.readers.Mapping)
@@ -156,7 +157,7 @@ func (w *bulkWork) count() {
 	b := w.work
 	b.processors, b.instances = b.processors[:0], b.instances[:0]
 	w.counter.Report(func(t space.Tally) {
-		w.instances, b.most = space.Add(w.instances, t.Points), max(b.most, t.Points)
+		w.instances, b.most = capped.Add(w.instances, t.Points), max(b.most, t.Points)
 		for _, distance := range copies {
 			b.processors, b.instances = append(b.processors, int32(t.Value+distance)), append(b.instances, t.Points)
 		}

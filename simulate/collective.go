@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 )
@@ -19,8 +19,7 @@ func (p *planner) addRounds(rounds []*batch) {
 }
 
 // trees turns sorted transfers into rounds. Those with one sender and one base carry the same section.
-func (p *planner) trees(transfers []transfer, bases []int32) []*batch {
-	var rounds [][]transfer
+func (p *planner) trees(transfers []transfer, bases []int32) (rounds [][]transfer) {
 	for len(transfers) > 0 {
 		end, mixed := 1, false
 		for first := bases[transfers[0].to]; end < len(transfers) && transfers[end].from == transfers[0].from; end++ {
@@ -48,9 +47,16 @@ func (p *planner) trees(transfers []transfer, bases []int32) []*batch {
 			own = own[receivers:]
 		}
 	}
+	for i, round := range rounds {
+		rounds[i] = p.bySender(round)
+	}
+	return rounds
+}
+
+func (p *planner) batches(rounds [][]transfer) []*batch {
 	batches := make([]*batch, len(rounds))
 	for i, round := range rounds {
-		batches[i] = newExchangeBatch(p.bySender(round), p.system)
+		batches[i] = newExchangeBatch(round, p.system)
 	}
 	return batches
 }
@@ -91,7 +97,7 @@ func (p *planner) spread(n *spmd.Spread) step {
 			transfers = append(transfers, transfer{int32(root), int32(reader), n.Var.Type.Bytes()})
 		}
 	}
-	rounds := p.trees(transfers, make([]int32, p.layout.Processors))
+	rounds := p.batches(p.trees(transfers, make([]int32, p.layout.Processors)))
 	site := p.profile.number(Site{At: n.At, Reference: n.Var.Name})
 	return func() *tree.Jump {
 		p.site = site
@@ -139,7 +145,7 @@ func (p *planner) combinationOps(r *spmd.Reduction, owner int, elements func(int
 		for member := range r.Group.Mapping.Holders(owner) {
 			if to, count := round.To(r.Place(member)), elements(member); to >= 0 && count > 0 {
 				peer := int32(r.Peer(member, to))
-				transfers = append(transfers, transfer{int32(member), peer, space.Multiply(count, r.Bytes())})
+				transfers = append(transfers, transfer{int32(member), peer, capped.Multiply(count, r.Bytes())})
 				work.processors, work.instances, work.most = append(work.processors, peer), append(work.instances, count), max(work.most, count)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/dist"
@@ -27,24 +28,29 @@ const countingWeight = 256
 // plannedExchange keeps its messages for as long as nothing changes them.
 type plannedExchange struct {
 	*planner
-	at        diag.Pos
-	arrays    []arrayTraffic
-	inputs    *course.Memo
-	transfers []transfer
-	batch     *batch   // the same, if they are many
-	bases     []int32  // of each reader, if it is a broadcast
-	rounds    []*batch // the same, as trees
-	items     itemiser
+	at     diag.Pos
+	arrays []arrayTraffic
+	inputs *course.Memo
+	bases  []int32    // of each reader, if it is a broadcast
+	rounds []*batch   // its messages
+	few    []transfer // the same, if they are not worth a batch
+	size   int        // their number
+	items  itemiser
+	moulds map[string]*mould // by shape; nil for one that has been seen once
 }
 
 type arrayTraffic struct {
 	*space.Traffic
 	mapping *dist.Mapping
-	bytes   int64
+	bytes   int64   // of an element
+	sizes   []int64 // of its sets, while a mould is filled
 }
 
 func (p *planner) exchange(x *spmd.Exchange, around course.Sweeps) *plannedExchange {
 	planned := &plannedExchange{planner: p, at: x.At, inputs: p.NewMemo(around)}
+	if p.profile != nil {
+		planned.items.first = map[ends]siteID{}
+	}
 	if x.Audience != nil {
 		planned.bases = make([]int32, p.layout.Processors)
 		for reader := range planned.bases {
@@ -69,25 +75,13 @@ func (p *planner) exchange(x *spmd.Exchange, around course.Sweeps) *plannedExcha
 			})
 		}
 		mapping := p.layout.Of(array)
-		traffic := arrayTraffic{space.NewTraffic(array.Dims, mapping.Owner, readings), mapping, array.Type.Bytes()}
-		if planned.arrays = append(planned.arrays, traffic); p.profile != nil {
-			traffic.itemiseInto(&planned.items)
-		}
+		planned.arrays = append(planned.arrays, arrayTraffic{space.NewTraffic(array.Dims, mapping.Owner, readings), mapping, array.Type.Bytes(), nil})
 		watchNeeds(needs[array], around)
 	}
 	if p.buffer == nil {
 		p.buffer = space.NewBuffer(p.layout.Processors)
 	}
 	return planned
-}
-
-func (a arrayTraffic) itemiseInto(items *itemiser) {
-	items.first = map[ends]siteID{}
-	a.Itemise = func(owner, reader int, site siteID, elements int64) {
-		if sender := a.mapping.Sender(owner, reader); sender != reader {
-			items.add(ends{int32(sender), int32(reader)}, site, elements*a.bytes)
-		}
-	}
 }
 
 func (p *planner) copiesOf(mapping *dist.Mapping) []int64 {
@@ -136,16 +130,9 @@ func (x *plannedExchange) plan() *tree.Jump {
 	if x.inputs.Changed() {
 		x.count()
 	}
-	if x.bases != nil {
-		x.addRounds(x.rounds)
-		return nil
-	}
-	if x.batch != nil {
-		x.addBatch(op{kind: opExchange, batch: x.batch})
-		return nil
-	}
+	x.addRounds(x.rounds)
 	for _, kind := range sides(x.system.Synchronous) {
-		for _, t := range x.transfers {
+		for _, t := range x.few {
 			x.message(kind, t, 0)
 		}
 	}
@@ -155,44 +142,75 @@ func (x *plannedExchange) plan() *tree.Jump {
 func (x *plannedExchange) count() {
 	x.Memory.Weigh(countingWeight)
 	x.Steps += countingWeight / 4
-	if x.transfers = x.transfers[:0]; x.batch != nil {
-		x.transfers, x.batch = make([]transfer, 0, len(x.batch.transfers)), nil // the schedule may still hold the old ones
-	}
 	for _, array := range x.arrays {
-		if len(x.transfers) > mostTransfers/2 {
-			x.transfers = merged(x.transfers) // arrays share their messages
+		array.Classify(&x.Env)
+	}
+	switch {
+	case x.profile != nil:
+		x.rounds = x.batches(x.split(x.list(func(array int, pair ends, p space.Portion) {
+			x.items.add(pair, p.Label, p.Elements*x.arrays[array].bytes)
+		})))
+		x.items.book(x.rounds...)
+	case x.size >= smallestBatch && x.cast():
+	default:
+		if transfers := x.list(nil); x.bases == nil && len(transfers) < smallestBatch {
+			x.rounds, x.few = nil, transfers
+		} else {
+			x.rounds = x.batches(x.split(transfers))
 		}
-		start, owners, last := len(x.transfers), int64(0), -1
-		array.Count(&x.Env, x.buffer, func(owner, reader int, elements int64) {
+	}
+}
+
+// split gives the rounds in which some transfers go.
+func (x *plannedExchange) split(transfers []transfer) [][]transfer {
+	if x.bases == nil {
+		return [][]transfer{transfers}
+	}
+	return x.trees(transfers, x.bases)
+}
+
+// list gives one transfer for each pair, in order. Unless itemise is nil, it hears of what they carry.
+func (x *plannedExchange) list(itemise func(array int, pair ends, p space.Portion)) []transfer {
+	transfers := x.few[:0]
+	if x.few = nil; transfers == nil {
+		transfers = make([]transfer, 0, x.size) // the schedule may still hold the old ones
+	}
+	for i, array := range x.arrays {
+		if len(transfers) > mostTransfers/2 {
+			transfers = merged(transfers) // arrays share their messages
+		}
+		var portion func(space.Portion)
+		if itemise != nil {
+			portion = func(p space.Portion) {
+				if sender := array.mapping.Sender(p.Owner, p.Reader); sender != p.Reader {
+					itemise(i, ends{int32(sender), int32(p.Reader)}, p)
+				}
+			}
+		}
+		start, owners, last := len(transfers), int64(0), -1
+		array.Flows(x.buffer, func(owner, reader int, elements int64) {
 			if owner != last {
 				owners, last = owners+1, owner
 			}
 			if sender := array.mapping.Sender(owner, reader); sender != reader {
-				if len(x.transfers) == cap(x.transfers) {
-					x.reserve(len(x.transfers)-start, owners, array.Owners())
+				if len(transfers) == cap(transfers) {
+					transfers = x.reserve(transfers, len(transfers)-start, owners, array.Owners())
 				}
-				x.transfers = append(x.transfers, transfer{int32(sender), int32(reader), elements * array.bytes})
+				transfers = append(transfers, transfer{int32(sender), int32(reader), elements * array.bytes})
 			}
-		})
+		}, portion)
 	}
-	if x.transfers = merged(x.transfers); x.bases != nil {
-		x.rounds = x.trees(x.transfers, x.bases)
-	} else if len(x.transfers) >= smallestBatch || x.profile != nil {
-		x.batch = newExchangeBatch(x.transfers, x.system)
-	}
-	if x.profile != nil && x.bases != nil {
-		x.items.book(x.rounds...)
-	} else if x.profile != nil {
-		x.items.book(x.batch)
-	}
+	transfers = merged(transfers)
+	x.size = len(transfers)
+	return transfers
 }
 
 // reserve grows a full list to its likely final size, since growing by steps
 // would double the peak memory of a large run. Room that is never written costs
 // no memory, so it can be generous.
-func (x *plannedExchange) reserve(found int, ownersSeen, owners int64) {
+func (x *plannedExchange) reserve(transfers []transfer, found int, ownersSeen, owners int64) []transfer {
 	const fairSample = 1 << 14
-	size := len(x.transfers)
+	size := len(transfers)
 	if size >= mostTransfers {
 		diag.Raise(tooManyTransfers(x.at, "the exchange before this statement"))
 	}
@@ -203,9 +221,10 @@ func (x *plannedExchange) reserve(found int, ownersSeen, owners int64) {
 	if size > mostTransfers/2 {
 		size = mostTransfers // so that it is never copied again
 	}
-	if size > len(x.transfers) {
-		x.transfers = append(make([]transfer, 0, size), x.transfers...)
+	if size > len(transfers) {
+		return append(make([]transfer, 0, size), transfers...)
 	}
+	return transfers
 }
 
 // merged leaves one transfer for each pair, in order.
@@ -216,7 +235,7 @@ func merged(transfers []transfer) []transfer {
 	result := transfers[:0]
 	for _, t := range transfers {
 		if last := len(result) - 1; last >= 0 && result[last].from == t.from && result[last].to == t.to {
-			result[last].bytes = space.Add(result[last].bytes, t.bytes)
+			result[last].bytes = capped.Add(result[last].bytes, t.bytes)
 		} else {
 			result = append(result, t)
 		}

@@ -3,10 +3,10 @@ package simulate
 import (
 	"context"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
 	"distsim/internal/progress"
-	"distsim/internal/space"
 )
 
 // ledger adds up what does not depend on the clocks.
@@ -50,7 +50,7 @@ func (l *ledger) sum(a, b int64) int64 {
 
 func (l *ledger) add(total *int64, each, times int64) {
 	if times != 1 {
-		each = space.Multiply(each, times)
+		each = capped.Multiply(each, times)
 	}
 	*total = l.sum(*total, each)
 	l.wrapped |= *total + 1
@@ -58,15 +58,6 @@ func (l *ledger) add(total *int64, each, times int64) {
 
 func (l *ledger) tally(ops []op, times int64) {
 	add := func(total *int64, each int64) { l.add(total, each, times) }
-	send := func(from int32, bytes int64, path machine.Path) {
-		add(&l.totals[from].Sent, 1)
-		add(&l.totals[from].BytesSent, bytes)
-		add(&l.totals[from].Send, l.system.Rate(path).Send)
-	}
-	receive := func(to int32, path machine.Path) {
-		add(&l.totals[to].Received, 1)
-		add(&l.totals[to].Receive, l.system.Rate(path).Receive)
-	}
 	for i := 0; i < len(ops); i++ {
 		o := &ops[i]
 		if l.tallied++; o.batch != nil {
@@ -83,25 +74,60 @@ func (l *ledger) tally(ops []op, times int64) {
 			add(&l.common.Compute, o.amount)
 			add(&l.common.Assignments, o.count)
 		case opSend:
-			send(o.from, o.amount, o.path)
+			add(&l.totals[o.from].Sent, 1)
+			add(&l.totals[o.from].BytesSent, o.amount)
+			add(&l.totals[o.from].Send, l.system.Rate(o.path).Send)
 		case opReceive:
-			receive(o.to, o.path)
+			add(&l.totals[o.to].Received, 1)
+			add(&l.totals[o.to].Receive, l.system.Rate(o.path).Receive)
 		case opBulk:
-			for k, p := range o.batch.processors {
-				add(&l.totals[p].Compute, space.Multiply(o.amount, o.batch.instances[k]))
-				add(&l.totals[p].Assignments, space.Multiply(o.count, o.batch.instances[k]))
-			}
+			l.tallyWork(o.batch, capped.Multiply(o.amount, times), capped.Multiply(o.count, times))
 		case opExchange:
-			for k, m := range o.batch.transfers {
-				send(m.from, m.bytes, o.batch.paths[k])
-				receive(m.to, o.batch.paths[k])
-			}
+			l.tallyExchange(o.batch, times)
 		case opRepeat:
-			l.tally(ops[i+1:][:o.amount], space.Multiply(times, o.count))
+			l.tally(ops[i+1:][:o.amount], capped.Multiply(times, o.count))
 			i += int(o.amount)
 		case opPost, opComplete:
 		}
 	}
+}
+
+func (l *ledger) tallyWork(b *batch, ticks, assignments int64) {
+	if capped.Multiply(b.most, max(ticks, assignments)) == capped.TooMany {
+		l.wrapped = -1
+	}
+	instances, wrapped := b.instances[:len(b.processors)], l.wrapped
+	for k, id := range b.processors {
+		p := &l.totals[id]
+		p.Compute += instances[k] * ticks
+		p.Assignments += instances[k] * assignments
+		wrapped |= p.Compute | p.Assignments
+	}
+	l.wrapped = wrapped
+}
+
+func (l *ledger) tallyExchange(b *batch, times int64) {
+	receiving := make([]int64, 0, 8) // by rate
+	for i := range l.system.Rates {
+		receiving = append(receiving, capped.Multiply(l.system.Rates[i].Receive, times))
+	}
+	first, wrapped := 0, int64(0)
+	for _, s := range b.senders {
+		bytes, paths := int64(0), b.paths[first:][:s.messages]
+		for k, t := range b.transfers[first:][:len(paths)] {
+			to := &l.totals[t.to]
+			to.Received += times
+			to.Receive += receiving[paths[k].Rate()]
+			bytes += t.bytes
+			wrapped |= to.Received | to.Receive | (to.Receive + 1) | bytes
+		}
+		from := &l.totals[s.id]
+		l.add(&from.Sent, int64(s.messages), times)
+		l.add(&from.BytesSent, bytes, times)
+		l.add(&from.Send, s.overhead, times)
+		first += len(paths)
+	}
+	l.wrapped |= wrapped
 }
 
 // close books as waiting whatever else lies before each processor's end.
@@ -112,13 +138,13 @@ func (l *ledger) close(sequential int64, end func(processor int) int64) *Result 
 		p := &l.totals[i]
 		p.Time = end(i)
 		p.Compute += l.common.Compute
-		p.Assignments = space.Add(p.Assignments, l.common.Assignments)
+		p.Assignments = capped.Add(p.Assignments, l.common.Assignments)
 		p.Wait = p.Time - p.Compute - p.Send - p.Receive
 		result.Makespan = max(result.Makespan, p.Time)
-		result.Messages, result.Bytes = space.Add(result.Messages, p.Sent), space.Add(result.Bytes, p.BytesSent)
+		result.Messages, result.Bytes = capped.Add(result.Messages, p.Sent), capped.Add(result.Bytes, p.BytesSent)
 		assignments = max(assignments, p.Assignments)
 	}
-	if max(result.Makespan, sequential, result.Messages, result.Bytes, assignments) == space.TooMany {
+	if max(result.Makespan, sequential, result.Messages, result.Bytes, assignments) == capped.TooMany {
 		diag.Raise(errOverflow)
 	}
 	if result.Energy = Meter(l.totals, l.system.Machine.Power); l.system.First > 0 {

@@ -1,8 +1,8 @@
 package simulate
 
 import (
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
 )
 
 // Limit lets a search give a simulation up. The zero Limit never does.
@@ -58,8 +58,8 @@ func (l *ledger) review(reached func(processor int) int64) {
 		latest, all := int64(0), max(0, limit.Work-l.planned.sequential)
 		for id := range l.totals {
 			p := &l.totals[id]
-			time := max(reached(id), space.Add(space.Add(p.Compute, l.common.Compute), space.Add(p.Send, p.Receive)))
-			latest, all = max(latest, time), space.Add(all, time)
+			time := max(reached(id), capped.Add(capped.Add(p.Compute, l.common.Compute), capped.Add(p.Send, p.Receive)))
+			latest, all = max(latest, time), capped.Add(all, time)
 		}
 		if max(latest, all/int64(len(l.totals))) > limit.Time {
 			diag.Raise(&AbandonedError{effort, true})

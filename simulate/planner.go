@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/dist"
@@ -20,11 +21,13 @@ type planner struct {
 	system  *machine.System
 	layout  *dist.Layout
 	tile    spmd.Tile
-	bare    bool // see [codegen.Program]
+	bare    bool // see [spmd.Program]
 	profile *profile
 
 	buffer  *space.Buffer
 	starts  []int32 // working memory for sorting
+	shape   []byte  // the same, for looking up moulds
+	moulded int     // see [mostMoulded]
 	copies  map[*dist.Mapping][]int64
 	members []*batch // of each class of processors
 	silence map[*spmd.Loop]bool
@@ -48,7 +51,7 @@ func plan(ctx context.Context, c *course.Course, program *spmd.Program, system *
 		p.Memory.Meter.At(p.line, 0, 0)
 		locate(end, func() {
 			stop = p.node(program.Body[i], nil)()
-			if p.flush(); p.sequential == space.TooMany {
+			if p.flush(); p.sequential == capped.TooMany {
 				diag.Raise(errOverflow)
 			}
 		})

@@ -3,8 +3,8 @@ package simulate
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 )
 
 type opKind uint8
@@ -81,7 +81,7 @@ func (s *schedule) work(kind opKind, processor int, ticks, assignments int64) {
 	}
 	if len(s.ops) > s.sealed {
 		if last := &s.ops[len(s.ops)-1]; last.kind == kind && last.to == int32(processor) && last.site == s.site {
-			last.amount, last.count = space.Add(last.amount, ticks), space.Add(last.count, assignments)
+			last.amount, last.count = capped.Add(last.amount, ticks), capped.Add(last.count, assignments)
 			return
 		}
 	}
@@ -110,7 +110,7 @@ func (s *schedule) repeat(m mark, times int64) bool {
 	if start < 0 || times == 1 {
 		return start >= 0
 	}
-	s.sequential = space.Add(s.sequential, space.Multiply(s.sequential-m.sequential, times-1))
+	s.sequential = capped.Add(s.sequential, capped.Multiply(s.sequential-m.sequential, times-1))
 	body := s.ops[start:]
 	if slices.ContainsFunc(body, func(o op) bool { return o.kind != opWork && o.kind != opShared && o.kind != opBulk }) {
 		s.ops = slices.Insert(s.ops, start, op{kind: opRepeat, amount: int64(len(body)), count: times})
@@ -118,7 +118,7 @@ func (s *schedule) repeat(m mark, times int64) bool {
 		return true
 	}
 	for i := range body {
-		body[i].amount, body[i].count = space.Multiply(body[i].amount, times), space.Multiply(body[i].count, times)
+		body[i].amount, body[i].count = capped.Multiply(body[i].amount, times), capped.Multiply(body[i].count, times)
 	}
 	return true
 }

@@ -24,11 +24,11 @@ import (
 	"errors"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 )
 
@@ -228,7 +228,7 @@ var errOverflow = errors.New("overflow")
 func locate(at diag.Pos, step func()) {
 	err := diag.Catch(step)
 	if errors.Is(err, errOverflow) {
-		err = diag.Errorf(at, "overflow: by the end of this statement, a time or a count passes %d", int64(space.TooMany)).
+		err = diag.Errorf(at, "overflow: by the end of this statement, a time or a count passes %d", int64(capped.TooMany)).
 			Hint("use smaller costs or a smaller problem; a machine in seconds reaches 106 days")
 	} else if crowd, ok := errors.AsType[crowdError](err); ok {
 		err = crowd.at(at)

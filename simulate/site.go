@@ -3,8 +3,8 @@ package simulate
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 )
@@ -30,14 +30,14 @@ const (
 
 // Time is the sum of a site's times.
 func (s *Site) Time() int64 {
-	return space.Add(space.Add(s.Compute, s.Wait), space.Add(s.Send, s.Receive))
+	return capped.Add(capped.Add(s.Compute, s.Wait), capped.Add(s.Send, s.Receive))
 }
 
 // Add takes in another site's costs.
 func (s *Site) Add(other *Site) {
-	s.Compute, s.Assignments, s.Wait = space.Add(s.Compute, other.Compute), space.Add(s.Assignments, other.Assignments), space.Add(s.Wait, other.Wait)
-	s.Send, s.Receive = space.Add(s.Send, other.Send), space.Add(s.Receive, other.Receive)
-	s.Messages, s.Bytes = space.Add(s.Messages, other.Messages), space.Add(s.Bytes, other.Bytes)
+	s.Compute, s.Assignments, s.Wait = capped.Add(s.Compute, other.Compute), capped.Add(s.Assignments, other.Assignments), capped.Add(s.Wait, other.Wait)
+	s.Send, s.Receive = capped.Add(s.Send, other.Send), capped.Add(s.Receive, other.Receive)
+	s.Messages, s.Bytes = capped.Add(s.Messages, other.Messages), capped.Add(s.Bytes, other.Bytes)
 }
 
 // siteID is a place in a profile. It is always 0 if none is kept.
@@ -91,8 +91,8 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 	add := func(total *int64, each int64) { l.add(total, each, times) }
 	site := p.sites[o.site]
 	work := func(instances int64) {
-		l.add(&site.Compute, o.amount, space.Multiply(instances, times))
-		l.add(&site.Assignments, o.count, space.Multiply(instances, times))
+		l.add(&site.Compute, o.amount, capped.Multiply(instances, times))
+		l.add(&site.Assignments, o.count, capped.Multiply(instances, times))
 	}
 	switch o.kind {
 	case opWork:
@@ -129,7 +129,7 @@ func (p *profile) tally(o *op, times int64, l *ledger) {
 
 func (p *profile) carry(t transfer, times int64, first int) {
 	if p.Traffic != nil {
-		p.Traffic(int(t.from)-first, int(t.to)-first, times, space.Multiply(t.bytes, times))
+		p.Traffic(int(t.from)-first, int(t.to)-first, times, capped.Multiply(t.bytes, times))
 	}
 }
 
@@ -155,7 +155,7 @@ func (it *itemiser) add(pair ends, site siteID, bytes int64) {
 	if place < 0 {
 		place, it.shares = len(it.shares), append(it.shares, share{site: site})
 	}
-	it.shares[place].bytes = space.Add(it.shares[place].bytes, bytes)
+	it.shares[place].bytes = capped.Add(it.shares[place].bytes, bytes)
 }
 
 // book gives the batches their sites. A message that is passed on in a tree has the first of all.

@@ -3,6 +3,7 @@ package simulate
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/course"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
@@ -85,7 +86,7 @@ func (p *planner) dutiesOf(s *spmd.Sweep) (duties []plannedDuty) {
 
 func bytesIn(sections []spmd.Section) (bytes int64) {
 	for _, s := range sections {
-		bytes = space.Add(bytes, space.Multiply(s.Size(), s.Array.Type.Bytes()))
+		bytes = capped.Add(bytes, capped.Multiply(s.Size(), s.Array.Type.Bytes()))
 	}
 	return bytes
 }
@@ -96,7 +97,7 @@ func (t *plannedTiling) trip(steps int64, last bool) *tree.Jump {
 		for i, tile := range round {
 			t.Memory.Weigh(steps * effortOfBox)
 			trips[i] = t.Trip(tile, steps, last)
-			out[i], back[i] = transfer{0, int32(i + 1), space.Add(bytesIn(trips[i].In), t.scalarBytes)}, transfer{int32(i + 1), 0, bytesIn(trips[i].Out)}
+			out[i], back[i] = transfer{0, int32(i + 1), capped.Add(bytesIn(trips[i].In), t.scalarBytes)}, transfer{int32(i + 1), 0, bytesIn(trips[i].Out)}
 		}
 		t.site = t.dealt
 		t.addBatch(op{kind: opExchange, batch: newExchangeBatch(out, t.system)})
@@ -118,18 +119,18 @@ func (t *plannedTiling) compute(worker int, boxes []spmd.Box) {
 		for k := 0; box != nil && k < len(t.duties[sweep]); k++ {
 			d := &t.duties[sweep][k]
 			instances := t.count(d, t.Sweeps[sweep], box)
-			ticks := space.Multiply(instances, d.ticks[t.system.Class(worker)])
-			if ticks > 0 && ticks < space.TooMany {
+			ticks := capped.Multiply(instances, d.ticks[t.system.Class(worker)])
+			if ticks > 0 && ticks < capped.TooMany {
 				ticks = (ticks-1)/cores + 1
 			}
-			d.spent, d.instances = space.Add(d.spent, ticks), space.Add(d.instances, instances)
+			d.spent, d.instances = capped.Add(d.spent, ticks), capped.Add(d.instances, instances)
 		}
 	}
 	for _, duties := range t.duties {
 		for k := range duties {
 			d := &duties[k]
 			t.site = d.origin
-			t.work(opWork, worker, d.spent, space.Multiply(d.instances, d.Stores))
+			t.work(opWork, worker, d.spent, capped.Multiply(d.instances, d.Stores))
 			d.spent, d.instances = 0, 0
 		}
 	}
@@ -148,5 +149,5 @@ func (t *plannedTiling) count(d *plannedDuty, s *spmd.Sweep, box spmd.Box) int64
 		nest.Loops = append(nest.Loops, d.Nest.Loops...)
 		counter, times = space.NewCounter(nest, formula.Expr{}), 1
 	}
-	return space.Multiply(counter.Points(&t.Env), times)
+	return capped.Multiply(counter.Points(&t.Env), times)
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 )
 
@@ -59,7 +59,7 @@ func (t *tuner) makespan(ctx context.Context, strip, worst, grace int64) int64 {
 		t.trials[strip] = t.try(ctx, program, Limit{Time: worst, Grace: grace, Work: t.limit.Work})
 	}
 	if t.trials[strip].Result == nil {
-		return space.TooMany
+		return capped.TooMany
 	}
 	return t.trials[strip].Makespan
 }
@@ -86,8 +86,8 @@ func (t *tuner) search(ctx context.Context) (best int64) {
 	for best = 1; 4*best*best <= t.uncut.Widest; {
 		best *= 2
 	}
-	if l := t.limit; l.Loose && t.makespan(ctx, best, space.Multiply(looseness, l.Time), l.Grace) == space.TooMany {
-		if t.makespan(ctx, 0, l.Time, l.Grace) == space.TooMany {
+	if l := t.limit; l.Loose && t.makespan(ctx, best, capped.Multiply(looseness, l.Time), l.Grace) == capped.TooMany {
+		if t.makespan(ctx, 0, l.Time, l.Grace) == capped.TooMany {
 			diag.Raise(&AbandonedError{t.spent, true})
 		}
 		delete(t.trials, best)

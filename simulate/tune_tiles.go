@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 )
 
@@ -157,7 +157,7 @@ func (s *tileTuner) attempt(ctx context.Context, shapes ...spmd.Tile) (better bo
 		if s.seen[key] || !s.fits(s.footprint(shape)) {
 			continue
 		}
-		least := int64(space.TooMany)
+		least := int64(capped.TooMany)
 		if s.seen[key] = true; s.best.Result != nil {
 			least, limit.Time = s.best.Makespan, s.best.Makespan
 		}

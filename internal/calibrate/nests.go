@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/machine"
 	"distsim/internal/space"
@@ -49,7 +50,7 @@ func iterations(s tree.Stmt) int64 {
 	}
 	if loop, ok := s.(*tree.Do); ok && loop.Index != nil {
 		span := loop.Range.Last.Sub(loop.Range.First).Bounds()
-		return space.Multiply(most, max(span.High, -span.Low, 1))
+		return capped.Multiply(most, max(span.High, -span.Low, 1))
 	}
 	return most
 }

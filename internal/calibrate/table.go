@@ -11,6 +11,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/machine"
+	"distsim/internal/words"
 )
 
 // mostSizes bounds the work of finding segments.
@@ -167,7 +168,7 @@ func (t *table) seconds(cell string, bytes int64, at diag.Pos) float64 {
 	t.assumed = t.assumed || unit == 0
 	seconds := amount * cmp.Or(unit, 1)
 	if unit == 0 && seconds > 0.02+1e-6*float64(bytes) {
-		diag.Raise(diag.Errorf(at, "%s seconds is no likely time for %s", cell, diag.Count(bytes, "byte")).Hint("name the unit in a heading, such as bytes,time_us"))
+		diag.Raise(diag.Errorf(at, "%s seconds is no likely time for %s", cell, words.Count(bytes, "byte")).Hint("name the unit in a heading, such as bytes,time_us"))
 	}
 	if seconds < 100*picosecond || seconds > 1e5 || math.IsNaN(seconds) {
 		diag.Raise(diag.Errorf(at, "a message cannot take %g seconds", seconds).Hint("correct the time, or its unit"))

@@ -16,6 +16,7 @@ import (
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // Course is a checked program and its recorded decisions. Goroutines may share it.
@@ -84,7 +85,7 @@ func (c *Course) Notes() []string {
 		}
 	}
 	if seeded != nil {
-		notes = append(notes, fmt.Sprintf("unset elements of %s steer control; they were given seeded values, so the times hold for those", diag.Series(seeded)))
+		notes = append(notes, fmt.Sprintf("unset elements of %s steer control; they were given seeded values, so the times hold for those", words.Series(seeded)))
 	}
 	return notes
 }

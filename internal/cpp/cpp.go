@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 // MaxIncludeDepth bounds the nesting of included files.
@@ -181,7 +182,7 @@ func (r *reading) step(yield func(Line) bool) bool {
 	case name == "error":
 		diag.Raise(diag.Errorf(l.start, "#error %s", rest.Text).Hint("define what the source asks for with -D"))
 	case name != "" && name[0] > '9' && !slices.Contains([]string{"warning", "pragma", "line", "ident"}, name):
-		diag.Raise(diag.Errorf(l.start, "the preprocessor has no directive #%s", name).Hint("%s", diag.Suggest(name, directives, "remove the line")))
+		diag.Raise(diag.Errorf(l.start, "the preprocessor has no directive #%s", name).Hint("%s", words.Suggest(name, directives, "remove the line")))
 	}
 	return true
 }

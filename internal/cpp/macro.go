@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 const (
@@ -150,7 +151,7 @@ func (e *expansion) arguments(l Line, name string, at diag.Pos) (arguments []str
 
 func (m *macro) substitute(arguments []string, name string, at diag.Pos) string {
 	if len(arguments) != len(m.parameters) && (len(m.parameters) > 0 || len(arguments) > 1 || strings.TrimSpace(arguments[0]) != "") {
-		diag.Raise(diag.Errorf(at, "the macro %s takes %s, not %d", name, diag.Count(len(m.parameters), "argument"), len(arguments)).Hint("see its #define"))
+		diag.Raise(diag.Errorf(at, "the macro %s takes %s, not %d", name, words.Count(len(m.parameters), "argument"), len(arguments)).Hint("see its #define"))
 	}
 	var text strings.Builder
 	for i := 0; i < len(m.body) && text.Len() <= longestExpansion; {

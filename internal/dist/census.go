@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/internal/diag"
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // largeArray is the size from which a replicated array earns a warning.
@@ -28,7 +29,7 @@ func (l *Layout) Census(private map[*tree.Var]bool) (elements []int64, warnings 
 			m.CountElements(array, elements)
 			continue
 		}
-		replicated = space.Add(replicated, array.Size())
+		replicated = capped.Add(replicated, array.Size())
 		mappedLater := l.Program.Remapped && slices.ContainsFunc(l.Program.Vars, func(v *tree.Var) bool { return v.First == array })
 		if !mappedLater && (array.Assigned && !private[array] || array.Size() >= largeArray) {
 			wasteful = append(wasteful, array.Name)
@@ -40,7 +41,7 @@ func (l *Layout) Census(private map[*tree.Var]bool) (elements []int64, warnings 
 	}
 	var idle []int
 	for p, held := range elements {
-		if elements[p] = space.Add(held, replicated); held == 0 {
+		if elements[p] = capped.Add(held, replicated); held == 0 {
 			idle = append(idle, p+1)
 		}
 	}
@@ -53,7 +54,7 @@ func (l *Layout) Census(private map[*tree.Var]bool) (elements []int64, warnings 
 		warnings = append(warnings, fmt.Sprintf("%d of the %d processors own nothing; the first is processor %d", len(idle), l.Processors, idle[0]))
 	}
 	if wasteful != nil && l.Processors > 1 {
-		warnings = append(warnings, "no mapping is given for "+diag.Series(wasteful)+", so every processor holds and computes a whole copy")
+		warnings = append(warnings, "no mapping is given for "+words.Series(wasteful)+", so every processor holds and computes a whole copy")
 	}
 	return elements, warnings
 }
@@ -64,7 +65,7 @@ func (m *Mapping) CountElements(array *tree.Var, held []int64) {
 	env := formula.Env{Slots: make([]int64, array.Rank())}
 	space.NewCounter(box, m.Owner).Count(&env, func(t space.Tally) {
 		for holder := range m.Holders(int(t.Value)) {
-			held[holder] = space.Add(held[holder], t.Points)
+			held[holder] = capped.Add(held[holder], t.Points)
 		}
 	})
 }
@@ -89,9 +90,9 @@ func (l *Layout) Footprint() (held []int64, whole int64) {
 			}
 		}
 		for p, count := range most {
-			held[p] = space.Add(held[p], space.Multiply(count, first.Type.Bytes()))
+			held[p] = capped.Add(held[p], capped.Multiply(count, first.Type.Bytes()))
 		}
-		whole = space.Add(whole, space.Multiply(first.Size(), first.Type.Bytes()))
+		whole = capped.Add(whole, capped.Multiply(first.Size(), first.Type.Bytes()))
 	}
 	return held, whole
 }

@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
+	"distsim/internal/words"
 )
 
 // Grid is the --procs value: a count, or an extent for each axis. Nil leaves
@@ -18,7 +19,7 @@ type Grid []int
 func (g Grid) Count() int {
 	count := int64(1)
 	for _, extent := range g {
-		count = min(space.Multiply(count, int64(extent)), MaxProcessors+1)
+		count = min(capped.Multiply(count, int64(extent)), MaxProcessors+1)
 	}
 	return int(count)
 }
@@ -39,7 +40,7 @@ func (g Grid) Check() error {
 	return nil
 }
 
-func (g Grid) String() string { return diag.Numbers(g, "x") }
+func (g Grid) String() string { return words.Numbers(g, "x") }
 
 // Factor arranges count processors on so many axes, as evenly as possible and
 // with larger extents first: 12 on two axes gives 4x3.

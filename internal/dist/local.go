@@ -3,6 +3,7 @@ package dist
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 	"distsim/internal/space"
 	"distsim/internal/tree"
@@ -35,7 +36,7 @@ func (m *Mapping) Local(array *tree.Var, index []int64) (local, extents []int64)
 		line := slices.Clone(point)
 		line[dim] = bounds
 		extents = append(extents, count(line, false))
-		product = space.Multiply(product, extents[dim])
+		product = capped.Multiply(product, extents[dim])
 		if local = append(local, 1); index[dim] > bounds.Low {
 			line[dim].High = index[dim] - 1
 			local[dim] += count(line, false)

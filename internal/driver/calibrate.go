@@ -13,6 +13,7 @@ import (
 	"distsim/internal/machine"
 	"distsim/internal/spmd"
 	"distsim/internal/toolchain"
+	"distsim/internal/words"
 )
 
 // Calibration is a machine whose costs are being fitted to measurements. Its
@@ -52,14 +53,14 @@ func NewCalibration(base *machine.Machine) (*Calibration, error) {
 // Measure runs the benchmarks on so many ranks, and fits the costs of work and of messages.
 func (c *Calibration) Measure(ctx context.Context, tools Toolchain, ranks int, duration time.Duration) error {
 	if ranks < 2 {
-		return diag.Errorf(diag.Pos{}, "messages cannot be measured on %s", diag.Count(ranks, "rank")).Hint("give --procs 2 or more")
+		return diag.Errorf(diag.Pos{}, "messages cannot be measured on %s", words.Count(ranks, "rank")).Hint("give --procs 2 or more")
 	}
 	return tools.work(ctx, true, duration, func(ctx context.Context, shop *toolchain.Workshop) error {
 		measured, err := calibrate.Measure(ctx, shop, ranks, duration)
 		if err != nil {
 			return err
 		}
-		c.Notes = append(c.Notes, fmt.Sprintf("measured in %s on %d ranks, built with %s", diag.Count(measured.Rounds, "round"), ranks, shop.Compiler()))
+		c.Notes = append(c.Notes, fmt.Sprintf("measured in %s on %d ranks, built with %s", words.Count(measured.Rounds, "round"), ranks, shop.Compiler()))
 		levels, quality := measured.Alone.Fit(measured.Crowded)
 		m := c.Machine
 		m.Pace, m.Levels, m.Speeds, m.Nests, c.Fits = levels[0].Pace, levels[1:], nil, nil, append(c.Fits, quality)

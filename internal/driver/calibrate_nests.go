@@ -19,6 +19,7 @@ import (
 	"distsim/internal/spmd"
 	"distsim/internal/toolchain"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -54,7 +55,7 @@ func (c *Calibration) TimeNests(ctx context.Context, p *Program, tools Toolchain
 		if err := timeRuns(ctx, shop, duration, &alone.timedProgram, &crowded.timedProgram); err != nil {
 			return err
 		}
-		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", alone.nests[0].Pos().File.Name, diag.Count(len(alone.accounts[0]), "run"), shop.Compiler()))
+		c.Notes = append(c.Notes, fmt.Sprintf("the nests of %s were timed in %s, built with %s", alone.nests[0].Pos().File.Name, words.Count(len(alone.accounts[0]), "run"), shop.Compiler()))
 		if len(alone.accounts[0]) == 1 {
 			c.Notes = append(c.Notes, "one run cannot show how far its times are to be trusted: a longer --duration gives more")
 		}

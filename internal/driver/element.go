@@ -11,6 +11,7 @@ import (
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // Location is where an element lies under one mapping.
@@ -26,7 +27,7 @@ type Location struct {
 }
 
 // Element is written as in Fortran.
-func (l Location) Element() string { return l.Array + "(" + diag.Numbers(l.Index, ",") + ")" }
+func (l Location) Element() string { return l.Array + "(" + words.Numbers(l.Index, ",") + ")" }
 
 // ProcessorName is P1 and so on, or for 0, the master's.
 func ProcessorName(number int) string {
@@ -47,7 +48,7 @@ func (l Location) String() string {
 	if more := len(l.Holders) - namedHolders; more > 0 {
 		holders = append(holders, fmt.Sprint(more, " more"))
 	}
-	return fmt.Sprintf("%s is on %s, at local index (%s) of (%s)", l.Element(), diag.Series(holders), diag.Numbers(l.Local, ","), diag.Numbers(l.Extents, ","))
+	return fmt.Sprintf("%s is on %s, at local index (%s) of (%s)", l.Element(), words.Series(holders), words.Numbers(l.Local, ","), words.Numbers(l.Extents, ","))
 }
 
 // Locate finds an element such as "a(3,5)". An array that is remapped has a location for each of its mappings.
@@ -120,7 +121,7 @@ func (p *Plan) element(text string) (array *tree.Var, index []int64, err error) 
 		}
 	}
 	if array == nil {
-		return nil, nil, diag.Errorf(file.At(parts[2]), "the program has no array called %s", name).Hint("%s", diag.Suggest(name, names, "its arrays are "+diag.Series(names)))
+		return nil, nil, diag.Errorf(file.At(parts[2]), "the program has no array called %s", name).Hint("%s", words.Suggest(name, names, "its arrays are "+words.Series(names)))
 	}
 	offset := parts[4]
 	for word := range strings.SplitSeq(file.Text[parts[4]:parts[5]], ",") {
@@ -131,7 +132,7 @@ func (p *Plan) element(text string) (array *tree.Var, index []int64, err error) 
 		index, offset = append(index, value), offset+len(word)+1
 	}
 	if len(index) != array.Rank() {
-		return nil, nil, diag.Errorf(file.At(parts[4]), "%s takes %s", array.Declared(), diag.Count(array.Rank(), "subscript")).Hint("give one for each dimension")
+		return nil, nil, diag.Errorf(file.At(parts[4]), "%s takes %s", array.Declared(), words.Count(array.Rank(), "subscript")).Hint("give one for each dimension")
 	}
 	if _, inside := array.Offset(index); !inside {
 		return nil, nil, diag.Errorf(file.At(parts[4]), "%s is outside %s", array.Element(index), array.Declared()).Hint("name an element within its bounds")

@@ -10,6 +10,7 @@ import (
 	"distsim/internal/machine"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // LoadMachine returns the preset of that name, or reads a machine file.
@@ -31,7 +32,7 @@ func MachineFile(nameOrPath string) (machine.Preset, error) {
 	}
 	file, err := readFile(nameOrPath, "machine file")
 	if refusal, ok := errors.AsType[*diag.Error](err); ok {
-		return machine.Preset{}, refusal.Hint("%s", diag.Suggest(nameOrPath, names, "give the path of a TOML file, or a preset: "+diag.Series(names)))
+		return machine.Preset{}, refusal.Hint("%s", words.Suggest(nameOrPath, names, "give the path of a TOML file, or a preset: "+words.Series(names)))
 	} else if err != nil {
 		return machine.Preset{}, err
 	}

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/driver"
 	"distsim/internal/sample"
 	"distsim/internal/spmd"
+	"distsim/internal/words"
 	"distsim/optimal"
 )
 
@@ -30,6 +30,34 @@ func TestSimulatorEqualsReferenceExecutor(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Bounds that move at each step make exchanges of a few shapes, with ever new sizes.
+func TestFactorisationsEqualReferenceExecutor(t *testing.T) {
+	t.Parallel()
+	for dice := range sample.Seeds(40) {
+		steps, rest := sample.Pick(dice, "1, n-1", "1, n-1", "n-1, 1, -1", "1, n-1, 2"), sample.Pick(dice, "k+1, n", "k+1, n", "1, k-1", "n, k+1, -1", "k+1, n, 2")
+		update := sample.Pick(dice, "a(i,k) * a(k,j)", "a(i,k) * a(j,k)", "a(i,k) * b(k,j) + a(k,k)", "b(i,k) + b(i,k+1) + a(k,j)")
+		source := fmt.Sprintf(`real a(%[1]d,%[1]d)
+			double precision b(%[1]d,%[1]d)
+			n = %[1]d
+			do k = %[2]s
+			  do i = %[3]s
+			    a(i,k) = a(i,k) / a(k,k)
+			  end do
+			  do j = %[3]s
+			    do i = %[3]s
+			      a(i,j) = a(i,j) - %[4]s
+			    end do
+			  end do
+			end do`, dice.Between(20, 36), steps, rest, update)
+		fold := func() string { return sample.Pick(dice, "cyclic", "cyclic", "cyclic(2)", "block") }
+		setup := driver.Setup{Comm: spmd.Vector, Machine: dice.Machine(), Layout: fmt.Sprintf("*(%s,%s)", fold(), fold())}
+		setup.Procs = sample.Pick(dice, dist.Grid{3, 3}, dist.Grid{2, 9}, dist.Grid{10, 2}, dist.Grid{4, 4})
+		if _, err := mustLoad(t, source).Verify(t.Context(), setup); err != nil {
+			t.Fatalf("%s: %v\n%s\n--layout '%s' --procs %s\n%s", dice, err, source, setup.Layout, setup.Procs, setup.Machine.TOML())
+		}
 	}
 }
 
@@ -124,7 +152,7 @@ func plantedProgram(dice *sample.Dice) string {
 func plantedReference(name string, planes map[string][]int64, onPlane []int64, affine func() []int64) string {
 	plane, first := planes[name], append([]int64{}, onPlane...)
 	first[3] -= plane[len(plane)-1]
-	write := func(form []int64) string { return diag.Linear(form[:3], []string{"i", "j", "k"}, form[3], "*", "") }
+	write := func(form []int64) string { return words.Linear(form[:3], []string{"i", "j", "k"}, form[3], "*", "") }
 	rest := ""
 	for _, coefficient := range plane[1 : len(plane)-1] {
 		subscript := affine()

@@ -25,6 +25,7 @@ import (
 	"distsim/internal/spmd"
 	"distsim/internal/toolchain"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // VerifyMPI builds the sequential and the MPI program, and runs both. They must
@@ -87,7 +88,7 @@ func (t *trial) measure(ctx context.Context) error {
 	}
 	t.Measured = &Timing{t.seconds.Median(), len(t.seconds), t.seconds.Noise()}
 	if cores := runtime.NumCPU(); len(t.Processors) > cores {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%d ranks were launched from a machine of %s; if they shared those, the measured time says little", len(t.Processors), diag.Count(cores, "core")))
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%d ranks were launched from a machine of %s; if they shared those, the measured time says little", len(t.Processors), words.Count(cores, "core")))
 	}
 	if t.Measured.Seconds < 0.01 {
 		t.Notes = append(t.Notes, "in a run of under 10 ms, first touches of memory and of MPI weigh more than the model allows")

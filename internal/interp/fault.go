@@ -9,6 +9,7 @@ import (
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 const (
@@ -89,7 +90,7 @@ func (m *Memory) Iteration(e tree.Expr) string {
 	if values == nil {
 		return ""
 	}
-	return ", when " + diag.Series(values)
+	return ", when " + words.Series(values)
 }
 
 func loopsAround(body []tree.Stmt, e tree.Expr) (loops []*tree.Do, found bool) {

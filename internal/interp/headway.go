@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/fortran"
-	"distsim/internal/space"
 	"distsim/internal/tree"
 )
 
@@ -53,7 +53,7 @@ func (m *Memory) done() int64 { return m.pulses + m.spent }
 
 func (o *OpenLoop) vet() {
 	m := o.memory
-	work, patience := m.done()-o.start, space.Multiply(m.limits.Steps, firstSpell)
+	work, patience := m.done()-o.start, capped.Multiply(m.limits.Steps, firstSpell)
 	if !o.examined && o.steps > 1 && work >= min(worthAProof, patience) {
 		o.examined, o.opaque = true, isOpaque(o.loop)
 		o.requireWayOut()

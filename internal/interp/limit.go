@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/internal/space"
 	"distsim/internal/tree"
 )
 
@@ -40,7 +40,7 @@ func RequireRoom(ctx context.Context, arrays []*tree.Var, copies int) *diag.Erro
 type room struct{ taken, limit int64 }
 
 func (r *room) take(count, bytes int64) (fits bool) {
-	r.taken = space.Add(r.taken, space.Multiply(count, bytes))
+	r.taken = capped.Add(r.taken, capped.Multiply(count, bytes))
 	return r.taken <= r.limit
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/fortran"
-	"distsim/internal/space"
 	"distsim/internal/tree"
 )
 
@@ -41,7 +41,7 @@ func (o *OpenLoop) requireWayOut() {
 		case *tree.Assign:
 			moves, stride := stepOf(s)
 			p.drifts[s.Target.Var] |= moves
-			strides[s.Target.Var] = space.Add(strides[s.Target.Var], stride)
+			strides[s.Target.Var] = capped.Add(strides[s.Target.Var], stride)
 		case *tree.Do:
 			p.drifts[s.Index] = anyWay
 			p.lose(s.Body)
@@ -52,7 +52,7 @@ func (o *OpenLoop) requireWayOut() {
 		}
 	})
 	for v, stride := range strides {
-		if now := m.Scalars[v.ID]; stride > 0 && space.Add(max(now, -now, 0), space.Multiply(stride, m.limits.Steps)) >= v.Type.Huge().Int() {
+		if now := m.Scalars[v.ID]; stride > 0 && capped.Add(max(now, -now, 0), capped.Multiply(stride, m.limits.Steps)) >= v.Type.Huge().Int() {
 			p.drifts[v] = anyWay
 		}
 	}

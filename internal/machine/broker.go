@@ -1,6 +1,6 @@
 package machine
 
-import "distsim/internal/space"
+import "distsim/internal/capped"
 
 // Broker is the servers that messages go through. Each is one link from every processor, outside the topology.
 type Broker struct {
@@ -21,7 +21,7 @@ func (s *System) BrokerOf(receiver int) int { return receiver % s.Machine.Broker
 // Transfer is the time for the head of a message to go to or from a broker, and for its body to follow.
 func (s *System) Transfer(bytes int64) (head, body int64) {
 	rate := &s.Rates[s.rateFor(bytes, s.inside-1)]
-	return space.Add(rate.Latency, rate.Step), space.Multiply(bytes, rate.Byte)
+	return capped.Add(rate.Latency, rate.Step), capped.Multiply(bytes, rate.Byte)
 }
 
 func (r *reader) broker() setters {

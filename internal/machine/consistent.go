@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 // requireConsistent checks what no single key shows.
@@ -36,7 +37,7 @@ func (r *reader) requireConsistent(tables []*table) {
 	held := map[int]int{}
 	for _, node := range r.Node.Placement {
 		if held[node]++; held[node] > r.Node.Processors {
-			diag.Raise(r.refuse("placement", "this puts more than %s on node %d", diag.Count(r.Node.Processors, "processor"), node).
+			diag.Raise(r.refuse("placement", "this puts more than %s on node %d", words.Count(r.Node.Processors, "processor"), node).
 				Hint("move one, or raise processors"))
 		}
 	}

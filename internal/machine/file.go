@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 const (
@@ -140,7 +141,7 @@ func unknownTable(t *table, sections []section) *diag.Error {
 	for _, s := range sections {
 		names, headers = append(names, s.name), append(headers, s.header())
 	}
-	return diag.Errorf(t.at, "a machine file has no table [%s]", t.name).Hint("%s", diag.Suggest(t.name, names, "its tables are "+diag.Series(headers)))
+	return diag.Errorf(t.at, "a machine file has no table [%s]", t.name).Hint("%s", words.Suggest(t.name, names, "its tables are "+words.Series(headers)))
 }
 
 func unknownKey(e entry, keys setters) *diag.Error {
@@ -155,9 +156,9 @@ func unknownKey(e entry, keys setters) *diag.Error {
 	}
 	names, otherwise := slices.Sorted(maps.Keys(keys)), "distsim machines paper prints a file to start from"
 	if names != nil && keys["version"] == nil {
-		otherwise = "the keys of this table are " + diag.Series(names)
+		otherwise = "the keys of this table are " + words.Series(names)
 	}
-	return diag.Errorf(e.keyAt, "a machine file has no key %s", e.name()).Hint("%s", diag.Suggest(e.name(), append(names, everywhere...), otherwise))
+	return diag.Errorf(e.keyAt, "a machine file has no key %s", e.name()).Hint("%s", words.Suggest(e.name(), append(names, everywhere...), otherwise))
 }
 
 func (r *reader) time(field *int64) func(entry) {
@@ -214,7 +215,7 @@ func (r *reader) level() setters {
 func ascending(e entry, previous int64) int64 {
 	bytes := e.size(1)
 	if bytes <= previous {
-		diag.Raise(e.mustBe("more than " + diag.Count(previous, "byte")).Hint("put these tables in ascending order"))
+		diag.Raise(e.mustBe("more than " + words.Count(previous, "byte")).Hint("put these tables in ascending order"))
 	}
 	return bytes
 }

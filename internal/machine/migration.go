@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
 )
 
 // Migration takes a processor away, for as long as its data takes to move.
@@ -52,7 +52,7 @@ func (s *System) scheduleAbsences(load Load) error {
 		a := Absence{From: s.Back(p, max(m.Start, s.Machine.Startup.end(p, s.Processors))), Bytes: load.Each[p]}
 		head, body := s.Transfer(a.Bytes)
 		costs := s.Machine.Network.At(a.Bytes)
-		a.Until = space.Add(space.Add(a.From, space.Add(head, body)), space.Add(costs.Send, costs.Receive))
+		a.Until = capped.Add(capped.Add(a.From, capped.Add(head, body)), capped.Add(costs.Send, costs.Receive))
 		s.Absences[p] = append(s.Absences[p], a)
 	}
 	return nil

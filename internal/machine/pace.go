@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/space"
 )
 
 // Work counts what a [Pace] has a cost for.
@@ -19,7 +19,7 @@ type Work struct{ Loads, Stores, Flops, Guards, Strided, Chained int64 }
 // Ticks is the time of some work. It stops at the largest int64.
 func (p Pace) Ticks(w Work) (ticks int64) {
 	for _, part := range [...][2]int64{{w.Loads, p.Load}, {w.Stores, p.Store}, {w.Flops, p.Flop}, {w.Guards, p.Guard}, {w.Strided, p.Stride}, {w.Chained, p.Chain}} {
-		ticks = space.Add(ticks, space.Multiply(part[0], part[1]))
+		ticks = capped.Add(ticks, capped.Multiply(part[0], part[1]))
 	}
 	return ticks
 }
@@ -158,7 +158,7 @@ func (p Pace) scaled(factor float64) Pace {
 	}
 	for _, cost := range p.costs() {
 		scaled := math.Round(float64(*cost) * factor)
-		if *cost = space.TooMany; scaled < space.TooMany {
+		if *cost = capped.TooMany; scaled < capped.TooMany {
 			*cost = int64(scaled)
 		}
 	}

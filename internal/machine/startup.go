@@ -3,7 +3,7 @@ package machine
 import (
 	"math/bits"
 
-	"distsim/internal/space"
+	"distsim/internal/capped"
 )
 
 // Startup is what it takes to create a run's processes. The first exists from the start.
@@ -33,7 +33,7 @@ func (s Startup) end(process, processes int) int64 {
 		return 0
 	}
 	round, _ := s.Birth(last)
-	return space.Multiply(int64(round), s.Spawn)
+	return capped.Multiply(int64(round), s.Spawn)
 }
 
 func (r *reader) startup() setters {

@@ -3,7 +3,7 @@ package machine
 import (
 	"slices"
 
-	"distsim/internal/space"
+	"distsim/internal/capped"
 	"distsim/internal/topology"
 )
 
@@ -32,8 +32,11 @@ type Rate struct {
 	// Step is the time for the head of a message to cross a link, and Relay what each byte adds to that.
 	Step, Relay int64
 
-	from int64
+	from, to int64 // the sizes
 }
+
+// Covers reports whether a message of this size has the rate.
+func (r *Rate) Covers(bytes int64) bool { return r.from <= bytes && bytes <= r.to }
 
 // Path is a message's rate, and the number of links that it crosses.
 type Path uint32
@@ -81,9 +84,9 @@ func (m *Machine) Build(load Load) (*System, error) {
 		case StoreAndForward:
 			r.Step, r.Relay = n.Hop, r.Byte
 		case Circuit:
-			r.Step = space.Add(n.Hop, space.Multiply(space.Multiply(2, n.Probe), r.Byte))
+			r.Step = capped.Add(n.Hop, capped.Multiply(capped.Multiply(2, n.Probe), r.Byte))
 		default:
-			r.Step = space.Add(n.Hop, space.Multiply(n.Flit, r.Byte))
+			r.Step = capped.Add(n.Hop, capped.Multiply(n.Flit, r.Byte))
 		}
 	}
 	if s.inside = len(s.Rates); m.Node.Processors > 1 {
@@ -109,7 +112,10 @@ func (t *Tariff) rates() (rates []Rate) {
 	}
 	slices.Sort(starts)
 	for _, from := range slices.Compact(starts) {
-		rates = append(rates, Rate{Costs: t.At(from), Synchronous: t.SynchronousFrom > 0 && from >= t.SynchronousFrom, from: from})
+		if len(rates) > 0 {
+			rates[len(rates)-1].to = from - 1
+		}
+		rates = append(rates, Rate{Costs: t.At(from), Synchronous: t.SynchronousFrom > 0 && from >= t.SynchronousFrom, from: from, to: capped.TooMany})
 	}
 	return rates
 }
@@ -138,6 +144,6 @@ func (s *System) Rate(p Path) *Rate { return &s.Rates[p.Rate()] }
 // in its way. It stops at the largest int64.
 func (s *System) Flight(p Path, bytes int64) int64 {
 	r := s.Rate(p)
-	relayed := space.Multiply(max(p.Links()-1, 0), space.Multiply(bytes, r.Relay))
-	return space.Add(space.Add(r.Latency, space.Multiply(p.Links(), r.Step)), space.Add(space.Multiply(bytes, r.Byte), relayed))
+	relayed := capped.Multiply(max(p.Links()-1, 0), capped.Multiply(bytes, r.Relay))
+	return capped.Add(capped.Add(r.Latency, capped.Multiply(p.Links(), r.Step)), capped.Add(capped.Multiply(bytes, r.Byte), relayed))
 }

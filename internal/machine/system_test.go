@@ -6,6 +6,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/machine"
+	"distsim/internal/words"
 )
 
 func build(t *testing.T, text string, load machine.Load) *machine.System {
@@ -47,7 +48,7 @@ func TestPlacement(t *testing.T) {
 		for p := range nodes {
 			nodes[p] = s.NodeOf(p)
 		}
-		if got := diag.Numbers(nodes, " "); got != want {
+		if got := words.Numbers(nodes, " "); got != want {
 			t.Errorf("%s gives %s, want %s", placement, got, want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 // The methods here read an entry's value, and raise an error if it is of the wrong kind.
@@ -23,12 +24,12 @@ func (e entry) mustBe(what string) *diag.Error {
 func choice[Word ~string](e entry, choices ...Word) Word {
 	word := Word(strings.ToLower(e.text))
 	if e.kind != unstable.String || !slices.Contains(choices, word) {
-		var words []string
+		var names []string
 		for _, c := range choices {
-			words = append(words, string(c))
+			names = append(names, string(c))
 		}
 		diag.Raise(diag.Errorf(e.valueAt, "this is no %s that distsim knows", e.name()).
-			Hint("%s", diag.Suggest(string(word), words, "the choices are "+diag.Series(words))))
+			Hint("%s", words.Suggest(string(word), names, "the choices are "+words.Series(names))))
 	}
 	return word
 }
@@ -58,7 +59,7 @@ func (e entry) whole() int64 {
 func (e entry) count(least, most int) int {
 	n, err := strconv.ParseInt(e.text, 0, 64)
 	if e.kind != unstable.Integer || err != nil || n < int64(least) || n > int64(most) {
-		diag.Raise(e.mustBe("a whole number from " + diag.Numbers([]int{least, most}, " to ")))
+		diag.Raise(e.mustBe("a whole number from " + words.Numbers([]int{least, most}, " to ")))
 	}
 	return int(n)
 }
@@ -125,7 +126,7 @@ func floor(amount *big.Rat) (whole int64, fits bool) {
 func (e entry) size(least int64) int64 {
 	bytes, ok := ParseBytes(strings.ReplaceAll(e.text, "_", ""))
 	if !ok || bytes < least || e.kind != unstable.Integer && e.kind != unstable.String {
-		diag.Raise(e.mustBe("a size of at least " + diag.Count(least, "byte")).
+		diag.Raise(e.mustBe("a size of at least " + words.Count(least, "byte")).
 			Hint(`write a number of bytes, or a string such as "64KiB" or "1.5GB"`))
 	}
 	return bytes

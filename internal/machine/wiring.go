@@ -8,6 +8,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/topology"
+	"distsim/internal/words"
 )
 
 const (
@@ -50,14 +51,14 @@ func (m *Machine) Wire(processors int) (*Wiring, error) {
 	used := (processors-1)/max(m.Node.Processors, 1) + 1
 	if listed := m.Node.Placement; listed != nil {
 		if len(listed) < processors {
-			return nil, m.refuse("placement", "this places %s, and the run has %d", diag.Count(len(listed), "processor"), processors).
+			return nil, m.refuse("placement", "this places %s, and the run has %d", words.Count(len(listed), "processor"), processors).
 				Hint(`list a node for each processor, or use "block" or "cyclic"`)
 		}
 		used = slices.Max(listed[:processors]) + 1
 	}
 	n := &m.Network
 	if w.Nodes = cmp.Or(n.Nodes, used); used > w.Nodes {
-		return nil, m.refuse("nodes", "this machine has %s, and %d processors need %d", diag.Count(n.Nodes, "node"), processors, used).
+		return nil, m.refuse("nodes", "this machine has %s, and %d processors need %d", words.Count(n.Nodes, "node"), processors, used).
 			Hint("use fewer processors, or a larger machine")
 	}
 	if w.Nodes == 1 { // which needs no network, whatever its shape
@@ -81,9 +82,9 @@ func (m *Machine) refuse(key, format string, args ...any) *diag.Error {
 }
 
 func (m *Machine) requireFit(nodes, processors int) *diag.Error {
-	n, need := &m.Network, "nodes is "+diag.Numbers([]int{nodes}, "")
+	n, need := &m.Network, "nodes is "+words.Numbers([]int{nodes}, "")
 	if n.Nodes == 0 {
-		need = "a run on " + diag.Count(processors, "processor") + " needs " + diag.Count(nodes, "node")
+		need = "a run on " + words.Count(processors, "processor") + " needs " + words.Count(nodes, "node")
 	}
 	above := 1 << bits.Len(uint(nodes-1))
 	switch {
@@ -91,7 +92,7 @@ func (m *Machine) requireFit(nodes, processors int) *diag.Error {
 		return m.refuse("topology", "the %s topology holds a power of two of nodes, and %s", n.Topology, need).
 			Hint("use %d or %d nodes; with nodes = %[2]d in [network], a smaller run takes the first ones", above/2, above)
 	case n.Shape != nil && sizeOf(n.Shape) != nodes:
-		return m.refuse("shape", "this shape has %s, and %s", diag.Count(sizeOf(n.Shape), "node"), need).
+		return m.refuse("shape", "this shape has %s, and %s", words.Count(sizeOf(n.Shape), "node"), need).
 			Hint("make the two agree, or remove the shape; with nodes = %d in [network], a smaller run takes the first ones", sizeOf(n.Shape))
 	case n.Chord >= nodes:
 		return m.refuse("chord", "a chord of %d needs a ring of more nodes than that, and %s", n.Chord, need).

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"distsim/internal/diag"
+	"distsim/internal/words"
 )
 
 // TOML writes the machine as a file that [Parse] reads back.
@@ -29,7 +30,7 @@ func (m *Machine) TOML() string {
 	if n := &m.Node; n.Processors > 0 {
 		w.line(true, "\n[node]\nprocessors = %d", n.Processors)
 		w.line(n.Cyclic, `placement = "cyclic"`)
-		w.line(n.Placement != nil, "placement = [%s]", diag.Numbers(n.Placement, ", "))
+		w.line(n.Placement != nil, "placement = [%s]", words.Numbers(n.Placement, ", "))
 		w.line(n.SynchronousFrom == 0 && m.Network.SynchronousFrom > 0, "synchronous = false")
 		w.tariff(&n.Tariff, "node")
 	}
@@ -37,7 +38,7 @@ func (m *Machine) TOML() string {
 	w.startup(m.Startup)
 	w.energy(m.Power)
 	for _, n := range m.Nests {
-		w.line(true, "\n[[nest]]\nfile = %s\nlines = [%s]", quoted(n.File), diag.Numbers(n.Lines, ", "))
+		w.line(true, "\n[[nest]]\nfile = %s\nlines = [%s]", quoted(n.File), words.Numbers(n.Lines, ", "))
 		w.line(true, "digest = %s\nbytes = %d\nscale = %g", quoted(n.Digest), n.Bytes, n.Scale)
 		w.line(n.Crowded > 0, "crowded = %g", n.Crowded)
 	}
@@ -66,7 +67,7 @@ func (w *writer) pace(p Pace, inherited *Pace) {
 func (w *writer) network(n *Network) {
 	w.line(true, "\n[network]\ntopology = %q", cmp.Or(n.Topology, Crossbar))
 	w.line(n.Nodes > 0, "nodes = %d", n.Nodes)
-	w.line(n.Shape != nil, "shape = [%s]", diag.Numbers(n.Shape, ", "))
+	w.line(n.Shape != nil, "shape = [%s]", words.Numbers(n.Shape, ", "))
 	w.line(n.Chord > 0, "chord = %d", n.Chord)
 	w.line(n.Radix > 0, "radix = %d", n.Radix)
 	w.line(cmp.Or(n.Switching, Wormhole) != Wormhole, "switching = %q", n.Switching)

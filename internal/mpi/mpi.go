@@ -19,6 +19,7 @@ import (
 	"distsim/internal/listing"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 //go:embed runtime
@@ -125,7 +126,7 @@ func (e *emitter) heading() string {
 		}
 		ranks, count := "any number of ranks", "P"
 		if !e.Layout.Open {
-			ranks, count = diag.Count(e.Layout.Processors, "rank"), strconv.Itoa(e.Layout.Processors)
+			ranks, count = words.Count(e.Layout.Processors, "rank"), strconv.Itoa(e.Layout.Processors)
 		}
 		e.Line("! Written by distsim, for %s, with --comm %s. The program is at the end.", ranks, e.Strategy)
 		e.Line("!")

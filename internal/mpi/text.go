@@ -3,9 +3,9 @@ package mpi
 import (
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/internal/fortran"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // wordsOf lists the words of some code, outside its strings and comments.
@@ -86,4 +86,4 @@ func (e *emitter) subscripts(ref *tree.Ref) []string {
 
 func vector(items []string) string { return "[" + strings.Join(items, ",") + "]" }
 
-func numbers(values []int64) string { return "[" + diag.Numbers(values, ",") + "]" }
+func numbers(values []int64) string { return "[" + words.Numbers(values, ",") + "]" }

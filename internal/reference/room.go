@@ -3,14 +3,15 @@ package reference
 import (
 	"context"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/internal/machine"
-	"distsim/internal/space"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 const (
@@ -30,13 +31,13 @@ func requireRoom(ctx context.Context, program *spmd.Program) error {
 	}
 	each, owners := int64(bytesOfProcess), int64(0)
 	for _, v := range program.Source.Vars {
-		each = space.Add(each, bytesOfVariable+space.Multiply(v.Size(), bytesOfElement(v)))
-		owners = space.Add(owners, space.Multiply(v.Size(), bytesOfOwner))
+		each = capped.Add(each, bytesOfVariable+capped.Multiply(v.Size(), bytesOfElement(v)))
+		owners = capped.Add(owners, capped.Multiply(v.Size(), bytesOfOwner))
 	}
-	bytes := space.Add(owners, space.Multiply(each, int64(processors+1)))
+	bytes := capped.Add(owners, capped.Multiply(each, int64(processors+1)))
 	// The limit is asked about as many bytes of values.
 	if interp.RequireRoom(ctx, []*tree.Var{{Dims: []formula.Interval{{Low: 1, High: bytes / 8}}}}, 1) != nil {
-		return diag.Errorf(program.Start(), "to verify this on %s would take %s, which is past the limit on memory for values", diag.Count(processors, "processor"), machine.FormatBytes(bytes)).
+		return diag.Errorf(program.Start(), "to verify this on %s would take %s, which is past the limit on memory for values", words.Count(processors, "processor"), machine.FormatBytes(bytes)).
 			Hint("verify runs a copy of the program for each processor: " + remedy)
 	}
 	return nil

@@ -19,6 +19,7 @@ import (
 	"distsim/internal/machine"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -157,7 +158,7 @@ func deadlock(waiting []*process) error {
 	for _, p := range waiting[:min(len(waiting), 8)] {
 		waits = append(waits, fmt.Sprintf("processor %d waits for processor %d", p.id+1, p.awaited+1))
 	}
-	return failure(waiting[0].at, "deadlock: %s", diag.Series(waits))
+	return failure(waiting[0].at, "deadlock: %s", words.Series(waits))
 }
 
 func (r *run) requireAllReceived() error {

@@ -11,6 +11,7 @@ import (
 	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/internal/view"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -175,7 +176,7 @@ func (d *Details) rows(r *driver.Result) (header []string, rows [][]string) {
 	case d.Owners != nil:
 		for _, at := range d.Owners {
 			for _, holder := range at.Holders {
-				rows = append(rows, []string{at.Element(), strconv.Itoa(holder), "(" + diag.Numbers(at.Local, ",") + ")", at.Mapping})
+				rows = append(rows, []string{at.Element(), strconv.Itoa(holder), "(" + words.Numbers(at.Local, ",") + ")", at.Mapping})
 			}
 		}
 		return []string{"element", "processor", "local_index", "mapping"}, rows

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
 	"distsim/internal/view"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -120,7 +120,7 @@ func (w *Writer) maps(plan *driver.Plan) {
 		}
 	}
 	if leftOut > 0 {
-		w.paragraph("The maps leave out the last " + diag.Count(leftOut, "array") + ".")
+		w.paragraph("The maps leave out the last " + words.Count(leftOut, "array") + ".")
 	}
 }
 

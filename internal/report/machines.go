@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"distsim/internal/diag"
 	"distsim/internal/machine"
+	"distsim/internal/words"
 )
 
 // Described is a machine, its file, and its network if a processor count is given.
@@ -78,7 +78,7 @@ func (w *Writer) Machines(machines []Described) {
 			networks = append(networks, append([]string{d.Name, string(d.Machine.Network.Topology)}, d.figures()...))
 		}
 		if w.table(2, []string{"machine", "what it is, and where its figures come from"}, rows); machines[0].Processors > 0 {
-			w.table(2, append([]string{"for " + diag.Count(machines[0].Processors, "processor"), "topology"}, figureNames...), networks)
+			w.table(2, append([]string{"for " + words.Count(machines[0].Processors, "processor"), "topology"}, figureNames...), networks)
 		}
 		w.paragraph("distsim machines NAME prints one as a file to edit, and distsim calibrate measures your own.")
 	}
@@ -90,10 +90,10 @@ func (w *Writer) Machine(d Described) {
 	if d.Wiring != nil {
 		f, shape := d.Wiring.Figures(), ""
 		if d.Wiring.Shape != nil {
-			shape = diag.Numbers(d.Wiring.Shape, "x") + " "
+			shape = words.Numbers(d.Wiring.Shape, "x") + " "
 		}
-		text += fmt.Sprintf("\n# For %s: %s%s, %s, degree %d, diameter %d, %s.\n", diag.Count(d.Processors, "processor"),
-			shape, d.Machine.Network.Topology, diag.Count(d.Wiring.Nodes, "node"), f.Degree, f.Diameter, diag.Count(f.Links, "link"))
+		text += fmt.Sprintf("\n# For %s: %s%s, %s, degree %d, diameter %d, %s.\n", words.Count(d.Processors, "processor"),
+			shape, d.Machine.Network.Topology, words.Count(d.Wiring.Nodes, "node"), f.Degree, f.Diameter, words.Count(f.Links, "link"))
 	}
 	switch w.format {
 	case JSON:

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/internal/spmd"
 	"distsim/internal/view"
+	"distsim/internal/words"
 	"distsim/optimal"
 )
 
@@ -125,7 +125,7 @@ func (w *Writer) standing(a *driver.Advice) {
 	} else if a.Bound > 0 && a.Goal == optimal.Time {
 		lines = append(lines, fmt.Sprintf("No layout%s can take less than %s; the best found is %s above that.", scope, unit.Format(a.Bound), percent(float64(best.Makespan)/float64(a.Bound)-1)))
 	}
-	search := "Simulated " + diag.Count(a.Simulations, "layout")
+	search := "Simulated " + words.Count(a.Simulations, "layout")
 	if a.Exhausted > 1 {
 		search += fmt.Sprintf("; none of the %d that cut each array in blocks or in turn is better", a.Exhausted)
 	}

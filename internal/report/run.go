@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/internal/view"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -71,7 +71,7 @@ func (w *Writer) setting(r *driver.Result) {
 func totals(r *driver.Result) string {
 	unit := r.Machine.Unit
 	text := fmt.Sprintf("Makespan %s, sequential %s, speedup %s; %s, %s", unit.Format(r.Makespan), unit.Format(r.Sequential),
-		ratio(r.Speedup()), diag.Count(r.Messages, "message"), diag.Count(r.Bytes, "byte"))
+		ratio(r.Speedup()), words.Count(r.Messages, "message"), words.Count(r.Bytes, "byte"))
 	if r.Machine.Power != nil {
 		text += "; " + machine.FormatEnergy(r.Energy)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"distsim/internal/diag"
 	"distsim/internal/dist"
+	"distsim/internal/words"
 	"distsim/optimal"
 )
 
@@ -100,7 +100,7 @@ func sideBySide(blocks [][]string, height int) []string {
 
 // hyperplane writes i + 2j = c + 3.
 func hyperplane(coefficients []int64, shift int64) string {
-	return diag.Linear(coefficients, dist.Coordinates[:], 0, "", " ") + " = " + diag.Linear([]int64{1}, []string{"c"}, shift, "", " ")
+	return words.Linear(coefficients, dist.Coordinates[:], 0, "", " ") + " = " + words.Linear([]int64{1}, []string{"c"}, shift, "", " ")
 }
 
 func (w *Writer) families(families []optimal.Family) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"distsim/internal/diag"
 	"distsim/internal/driver"
+	"distsim/internal/words"
 )
 
 // Verify writes a successful verification.
@@ -40,14 +40,14 @@ func (w *Writer) Verify(v *driver.Verdict) {
 		if v.Real {
 			w.paragraph(
 				fmt.Sprintf("Verified under MPI: %s and %s of output equal the sequential program's.",
-					diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "line")),
+					words.Count(v.Elements, "array element"), words.Count(v.Printed, "line")),
 				"Each rank's messages and bytes equal the simulator's.", totals(v.Result))
 			w.timing(v)
 			return
 		}
 		w.paragraph(
 			fmt.Sprintf("Verified: %s, the scalars that are still in use and %s equal the sequential program's.",
-				diag.Count(v.Elements, "array element"), diag.Count(v.Printed, "printed value")),
+				words.Count(v.Elements, "array element"), words.Count(v.Printed, "printed value")),
 			"Each processor's time equals the simulator's.", totals(v.Result))
 	}
 }

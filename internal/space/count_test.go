@@ -46,3 +46,27 @@ func TestCountAndExtremesEqualEnumeration(t *testing.T) {
 		}
 	}
 }
+
+// A counter keeps its tallies from one count to the next, and so must follow bounds that creep, jump, cross and turn.
+func TestCounterFollowsMovingBounds(t *testing.T) {
+	for dice := range sample.Seeds(300) {
+		parameter := func(slot int) formula.Expr { return formula.Index(slot, slot+1, formula.Everything) }
+		nest := space.Nest{}.Around(space.Loop{Slot: 3, Depth: 4, First: parameter(0), Last: parameter(1), Step: parameter(2)})
+		value := dice.Formula(2, parameter(3)).Add(sample.Pick(dice, formula.Expr{}, formula.Expr{}, formula.Modulo(parameter(3).Add(parameter(0)), 3)))
+		counter, env := space.NewCounter(nest, value), &formula.Env{Slots: []int64{1, 40, int64(dice.Between(1, 3)), 0}}
+		for range 40 {
+			reach := sample.Pick(dice, 1, 1, 1, 6, 30)
+			for end := range 2 {
+				env.Slots[end] += int64(dice.Between(-reach, reach)) * sample.Pick(dice, 1, env.Slots[2])
+			}
+			if dice.OneIn(15) {
+				env.Slots[0], env.Slots[1], env.Slots[2] = env.Slots[1], env.Slots[0], -env.Slots[2]
+			}
+			want, got := map[int64]int64{}, map[int64]int64{}
+			enumerate(env, nest, func() { want[env.Value(value)]++ })
+			if counter.Count(env, func(t space.Tally) { got[t.Value] += t.Points }); !maps.Equal(got, want) {
+				t.Fatalf("%s: over %v the tallies are %v, want %v", dice, env.Slots[:3], got, want)
+			}
+		}
+	}
+}

@@ -16,6 +16,8 @@ type dimensionGroup struct {
 	size   int64
 	owner  formula.Expr // its share, in the array's indices
 	views  []view
+	// line is set if the only view is one loop that names a new tuple in each iteration. Its bins are then the classes.
+	line *histogram
 
 	buckets []bucket
 	current bucket
@@ -77,7 +79,12 @@ func (g *dimensionGroup) addReading(f factor, index []formula.Expr) {
 		stride *= formula.Trips(g.bounds[dim].Low, g.bounds[dim].High, 1)
 	}
 	v.walker = newWalker(f.Nest, gathering, v.number, v.owner, v.reader)
-	g.views = append(g.views, v)
+	g.views, g.line = append(g.views, v), nil
+	if len(g.views) == 1 && f.isLine() {
+		if slope, linear := v.number.Slope(f.Loops[0].Depth); linear && slope != 0 {
+			g.line = newHistogram(f.Nest, v.owner, v.reader)
+		}
+	}
 }
 
 func (g *dimensionGroup) readersOf(c *class, reading int) []int64 {
@@ -89,13 +96,17 @@ const stepsOfEvent = 4
 
 // classify finds the classes. A reading without bases reads nothing.
 func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
+	g.buckets, g.classes, g.starts, g.shares = g.buckets[:0], g.classes[:0], g.starts[:0], g.shares[:0]
+	if g.line != nil && len(bases[0]) > 0 {
+		g.classifyLine(env)
+		return
+	}
 	g.pieces.reset()
 	for r := range g.views {
 		if v := &g.views[r]; len(bases[r]) > 0 {
 			v.walk(env, func() { g.pieces.add(v, tag{r, env.Value(v.reader)}, env.Value(v.owner)) })
 		}
 	}
-	g.buckets, g.classes, g.starts, g.shares = g.buckets[:0], g.classes[:0], g.starts[:0], g.shares[:0]
 	for owner, owned := range g.pieces.byOwner() {
 		from := len(g.classes)
 		if only := owned[0]; len(owned) == 1 && only.to-only.from <= 1 {
@@ -106,6 +117,16 @@ func (g *dimensionGroup) classify(env *formula.Env, bases [][]int64) {
 			g.sweep()
 		}
 		g.buckets = append(g.buckets, bucket{owner, from, len(g.classes)})
+	}
+}
+
+func (g *dimensionGroup) classifyLine(env *formula.Env) {
+	g.line.count(env)
+	for i, b := range g.line.bins {
+		if i == 0 || b.major != g.line.bins[i-1].major {
+			g.buckets = append(g.buckets, bucket{owner: b.major, from: i})
+		}
+		g.addClass(tag{reader: b.minor}).size, g.buckets[len(g.buckets)-1].to = b.points, i+1
 	}
 }
 

@@ -55,6 +55,9 @@ func (n Nest) Where(condition formula.Expr) Nest {
 	return Nest{n.Loops, append(slices.Clip(n.Conditions), condition)}
 }
 
+// isLine reports whether the nest is one loop, with no condition.
+func (n Nest) isLine() bool { return len(n.Loops) == 1 && len(n.Conditions) == 0 }
+
 // Box is the nest over an array's indices, and a formula for each index. The
 // index of dimension d is in slot d. The longest side is innermost, where
 // closed forms save the most.

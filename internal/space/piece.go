@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 )
 
@@ -101,7 +102,7 @@ func cheapest(steps []progression, period int64) (closed int, intervals int64) {
 		cost := steps[i].intervals(period)
 		for j, other := range steps {
 			if j != i {
-				cost = Multiply(cost, other.count)
+				cost = capped.Multiply(cost, other.count)
 			}
 		}
 		if i == 0 || cost < intervals {
@@ -133,7 +134,7 @@ func (p *pieces) choosePeriod(owned []piece, size int64) (best int64) {
 		var cost int64
 		for _, piece := range owned {
 			_, intervals := cheapest(p.steps[piece.from:piece.to], period)
-			cost = Add(cost, intervals)
+			cost = capped.Add(cost, intervals)
 		}
 		if i == 0 || cost < least {
 			best, least = period, cost

@@ -2,8 +2,10 @@ package space
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 )
 
@@ -17,7 +19,7 @@ type Reading struct {
 	Copies []int64
 	// Settled readings only tell what their readers already have.
 	Settled bool
-	// Label is passed to [Traffic.Itemise].
+	// Label goes with its portions.
 	Label int32
 }
 
@@ -30,43 +32,33 @@ type Reading struct {
 // numbers. A choice of one class from each group is a set of elements with one
 // owner and the same readers. So the union of all readings is never built.
 type Traffic struct {
-	// Itemise, if it is set, is also told of the same elements by the first reading that has them.
-	Itemise func(owner, reader int, label int32, elements int64)
-
 	readings []Reading
 	owner    formula.Expr
 	groups   []*dimensionGroup
 	// rest tallies, for each reading, the share of the reader that depends on no subscript.
 	rest  []*Counter
 	bases [][]int64
+	// points take the place of all those, if each reading has one element.
+	points []point
 
-	chosen  []*class
-	current int64 // owner
-	buffer  *Buffer
-	report  func(owner, reader int, elements int64)
-	point   formula.Env
+	chosen []*class // of each group, for the set at hand
 }
 
-// Buffer is working memory that many traffics can share.
-type Buffer struct {
-	stamps  []uint64 // by reader: the last set of elements that it was counted for
-	stamp   uint64
-	volumes []int64 // by reader; zero between uses
-	readers []int64
-}
-
-// NewBuffer makes room for so many readers.
-func NewBuffer(readers int) *Buffer {
-	return &Buffer{stamps: make([]uint64, readers), volumes: make([]int64, readers)}
+type point struct {
+	formula.Env       // has its index
+	first         int // reading of the same element
+	owner, reader int64
 }
 
 // NewTraffic prepares to count. The owner is a formula of the array's indices.
 func NewTraffic(dims []formula.Interval, owner formula.Expr, readings []Reading) *Traffic {
-	t := &Traffic{readings: slices.Clone(readings), owner: owner, bases: make([][]int64, len(readings))}
+	t := &Traffic{readings: slices.Clone(readings), owner: owner}
 	// Settled readings go first, and so claim their readers.
 	slices.SortStableFunc(t.readings, func(a, b Reading) int { return cmp.Compare(rankOf(a), rankOf(b)) })
 	if !slices.ContainsFunc(readings, func(r Reading) bool { return len(r.Loops)+len(r.Conditions) > 0 }) {
-		t.point.Slots = make([]int64, len(dims)*len(readings))
+		for range readings {
+			t.points = append(t.points, point{Env: formula.Env{Slots: make([]int64, len(dims))}})
+		}
 		return t
 	}
 	ties, related := t.relate(len(dims))
@@ -74,7 +66,7 @@ func NewTraffic(dims []formula.Interval, owner formula.Expr, readings []Reading)
 	for r, reading := range t.readings {
 		t.addReading(reading, ties[r])
 	}
-	t.chosen = make([]*class, len(t.groups))
+	t.bases, t.chosen = make([][]int64, len(readings)), make([]*class, len(t.groups))
 	return t
 }
 
@@ -127,13 +119,10 @@ func (t *Traffic) addReading(reading Reading, p Partition) {
 	t.rest = append(t.rest, counterOf(slices.DeleteFunc(factors, factor.trivial)))
 }
 
-// Count reports the number of elements for each owner and reader. A pair may
-// be reported more than once, for different elements, and an owner may be its
-// own reader. Pairs mostly come in ascending order.
-func (t *Traffic) Count(env *formula.Env, buffer *Buffer, report func(owner, reader int, elements int64)) {
-	t.buffer, t.report = buffer, report
+// Classify sorts the elements into sets, for the methods that follow.
+func (t *Traffic) Classify(env *formula.Env) {
 	if t.groups == nil {
-		t.countPoints(env)
+		t.classifyPoints(env)
 		return
 	}
 	for r, reading := range t.readings {
@@ -147,111 +136,54 @@ func (t *Traffic) Count(env *formula.Env, buffer *Buffer, report func(owner, rea
 	for _, group := range t.groups {
 		group.classify(env, t.bases)
 	}
-	t.chooseOwner(0, t.owner.Const)
 }
 
-// Owners is at least the number of owners that the last or current Count visits.
+func (t *Traffic) classifyPoints(env *formula.Env) {
+	for r, reading := range t.readings {
+		p := &t.points[r]
+		for dim, subscript := range reading.Index {
+			p.Slots[dim] = env.Value(subscript)
+		}
+		p.first = slices.IndexFunc(t.points, func(other point) bool { return slices.Equal(other.Slots, p.Slots) })
+		p.owner, p.reader = p.Value(t.owner), env.Value(reading.Reader)
+	}
+}
+
+// Owners is at least the number of owners that the sets have.
 func (t *Traffic) Owners() int64 {
 	owners := int64(1)
 	for _, group := range t.groups {
-		owners = Multiply(owners, int64(len(group.buckets)))
+		owners = capped.Multiply(owners, int64(len(group.buckets)))
 	}
 	return owners
 }
 
-func (t *Traffic) chooseOwner(g int, owner int64) {
-	if g == len(t.groups) {
-		t.current = owner
-		t.chooseClass(0, 1)
-		t.flush()
-		return
+// AppendShape spells the sets but for their sizes. Two classifications that are
+// spelt alike have the same sets in the same order, with the same owners and readers.
+func (t *Traffic) AppendShape(key []byte) []byte {
+	for _, p := range t.points {
+		key = appendNumbers(key, int64(p.first), p.owner, p.reader)
 	}
-	group := t.groups[g]
-	for _, group.current = range group.buckets {
-		t.chooseOwner(g+1, owner+group.current.owner)
-	}
-}
-
-func (t *Traffic) chooseClass(g int, elements int64) {
-	if g < len(t.groups) {
-		group := t.groups[g]
-		for i := group.current.from; i < group.current.to; i++ {
-			t.chosen[g] = &group.classes[i]
-			t.chooseClass(g+1, elements*group.classes[i].size)
-		}
-		return
-	}
-	t.buffer.stamp++
-	for r := range t.readings {
-		t.chooseReader(r, 0, 0, elements)
-	}
-}
-
-func (t *Traffic) chooseReader(r, g int, reader, elements int64) {
-	if g < len(t.groups) {
-		for _, share := range t.groups[g].readersOf(t.chosen[g], r) {
-			t.chooseReader(r, g+1, reader+share, elements)
-		}
-		return
-	}
-	for _, base := range t.bases[r] {
-		t.add(r, reader+base, elements)
-	}
-}
-
-// add counts the current set of elements for a reader, once.
-func (t *Traffic) add(r int, reader, elements int64) {
-	b := t.buffer
-	if b.stamps[reader] == b.stamp {
-		return
-	}
-	if b.stamps[reader] = b.stamp; t.readings[r].Settled {
-		return
-	}
-	if b.volumes[reader] == 0 {
-		b.readers = append(b.readers, reader)
-	}
-	if b.volumes[reader] += elements; t.Itemise != nil {
-		t.Itemise(int(t.current), int(reader), t.readings[r].Label, elements)
-	}
-}
-
-func (t *Traffic) flush() {
-	b := t.buffer
-	slices.Sort(b.readers)
-	for _, reader := range b.readers {
-		t.report(int(t.current), int(reader), b.volumes[reader])
-		b.volumes[reader] = 0
-	}
-	b.readers = b.readers[:0]
-}
-
-// countPoints is Count for readings of one element each.
-func (t *Traffic) countPoints(env *formula.Env) {
-	rank := len(t.readings[0].Index)
-	index := func(r int) []int64 { return t.point.Slots[r*rank:][:rank] }
-	for r, reading := range t.readings {
-		for dim, subscript := range reading.Index {
-			index(r)[dim] = env.Value(subscript)
+	for r, bases := range t.bases {
+		// Each share is there once for each copy.
+		key = binary.AppendUvarint(key, uint64(len(bases)))
+		for i := 0; i < len(bases); i += len(t.readings[r].Copies) {
+			key = binary.AppendVarint(key, bases[i])
 		}
 	}
-next:
-	for r := range t.readings {
-		for earlier := range r {
-			if slices.Equal(index(earlier), index(r)) {
-				continue next
-			}
+	for _, g := range t.groups {
+		key = binary.AppendUvarint(key, uint64(len(g.buckets)))
+		for _, b := range g.buckets {
+			key = binary.AppendUvarint(binary.AppendVarint(key, b.owner), uint64(b.to))
 		}
-		element := formula.Env{Slots: index(r)}
-		t.buffer.stamp, t.current = t.buffer.stamp+1, element.Value(t.owner)
-		for same := r; same < len(t.readings); same++ {
-			if reading := &t.readings[same]; slices.Equal(index(same), index(r)) {
-				reader := env.Value(reading.Reader)
-				for _, distance := range reading.Copies {
-					t.add(same, reader+distance, 1)
-				}
-			}
-		}
-		t.flush()
+		key = appendNumbers(appendNumbers(key, g.starts...), g.shares...)
 	}
+	return key
+}
+
+func appendNumbers[N int32 | int64](key []byte, numbers ...N) []byte {
+	for _, n := range numbers {
+		key = binary.AppendVarint(key, int64(n))
+	}
+	return key
 }

@@ -53,7 +53,9 @@ func TestTrianglesEqualEnumeration(t *testing.T) {
 		})
 		points, flows := map[int64]int64{}, map[flow]int64{}
 		space.NewCounter(nest, reading.Reader).Count(env, func(t space.Tally) { points[t.Value] += t.Points })
-		space.NewTraffic(dims, owner, []space.Reading{reading}).Count(env, space.NewBuffer(16), func(o, r int, n int64) { flows[flow{owner: o, reader: r}] += n })
+		traffic := space.NewTraffic(dims, owner, []space.Reading{reading})
+		traffic.Classify(env)
+		traffic.Flows(space.NewBuffer(16), func(o, r int, n int64) { flows[flow{owner: o, reader: r}] += n }, nil)
 		if !maps.Equal(points, wantPoints) || !maps.Equal(flows, wantFlows) {
 			t.Fatalf("%s: points %v, want %v\nflows %v, want %v", dice, points, wantPoints, flows, wantFlows)
 		}

@@ -3,6 +3,7 @@ package space
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/formula"
 )
 
@@ -124,7 +125,7 @@ func (w *walker) repeat(level int, step int64, s formula.Stretch) {
 func (w *walker) points() int64 {
 	points := int64(1)
 	for _, r := range w.repeats {
-		points = Multiply(points, r.times)
+		points = capped.Multiply(points, r.times)
 	}
 	return points
 }

@@ -3,9 +3,9 @@ package spmd
 import (
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/dist"
 	"distsim/internal/formula"
-	"distsim/internal/space"
 	"distsim/internal/tree"
 )
 
@@ -68,13 +68,13 @@ func (t *Tiling) Footprint(shape Tile) (bytes int64) {
 			}
 			extent, axis := array.Extent(dim), reaches[0].Axis
 			if axis >= 0 && !slices.ContainsFunc(reaches, func(r Reach) bool { return r.Axis != axis }) {
-				extent = min(extent, space.Add(shape.Extent(axis), space.Multiply(steps, halo[axis].High-halo[axis].Low)))
+				extent = min(extent, capped.Add(shape.Extent(axis), capped.Multiply(steps, halo[axis].High-halo[axis].Low)))
 			} else if reaches[0].Fixed && len(slices.Compact(subscripts)) == 1 {
 				extent = 1
 			}
-			size = space.Multiply(size, extent)
+			size = capped.Multiply(size, extent)
 		}
-		bytes = space.Add(bytes, size)
+		bytes = capped.Add(bytes, size)
 	}
 	return bytes
 }

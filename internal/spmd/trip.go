@@ -4,10 +4,10 @@ import (
 	"iter"
 	"slices"
 
-	"distsim/internal/diag"
+	"distsim/internal/capped"
 	"distsim/internal/formula"
-	"distsim/internal/space"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 )
 
 // Tile is the shape of the tiles.
@@ -26,7 +26,7 @@ func (t Tile) Extent(axis int) int64 {
 	return formula.Endless
 }
 
-func (t Tile) String() string { return diag.Numbers(t.Extents, "x") }
+func (t Tile) String() string { return words.Numbers(t.Extents, "x") }
 
 // Box is an interval for each axis, or for each dimension of an array. It is nil if it is empty.
 type Box []formula.Interval
@@ -35,7 +35,7 @@ type Box []formula.Interval
 func (b Box) Size() int64 {
 	size := int64(min(len(b), 1))
 	for _, side := range b {
-		size = space.Multiply(size, side.High-side.Low+1)
+		size = capped.Multiply(size, side.High-side.Low+1)
 	}
 	return size
 }

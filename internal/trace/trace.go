@@ -18,6 +18,7 @@ import (
 	"distsim/internal/driver"
 	"distsim/internal/machine"
 	"distsim/internal/view"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -80,7 +81,7 @@ func tooLarge(r *driver.Result, chosen part) error {
 	unit := r.Machine.Unit
 	window := compact(unit, from) + ":" + compact(unit, from+max(1, min(span/4, int64(share*float64(r.Makespan)))))
 	return diag.Errorf(diag.Pos{}, "this trace would have more than %d events; the run has %s on %s, in %s", MostEvents,
-		diag.Count(r.Messages, "message"), diag.Count(len(r.Processors), "processor"), unit.Format(r.Makespan)).
+		words.Count(r.Messages, "message"), words.Count(len(r.Processors), "processor"), unit.Format(r.Makespan)).
 		Hint("choose a part of it, as with --trace-window %s or --trace-procs 1-%d", window, max(1, int(share*float64(len(r.Processors)))))
 }
 

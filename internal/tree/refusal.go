@@ -6,6 +6,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/formula"
+	"distsim/internal/words"
 )
 
 // ZeroStep reports a loop that would never advance.
@@ -59,7 +60,7 @@ func (l Lack) Report() *diag.Error {
 		if len(names) == 1 {
 			problems = append(problems, names[0]+" has no "+noun)
 		} else if names != nil {
-			problems = append(problems, diag.Series(names)+" have no "+noun+"s")
+			problems = append(problems, words.Series(names)+" have no "+noun+"s")
 		}
 	}
 	describe(names, "value")

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/fortran"
-	"distsim/internal/space"
+	"distsim/internal/words"
 )
 
 // MaxElements leaves room to count an array's bytes in an int64.
@@ -70,7 +71,7 @@ func (v *Var) Extent(dim int) int64 { return formula.Trips(v.Dims[dim].Low, v.Di
 func (v *Var) Size() int64 {
 	size := int64(1)
 	for dim := range v.Dims {
-		size = space.Multiply(size, v.Extent(dim))
+		size = capped.Multiply(size, v.Extent(dim))
 	}
 	return size
 }
@@ -102,7 +103,7 @@ func (v *Var) Element(index []int64) string {
 	if len(index) == 0 {
 		return v.Name
 	}
-	return fmt.Sprintf("%s(%s)", v.Name, diag.Numbers(index, ","))
+	return fmt.Sprintf("%s(%s)", v.Name, words.Numbers(index, ","))
 }
 
 // Declared writes the name with its bounds, such as a(8,0:7).

@@ -7,6 +7,7 @@ import (
 
 	"distsim/internal/diag"
 	"distsim/internal/driver"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -66,7 +67,7 @@ func listingOf(all []*driver.Line) []Line {
 		listing, lines = append(listing, fileListing(lines[:end])...), lines[end:]
 	}
 	if leftOut > 0 {
-		listing = append(listing, Line{File: "the rest", Text: diag.Count(leftOut, "cheaper line"), Costs: costsOf(&rest)})
+		listing = append(listing, Line{File: "the rest", Text: words.Count(leftOut, "cheaper line"), Costs: costsOf(&rest)})
 	}
 	return listing
 }

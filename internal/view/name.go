@@ -10,6 +10,7 @@ import (
 	"distsim/internal/driver"
 	"distsim/internal/spmd"
 	"distsim/internal/tree"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -67,7 +68,7 @@ func Conditions(c driver.Context) string {
 // Crew counts processors, or workers.
 func Crew(c driver.Context, count int) string {
 	if c.Comm == spmd.Tiles {
-		return diag.Count(count, "worker")
+		return words.Count(count, "worker")
 	}
-	return diag.Count(count, "processor")
+	return words.Count(count, "processor")
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
+	"distsim/internal/words"
 )
 
 // mostScenes is how many of a comparison's layouts are drawn in full.
@@ -78,7 +78,7 @@ func OfComparison(ctx context.Context, results []*driver.Result) (*Page, error) 
 		}
 	}
 	if len(results) > mostScenes {
-		page.Notes = []string{"only the fastest " + diag.Count(mostScenes, "layout") + " are drawn in full"}
+		page.Notes = []string{"only the fastest " + words.Count(mostScenes, "layout") + " are drawn in full"}
 	}
 	page.Finding = comparisonFinding(page.Ranking, results[0].Context)
 	return page, nil

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"distsim/codegen"
-	"distsim/internal/diag"
 	"distsim/internal/driver"
 	"distsim/internal/machine"
+	"distsim/internal/words"
 	"distsim/simulate"
 )
 
@@ -103,7 +103,7 @@ func Sketch(r *driver.Result, style Style) *Scene {
 	}
 	var leftOut int
 	if s.Maps, leftOut = pictureMaps(r.Plan, style.Apart); leftOut > 0 {
-		s.Notes = append(s.Notes, "the maps leave out the last "+diag.Count(leftOut, "array"))
+		s.Notes = append(s.Notes, "the maps leave out the last "+words.Count(leftOut, "array"))
 	}
 	for _, l := range r.Links {
 		s.Links = append(s.Links, Link{l.Name, l.Busy, l.Queued, l.Messages, l.Bytes})

@@ -1,4 +1,5 @@
-package diag
+// Package words writes numbers, lists and formulas as a sentence needs them.
+package words
 
 import (
 	"fmt"

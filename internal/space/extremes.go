@@ -1,0 +1,69 @@
+package space
+
+import (
+	"math"
+	"slices"
+
+	"distsim/internal/capped"
+	"distsim/internal/formula"
+	"distsim/internal/fortran"
+)
+
+// NoPattern is the fault of a search that would have to visit too many points.
+const NoPattern fortran.Fault = "no pattern"
+
+// A factor of up to mostPoints may be tried point by point. A larger one must show a pattern
+// within mostStretches, even if its extremes are found early, since counts will walk all of it.
+const (
+	mostPoints    = 1 << 25
+	mostStretches = 1 << 23
+)
+
+func (f factor) isLarge(env *formula.Env) bool {
+	points := int64(1)
+	for _, loop := range f.Loops {
+		_, _, trips := loop.Range(env)
+		points = capped.Multiply(points, trips)
+	}
+	return points > mostPoints
+}
+
+// Extremes finds the range of value over a nest that has points, and the
+// slots at a point where it is lowest. If value faults, the slots of env are
+// left at the point where it did.
+func Extremes(env *formula.Env, nest Nest, value formula.Expr) (bounds formula.Interval, lowest []int64) {
+	lowest = slices.Clone(env.Slots)
+	for _, f := range nest.split(value) {
+		part := formula.Interval{Low: math.MaxInt64, High: math.MinInt64}
+		w := newWalker(f.Nest, anyPoint, f.sum)
+		point := make([]int64, len(env.Slots))
+		visits, large := 0, f.isLarge(env)
+		widest, mayFault := f.sum.Bounds(), f.sum.Contains((*formula.Atom).MayFault)
+		w.walk(env, func() {
+			if visits++; visits > mostPoints || large && visits > mostStretches {
+				panic(NoPattern)
+			}
+			here := env.Value(f.sum)
+			low, high := here, here
+			copy(point, env.Slots)
+			for _, r := range w.repeats {
+				if shift := w.shift(f.sum, here, r); shift < 0 {
+					low += shift * (r.times - 1)
+					point[r.slot] += r.distance * (r.times - 1)
+				} else {
+					high += shift * (r.times - 1)
+				}
+			}
+			if low < part.Low {
+				for _, loop := range f.Loops {
+					lowest[loop.Slot] = point[loop.Slot]
+				}
+			}
+			part = formula.Interval{Low: min(part.Low, low), High: max(part.High, high)}
+			w.done = part == widest && !mayFault && !large
+		})
+		bounds.Low += part.Low
+		bounds.High += part.High
+	}
+	return bounds, lowest
+}

@@ -1,0 +1,90 @@
+package simulate
+
+import (
+	"slices"
+
+	"distsim/internal/capped"
+	"distsim/internal/space"
+)
+
+// A mould is an exchange but for the sizes of its messages. Where bounds move,
+// as in LU, no two steps send the same, yet a few moulds serve them all: the
+// partners, the trees and the routes are worked out once for each.
+type mould struct {
+	blank  []transfer // of every round, with no bytes
+	parts  []part
+	rounds []*batch // as they were last cast
+}
+
+// part says that a transfer carries a set of elements.
+type part struct{ transfer, array, set int32 }
+
+// mostMoulded bounds the memory of a run's moulds, in parts and in bytes of shapes.
+const mostMoulded = 1 << 21
+
+// cast gives the exchange its rounds from a mould, if it has had this shape before and there is room.
+func (x *plannedExchange) cast() bool {
+	x.shape = x.shape[:0]
+	for _, array := range x.arrays {
+		x.shape = array.AppendShape(x.shape)
+	}
+	m, seen := x.moulds[string(x.shape)]
+	if m == nil {
+		if x.moulded+len(x.shape)+x.size > mostMoulded {
+			return false
+		}
+		if seen {
+			m = x.newMould()
+		}
+		if x.moulds == nil {
+			x.moulds = map[string]*mould{}
+		}
+		if x.moulds[string(x.shape)], x.moulded = m, x.moulded+len(x.shape); !seen {
+			return false
+		}
+	}
+	x.rounds, x.few, x.size = x.fill(m), nil, len(m.blank)
+	return true
+}
+
+func (x *plannedExchange) newMould() *mould {
+	m := &mould{}
+	var pairs []ends // of each part
+	transfers := x.list(func(array int, pair ends, p space.Portion) {
+		m.parts, pairs = append(m.parts, part{array: int32(array), set: int32(p.Set)}), append(pairs, pair)
+	})
+	// Trees reorder the transfers and change their senders, so each takes its number along in place of its size.
+	numbers := make(map[ends]int, len(transfers))
+	for i, t := range transfers {
+		numbers[ends{t.from, t.to}], transfers[i].bytes = i, int64(i)
+	}
+	places := make([]int32, len(transfers))
+	rounds := x.split(transfers)
+	for _, round := range rounds {
+		for i, t := range round {
+			places[t.bytes], round[i].bytes = int32(len(m.blank)), 0
+			m.blank = append(m.blank, round[i])
+		}
+	}
+	for i, pair := range pairs {
+		m.parts[i].transfer = places[numbers[pair]]
+	}
+	m.rounds, x.moulded = x.batches(rounds), x.moulded+len(m.parts)
+	return m
+}
+
+func (x *plannedExchange) fill(m *mould) []*batch {
+	for i := range x.arrays {
+		array := &x.arrays[i]
+		array.sizes = array.AppendSizes(array.sizes[:0])
+	}
+	transfers := slices.Clone(m.blank)
+	for _, p := range m.parts {
+		array, t := &x.arrays[p.array], &transfers[p.transfer]
+		t.bytes = capped.Add(t.bytes, array.sizes[p.set]*array.bytes)
+	}
+	for i, round := range m.rounds {
+		m.rounds[i], transfers = round.resized(transfers[:len(round.transfers)], x.system), transfers[len(round.transfers):]
+	}
+	return m.rounds
+}
