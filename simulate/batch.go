@@ -12,7 +12,7 @@ import (
 // smallestBatch is the size below which plain ops are cheaper than a batch.
 const smallestBatch = 8
 
-// batch is the bulk of one op. It never changes, so ops can share it.
+// batch is the bulk of one op. Ops share it, so it must not change while the schedule holds it.
 type batch struct {
 	// An exchange has transfers, by sender and then by receiver.
 	transfers []transfer
@@ -58,14 +58,17 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 	return b
 }
 
-// resized is the batch of the same transfers with other sizes. It shares what those leave as it was.
-func (b *batch) resized(transfers []transfer, system *machine.System) *batch {
-	for i, t := range transfers {
-		if !system.Rate(b.paths[i]).Covers(t.bytes) || t.bytes > b.transfers[i].bytes && system.Flight(b.paths[i], t.bytes) == capped.TooMany {
-			return newExchangeBatch(transfers, system)
-		}
+// resize gives the transfers other sizes. Mostly their paths stay as they were.
+func (b *batch) resize(sizes []int64, system *machine.System) {
+	same := true
+	for i, path := range b.paths {
+		t, bytes := &b.transfers[i], sizes[i]
+		same = same && system.Rate(path).Covers(bytes) && (bytes <= t.bytes || system.Flight(path, bytes) != capped.TooMany)
+		t.bytes = bytes
 	}
-	return &batch{transfers: transfers, paths: b.paths, senders: b.senders, waits: b.waits}
+	if !same {
+		*b = *newExchangeBatch(b.transfers, system)
+	}
 }
 
 func (b *batch) size() int { return len(b.transfers) + len(b.processors) }

@@ -65,6 +65,7 @@ type bulkWork struct {
 
 	instances int64
 	work      *batch
+	spare     *batch // the one before, whose memory is used again
 	classes   []*batch // the same by class, if it is large
 }
 
@@ -151,11 +152,11 @@ func (w *bulkWork) count() {
 		return
 	}
 	copies := w.copiesOf(w.readers.Mapping)
-	if size := tallies * len(copies); w.work == nil || w.work.size() >= smallestBatch || size >= smallestBatch {
-		w.work = &batch{processors: make([]int32, 0, size), instances: make([]int64, 0, size)} // the schedule may still hold the old one
+	if w.work, w.spare = w.spare, w.work; w.work == nil || w.holds(w.work) {
+		w.work = &batch{}
 	}
-	b := w.work
-	b.processors, b.instances = b.processors[:0], b.instances[:0]
+	b, size := w.work, tallies*len(copies)
+	b.processors, b.instances, b.most = slices.Grow(b.processors[:0], size), slices.Grow(b.instances[:0], size), 0
 	w.counter.Report(func(t space.Tally) {
 		w.instances, b.most = capped.Add(w.instances, t.Points), max(b.most, t.Points)
 		for _, distance := range copies {

@@ -92,42 +92,33 @@ func (l *ledger) tally(ops []op, times int64) {
 	}
 }
 
+// The tallies of batches check only their largest product. A sum that wraps, or reaches TooMany, is negative once 1 is added.
+
 func (l *ledger) tallyWork(b *batch, ticks, assignments int64) {
-	if capped.Multiply(b.most, max(ticks, assignments)) == capped.TooMany {
-		l.wrapped = -1
-	}
-	instances, wrapped := b.instances[:len(b.processors)], l.wrapped
+	instances, wrapped := b.instances[:len(b.processors)], capped.Multiply(b.most, max(ticks, assignments))+1
 	for k, id := range b.processors {
 		p := &l.totals[id]
 		p.Compute += instances[k] * ticks
 		p.Assignments += instances[k] * assignments
-		wrapped |= p.Compute | p.Assignments
+		wrapped |= (p.Compute + 1) | (p.Assignments + 1)
 	}
-	l.wrapped = wrapped
+	l.wrapped |= wrapped
 }
 
 func (l *ledger) tallyExchange(b *batch, times int64) {
-	receiving := make([]int64, 0, 8) // by rate
-	for i := range l.system.Rates {
-		receiving = append(receiving, capped.Multiply(l.system.Rates[i].Receive, times))
-	}
-	first, wrapped := 0, int64(0)
-	for _, s := range b.senders {
-		bytes, paths := int64(0), b.paths[first:][:s.messages]
-		for k, t := range b.transfers[first:][:len(paths)] {
-			to := &l.totals[t.to]
-			to.Received += times
-			to.Receive += receiving[paths[k].Rate()]
-			bytes += t.bytes
-			wrapped |= to.Received | to.Receive | (to.Receive + 1) | bytes
+	var send, receive, largest, wrapped int64
+	totals, paths, rate := l.totals, b.paths[:len(b.transfers)], -1
+	for k, t := range b.transfers {
+		if paths[k].Rate() != rate {
+			rate = paths[k].Rate()
+			send, receive = capped.Multiply(l.system.Rates[rate].Send, times), capped.Multiply(l.system.Rates[rate].Receive, times)
 		}
-		from := &l.totals[s.id]
-		l.add(&from.Sent, int64(s.messages), times)
-		l.add(&from.BytesSent, bytes, times)
-		l.add(&from.Send, s.overhead, times)
-		first += len(paths)
+		from, to := &totals[t.from], &totals[t.to]
+		from.Sent, from.Send, from.BytesSent = from.Sent+times, from.Send+send, from.BytesSent+t.bytes*times
+		to.Received, to.Receive, largest = to.Received+times, to.Receive+receive, max(largest, t.bytes)
+		wrapped |= (from.Sent + 1) | (from.Send + 1) | (from.BytesSent + 1) | (to.Received + 1) | (to.Receive + 1)
 	}
-	l.wrapped |= wrapped
+	l.wrapped |= wrapped | (capped.Multiply(largest, times) + 1)
 }
 
 // close books as waiting whatever else lies before each processor's end.

@@ -11,9 +11,9 @@ import (
 // as in LU, no two steps send the same, yet a few moulds serve them all: the
 // partners, the trees and the routes are worked out once for each.
 type mould struct {
-	blank  []transfer // of every round, with no bytes
 	parts  []part
 	rounds []*batch // as they were last cast
+	sizes  []int64  // of the transfers of every round
 }
 
 // part says that a transfer carries a set of elements.
@@ -43,7 +43,7 @@ func (x *plannedExchange) cast() bool {
 			return false
 		}
 	}
-	x.rounds, x.few, x.size = x.fill(m), nil, len(m.blank)
+	x.rounds, x.few, x.size = x.fill(m), nil, len(m.sizes)
 	return true
 }
 
@@ -62,8 +62,8 @@ func (x *plannedExchange) newMould() *mould {
 	rounds := x.split(transfers)
 	for _, round := range rounds {
 		for i, t := range round {
-			places[t.bytes], round[i].bytes = int32(len(m.blank)), 0
-			m.blank = append(m.blank, round[i])
+			places[t.bytes], round[i].bytes = int32(len(m.sizes)), 0
+			m.sizes = append(m.sizes, 0)
 		}
 	}
 	for i, pair := range pairs {
@@ -78,13 +78,18 @@ func (x *plannedExchange) fill(m *mould) []*batch {
 		array := &x.arrays[i]
 		array.sizes = array.AppendSizes(array.sizes[:0])
 	}
-	transfers := slices.Clone(m.blank)
+	sizes := m.sizes
+	clear(sizes)
 	for _, p := range m.parts {
-		array, t := &x.arrays[p.array], &transfers[p.transfer]
-		t.bytes = capped.Add(t.bytes, array.sizes[p.set]*array.bytes)
+		array := &x.arrays[p.array]
+		sizes[p.transfer] = capped.Add(sizes[p.transfer], array.sizes[p.set]*array.bytes)
 	}
 	for i, round := range m.rounds {
-		m.rounds[i], transfers = round.resized(transfers[:len(round.transfers)], x.system), transfers[len(round.transfers):]
+		if x.holds(round) {
+			m.rounds[i] = &batch{transfers: slices.Clone(round.transfers), paths: round.paths, senders: round.senders, waits: round.waits}
+		}
+		m.rounds[i].resize(sizes, x.system)
+		sizes = sizes[len(round.transfers):]
 	}
 	return m.rounds
 }

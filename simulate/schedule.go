@@ -51,7 +51,7 @@ const (
 	longestSilence = 1 << 16
 )
 
-// sink takes a schedule in order, some whole statements at a time.
+// sink takes a schedule in order, some whole statements at a time. It keeps no op and no batch.
 type sink interface {
 	consume(ops []op, planned standing)
 }
@@ -88,8 +88,10 @@ func (s *schedule) work(kind opKind, processor int, ticks, assignments int64) {
 	s.ops = append(s.ops, op{kind: kind, site: s.site, to: int32(processor), amount: ticks, count: assignments})
 }
 
+func (s *schedule) holds(b *batch) bool { return b.counted > s.flushed }
+
 func (s *schedule) addBatch(o op) {
-	if o.batch.counted <= s.flushed {
+	if !s.holds(o.batch) {
 		s.held, o.batch.counted = s.held+o.batch.size(), s.flushed+1
 	}
 	o.site = s.site

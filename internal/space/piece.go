@@ -67,8 +67,8 @@ func (p *pieces) sizeOf(simple piece) int64 {
 }
 
 func (p *pieces) byOwner() iter.Seq2[int64, []piece] {
-	slices.SortFunc(p.all, func(a, b piece) int { return cmp.Compare(a.owner, b.owner) })
 	return func(yield func(int64, []piece) bool) {
+		slices.SortFunc(p.all, func(a, b piece) int { return cmp.Compare(a.owner, b.owner) })
 		for rest := p.all; len(rest) > 0; {
 			end := 1
 			for end < len(rest) && rest[end].owner == rest[0].owner {
