@@ -1,7 +1,6 @@
 package distsim
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -63,6 +62,7 @@ type Advice struct {
 	program *Program
 	setup   driver.Setup
 	all     []*driver.Advice
+	chosen  *driver.Advice
 }
 
 // Candidate is a layout that a search simulated.
@@ -104,7 +104,7 @@ func (p *Program) advice(setup driver.Setup, all []*driver.Advice) *Advice {
 	a := driver.Enough(all)
 	advice := &Advice{
 		Conditions: conditionsOf(a.Context), Procs: Grid(a.Procs), Free: candidateOf(a.Free), Given: candidateOf(a.Given), Bound: a.Bound, Proven: a.Proven(),
-		Directives: a.Directives, Interrupted: all[len(all)-1].Ending == optimal.Interrupted, program: p, setup: setup, all: all,
+		Directives: a.Directives, Interrupted: all[len(all)-1].Ending == optimal.Interrupted, program: p, setup: setup, all: all, chosen: a,
 	}
 	if a.Procs == nil {
 		advice.Procs = Grid{dist.DefaultProcessors}
@@ -124,7 +124,7 @@ func candidateOf(c *optimal.Candidate) *Candidate {
 
 // Write writes what distsim optimal prints.
 func (a *Advice) Write(ctx context.Context, out io.Writer, output Output) error {
-	return output.write(ctx, out, driver.Enough(a.all).Context, func(w *report.Writer) { w.Optimal(a.all) })
+	return output.write(ctx, out, a.chosen.Context, func(w *report.Writer) { w.Optimal(a.all) })
 }
 
 // WriteReport ranks the layouts, and draws the best.
@@ -134,10 +134,9 @@ func (a *Advice) WriteReport(ctx context.Context, out io.Writer, frame Report) e
 
 // LayoutFile is the best layout as the text of a file, for "@" and its path. Tiles have none.
 func (a *Advice) LayoutFile() string {
-	chosen := driver.Enough(a.all)
-	best := chosen.Best()
+	best := a.chosen.Best()
 	if best.Layout == "" {
 		return ""
 	}
-	return fmt.Sprintf("! For --procs %s\n%s\n", cmp.Or(chosen.Procs.String(), fmt.Sprint(best.Processors)), strings.ReplaceAll(best.Layout, "; ", "\n"))
+	return fmt.Sprintf("! For --procs %s\n%s\n", a.chosen.ProcsOf(best), strings.ReplaceAll(best.Layout, "; ", "\n"))
 }

@@ -65,7 +65,7 @@ func jumpsBeyond(loop *tree.Do) (found bool) {
 	if loop.Left {
 		tree.Inspect(loop.Body, func(s tree.Stmt) {
 			jump, ok := s.(*tree.Jump)
-			found = found || ok && (jump.Loop == nil || jump.Loop.Depth < loop.Depth)
+			found = found || ok && jump.Beyond(loop)
 		})
 	}
 	return found

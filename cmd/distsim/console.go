@@ -22,6 +22,7 @@ type console struct {
 	args           []string
 	stdout, stderr *stream
 	endProgress    func()
+	lineStart      string // erases the progress
 	colour         bool
 	// files are those that the command has read, and so may not replace.
 	files *disk.Files
@@ -49,17 +50,19 @@ func isTerminal(file *os.File) bool {
 
 func newConsole(ctx context.Context, args []string) *console {
 	c := &console{args: args, endProgress: func() {}, files: &disk.Files{Spare: examples.Files}, colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
-	lineStart := ""
 	// A program that is being typed in must not be drawn over.
 	if typing := slices.Contains(args, "-") && isTerminal(os.Stdin); isTerminal(os.Stderr) && !typing {
 		var meter *progress.Meter
 		ctx, meter = progress.With(ctx)
-		c.endProgress, lineStart = showProgress(os.Stderr, meter), eraseLine
+		c.endProgress, c.lineStart = showProgress(os.Stderr, meter), eraseLine
 	}
-	c.ctx = progress.WithAdvice(ctx, func(advice string) { fmt.Fprintf(os.Stderr, "%snote: %s\n", lineStart, advice) })
+	c.ctx = progress.WithAdvice(ctx, func(advice string) { c.interject("note: " + advice) })
 	c.stdout, c.stderr = &stream{to: os.Stdout, before: c.endProgress}, &stream{to: os.Stderr, before: c.endProgress}
 	return c
 }
+
+// interject writes a line to standard error, and lets the display of progress go on.
+func (c *console) interject(line string) { fmt.Fprintln(os.Stderr, c.lineStart+line) }
 
 // conclude reports how a command ended, and gives the exit status.
 func (c *console) conclude(err error) int {

@@ -109,7 +109,7 @@ func (w *words) Decode(ctx *kong.DecodeContext) error {
 func (f *programFlags) load(c *console, layouts []string, procs distsim.Grid) (*distsim.Program, distsim.Setup, error) {
 	last := len(f.Machine) - 1
 	if last > 0 {
-		fmt.Fprintf(c.stderr, "warning: only compare takes several machines, so this is on %s\n", f.Machine[last])
+		c.interject("warning: only compare takes several machines, so this is on " + f.Machine[last])
 	}
 	program, setups, err := f.loadAll(c, f.Machine[last:], layouts, []distsim.Grid{procs})
 	if err != nil {

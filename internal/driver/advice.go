@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"distsim/internal/diag"
 	"distsim/internal/dist"
@@ -86,6 +87,11 @@ func (p *Program) OptimalOn(ctx context.Context, counts []dist.Grid, setup Setup
 
 // Worthwhile is the gain for which more processors are said to pay, in words and as a ratio.
 const Worthwhile, worthwhile = "a tenth", 1.1
+
+// ProcsOf is the --procs with which a candidate runs as it did in the search.
+func (a *Advice) ProcsOf(c *optimal.Candidate) string {
+	return cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors))
+}
 
 // Enough picks, from advice for several processor counts, the least count that no other beats by a tenth, in what was minimised.
 func Enough(all []*Advice) *Advice {

@@ -88,7 +88,7 @@ func decidesWithin(inner *tree.Do) (decides bool) {
 		case *tree.Assign:
 			decides = decides || s.Steers && s.Target.Var.Rank() == 0
 		case *tree.Jump:
-			decides = decides || s.Loop == nil || s.Loop.Depth < inner.Depth
+			decides = decides || s.Beyond(inner)
 		}
 	}
 	tree.Inspect(inner.Body, func(s tree.Stmt) {

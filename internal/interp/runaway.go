@@ -114,7 +114,7 @@ func (p *proof) mayEnd(s tree.Stmt) bool {
 func (p *proof) isWayOut(s tree.Stmt) bool {
 	_, refuses := s.(*tree.Refusal)
 	jump, jumps := s.(*tree.Jump)
-	return refuses || jumps && (jump.Loop == nil || jump.Loop.Depth <= p.loop.Depth)
+	return refuses || jumps && (jump.Loop == p.loop || jump.Beyond(p.loop))
 }
 
 func (p *proof) leaves(body ...tree.Stmt) (found bool) {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -168,7 +167,7 @@ func flagsOf(a *driver.Advice, c *optimal.Candidate) string {
 		}
 		return flags
 	}
-	return fmt.Sprintf("--procs %s --layout '%s'", cmp.Or(a.Procs.String(), strconv.Itoa(c.Processors)), c.Layout)
+	return fmt.Sprintf("--procs %s --layout '%s'", a.ProcsOf(c), c.Layout)
 }
 
 func (w *Writer) offers(a *driver.Advice) {

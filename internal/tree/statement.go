@@ -104,7 +104,7 @@ func (d *Do) Beyond(jump *Jump) *Jump {
 func (d *Do) JumpsOut() (out bool) {
 	Inspect(d.Body, func(s Stmt) {
 		jump, ok := s.(*Jump)
-		out = out || ok && jump.Loop != nil && jump.Loop.Depth < d.Depth
+		out = out || ok && jump.Kind != Stop && jump.Beyond(d)
 	})
 	return out
 }
@@ -139,6 +139,9 @@ type Jump struct {
 	Loop *Do    // nil for Stop
 	Text string // a stop statement as written
 }
+
+// Beyond reports whether a jump in a loop goes to one around it, or stops.
+func (j *Jump) Beyond(loop *Do) bool { return j.Loop == nil || j.Loop.Depth < loop.Depth }
 
 // Refusal is what distsim cannot run. It is an error if the run comes to it.
 type Refusal struct {
