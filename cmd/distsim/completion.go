@@ -39,7 +39,7 @@ type completeCommand struct {
 }
 
 // Run is called by kong.
-func (*completeCommand) Run(c *console, parsed *kong.Context) error {
+func (*completeCommand) Run(c *console) error {
 	line := os.Getenv("COMP_LINE")
 	if point, err := strconv.ParseUint(os.Getenv("COMP_POINT"), 10, 31); err == nil {
 		line = line[:min(int(point), len(line))]
@@ -47,7 +47,7 @@ func (*completeCommand) Run(c *console, parsed *kong.Context) error {
 	words := strings.Fields(line + "|") // the mark keeps an empty last word
 	word := strings.TrimSuffix(words[len(words)-1], "|")
 	var matches strings.Builder
-	for _, choice := range choices(parsed.Model.Node, words[:len(words)-1], word) {
+	for _, choice := range choices(newParser("").Model.Node, words[:len(words)-1], word) {
 		if choice != "" && strings.HasPrefix(choice, word) {
 			matches.WriteString(choice + "\n")
 		}

@@ -25,7 +25,7 @@ const samples = root + "/testdata/"
 // Every command keeps its arguments and flags, with what they take, their choices and their defaults.
 func TestFrozenFlags(t *testing.T) {
 	var lines []string
-	model := newParser().Model.Node
+	model := newParser("").Model.Node
 	for _, command := range append(model.Children, model) {
 		add := func(name string, v *kong.Value) {
 			line := fmt.Sprintf("%s %s", command.Name, name)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -26,19 +27,25 @@ const (
 
 const cleanUpTime = time.Second
 
-type commands struct {
-	Run        runCommand        `cmd:"" help:"Simulate one layout: each processor's time and communication share."`
-	Compare    compareCommand    `cmd:"" help:"Simulate several layouts, one row each."`
-	Optimal    optimalCommand    `cmd:"" help:"Find the fastest layout, and one that is communication-free."`
-	Compile    compileCommand    `cmd:"" help:"Print the node program."`
-	Verify     verifyCommand     `cmd:"" help:"Run the node program with real values, against the sequential program."`
-	Explore    exploreCommand    `cmd:"" help:"Try layouts in a browser."`
-	Calibrate  calibrateCommand  `cmd:"" help:"Measure your machine, and write it as a machine file."`
-	Machines   machinesCommand   `cmd:"" help:"List the preset machines, or print one as a file to edit."`
-	Completion completionCommand `cmd:"" help:"Print the line that has a shell complete distsim's commands and flags."`
-	Complete   completeCommand   `cmd:"" hidden:""`
+type command struct {
+	name, help string
+	flags      interface{ Run(*console) error }
+	tags       []string
+}
 
-	Version kong.VersionFlag `help:"Print the version."`
+func commands() []command {
+	return []command{
+		{"run", "Simulate one layout: each processor's time and communication share.", &runCommand{}, nil},
+		{"compare", "Simulate several layouts, one row each.", &compareCommand{}, nil},
+		{"optimal", "Find the fastest layout, and one that is communication-free.", &optimalCommand{}, nil},
+		{"compile", "Print the node program.", &compileCommand{}, nil},
+		{"verify", "Run the node program with real values, against the sequential program.", &verifyCommand{}, nil},
+		{"explore", "Try layouts in a browser.", &exploreCommand{}, nil},
+		{"calibrate", "Measure your machine, and write it as a machine file.", &calibrateCommand{}, nil},
+		{"machines", "List the preset machines, or print one as a file to edit.", &machinesCommand{}, nil},
+		{"completion", "Print the line that has a shell complete distsim's commands and flags.", &completionCommand{}, nil},
+		{"complete", "", &completeCommand{}, []string{"hidden"}},
+	}
 }
 
 func main() {
@@ -72,8 +79,19 @@ func version() string {
 	return cmp.Or(info.Main.Version, "(devel)")
 }
 
-func newParser(options ...kong.Option) *kong.Kong {
-	return kong.Must(&commands{}, append(options, kong.Name("distsim"), kong.Vars{"version": "distsim " + version()},
+// newParser knows only the command of this name, if there is one: reflecting on them all is a quarter of a short run.
+func newParser(name string, options ...kong.Option) *kong.Kong {
+	known := commands()
+	if i := slices.IndexFunc(known, func(c command) bool { return c.name == name }); i >= 0 {
+		known = known[i : i+1]
+	}
+	for _, c := range known {
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags, c.tags...))
+	}
+	var global struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	return kong.Must(&global, append(options, kong.Name("distsim"), kong.Vars{"version": "distsim " + version()},
 		kong.Description("Tells what a data layout will cost a Fortran program, before you write the MPI."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))...)
 }
@@ -84,7 +102,7 @@ func execute(c *console) (status int) {
 		args, status = []string{"--help"}, exitUsage
 	}
 	// The help and the version end the process from inside the parser.
-	command, err := newParser(kong.Writers(c.stdout, c.stderr), kong.Exit(func(int) { os.Exit(cmp.Or(c.conclude(nil), status)) })).Parse(args)
+	command, err := newParser(args[0], kong.Writers(c.stdout, c.stderr), kong.Exit(func(int) { os.Exit(cmp.Or(c.conclude(nil), status)) })).Parse(args)
 	switch {
 	case c.stdout.failure != nil:
 		return c.conclude(nil)

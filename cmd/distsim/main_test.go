@@ -70,14 +70,14 @@ func TestDocumentedCommands(t *testing.T) {
 
 // Every command's help has an example. Those that need no MPI and no browser run as typed, in any folder.
 func TestHelpExamples(t *testing.T) {
-	for _, command := range newParser().Model.Children {
+	for _, command := range newParser("").Model.Children {
 		_, examples, found := strings.Cut(command.Detail, "Example:\n\n")
 		if !found && !command.Hidden {
 			t.Errorf("distsim %s --help has no example", command.Name)
 		}
 		for example := range strings.Lines(examples) {
 			example, _, _ = strings.Cut(example, ">")
-			if _, err := newParser().Parse(wordsOf(example)[1:]); err != nil {
+			if _, err := newParser("").Parse(wordsOf(example)[1:]); err != nil {
 				t.Errorf("%s: %v", example, err)
 			}
 			if command.Name == "calibrate" || command.Name == "explore" {
