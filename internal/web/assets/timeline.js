@@ -3,6 +3,29 @@
 // Of more messages than this in view, only some are drawn.
 const MOST_ARROWS = 250;
 
+// stackedShares has a column of so many pixels for each cell. Filling 50,000 rectangles would take longer than the simulation.
+function stackedShares(shares, columns, tallness, colours) {
+  const canvas = new OffscreenCanvas(columns, shares.length / 4 / columns * tallness), pen = canvas.getContext('2d');
+  const inks = colours.map(text => [1, 3, 5].map(at => parseInt(text.slice(at, at + 2), 16)));
+  const image = pen.createImageData(canvas.width, canvas.height), pixels = image.data;
+  for (let cell = 0; 4 * cell < shares.length; cell++) {
+    const column = cell % columns, bottom = ((cell - column) / columns + 1) * tallness - 1;
+    for (let y = 0, activity = 0, left = shares[4 * cell] * tallness; y < tallness; y++) {
+      // A pixel holds 255 parts, and mixes the activities that meet in it.
+      let red = 0, green = 0, blue = 0, filled = 0;
+      while (filled < 255 && activity < 4) {
+        const part = Math.min(left, 255 - filled), ink = inks[activity];
+        red += part * ink[0], green += part * ink[1], blue += part * ink[2], filled += part, left -= part;
+        if (left === 0 && ++activity < 4) left = shares[4 * cell + activity] * tallness;
+      }
+      const at = 4 * ((bottom - y) * columns + column);
+      pixels[at] = red / filled, pixels[at + 1] = green / filled, pixels[at + 2] = blue / filled, pixels[at + 3] = filled;
+    }
+  }
+  pen.putImageData(image, 0, 0);
+  return canvas;
+}
+
 function timelineSection(scene) {
   const {timeline, path, makespan, unit} = scene;
   if (!timeline || makespan === 0) return null;
@@ -29,16 +52,12 @@ function timelineSection(scene) {
   }
 
   function paintShares(pen, width, ys, gap, colours) {
-    const xs = edges(columns, width), tallness = (ys[1] - 2 * gap) / 255;
-    colours.forEach((fillStyle, activity) => {
-      pen.fillStyle = fillStyle;
-      for (let cell = 0; cell < rows * columns; cell++) {
-        const column = cell % columns, share = shares[4 * cell + activity];
-        let through = 0;
-        for (let part = 0; part <= activity; part++) through += shares[4 * cell + part];
-        if (share > 0) pen.fillRect(xs[column], ys[(cell - column) / columns + 1] - gap - through * tallness, xs[column + 1] - xs[column], share * tallness);
-      }
-    });
+    const tallness = Math.round((ys[1] - 2 * gap) * devicePixelRatio), stacks = stackedShares(shares, columns, tallness, colours);
+    pen.imageSmoothingEnabled = false;
+    for (let row = 0; row < rows; row++) {
+      const top = Math.round((ys[row] + gap) * devicePixelRatio) / devicePixelRatio;
+      pen.drawImage(stacks, 0, row * tallness, columns, tallness, 0, top, width, tallness / devicePixelRatio);
+    }
   }
 
   function paintMessages(pen, x, y) {

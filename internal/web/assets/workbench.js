@@ -44,6 +44,7 @@ async function update() {
   document.body.classList.add('stale');
   const answer = await ask('run', 'run', choices);
   if (!answer) return;
+  const followed = answer.scene && !answer.scene.timeline && ask('follow', 'run', choices); // the server works while the page draws
   showError(answer.error);
   byId('command').replaceChildren(...(answer.command ?? '').split(/( )/).map(word => word.startsWith('-') ? h('span.word', word) : word));
   if (!answer.error) {
@@ -53,15 +54,15 @@ async function update() {
     document.body.classList.remove('stale');
   }
   document.dispatchEvent(new Event('drawn'));
-  if (answer.scene && !answer.scene.timeline && !await follow(choices)) return;
+  if (followed && !await follow(followed)) return;
   document.dispatchEvent(new Event('settled'));
 }
 
 // follow adds what takes longer in a large run. It gives false if the choices have changed meanwhile.
-async function follow(choices) {
+async function follow(followed) {
   const waiting = hint('Following the messages…');
   byId('followed').prepend(section('Timeline', waiting));
-  const answer = await ask('follow', 'run', choices);
+  const answer = await followed;
   if (answer?.error) waiting.textContent = answer.error.text;
   if (answer?.scene) {
     byId('finding').textContent = answer.scene.finding;
