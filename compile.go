@@ -59,10 +59,9 @@ func (p *Plan) Emit(ctx context.Context, out io.Writer, language Language, outpu
 	return output.write(ctx, out, driver.Context{}, func(w *report.Writer) { w.Listing(p.inner, driver.Language(language), text.String()) })
 }
 
-func (p *Plan) tell(ctx context.Context, language Language, output Output) (err error) {
-	if output.tell("warning", slices.Concat(p.inner.Warnings, p.inner.EmitWarnings(driver.Language(language)))); output.Explain && output.Aside != nil {
-		err = Output{Explain: true}.write(ctx, output.Aside, driver.Context{}, func(w *report.Writer) { w.Explain(p.inner) })
-	}
+func (p *Plan) tell(ctx context.Context, language Language, output Output) error {
+	output.tell("warning", slices.Concat(p.inner.Warnings, p.inner.EmitWarnings(driver.Language(language))))
+	err := output.explainAside(ctx, p.inner)
 	// An MPI program says for itself how many ranks it takes.
 	fortran := language == MPI || language == TimedMPI
 	output.tell("note", slices.DeleteFunc(slices.Clone(p.inner.Notes), func(note string) bool { return fortran && note == dist.DefaultNote }))

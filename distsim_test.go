@@ -80,7 +80,7 @@ func TestAMachineFromTextIsNoPreset(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result, err := load("examples/loops/lu.f90").Run(t.Context(), distsim.Setup{Machine: m}); err != nil || result.Comm != distsim.Vector || result.Procs != 4 {
+	if result, err := load("examples/loops/lu.f90").Run(t.Context(), distsim.Setup{Machine: m}); err != nil || result.Comm != distsim.Vector || result.ProcessorCount != 4 {
 		t.Errorf("%+v, %v", result, err)
 	}
 	if m, err = distsim.ParseMachine("in no file", ""); err == nil {

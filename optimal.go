@@ -25,16 +25,16 @@ type Search struct {
 	Keep []string
 	// Replicate lets an array have copies.
 	Replicate bool
-	Minimize  Goal // by default Time
+	Minimize  Objective // by default Time
 }
 
-// Goal is what a search minimises.
-type Goal string
+// Objective is what a search minimises.
+type Objective string
 
-// The goals.
+// The objectives.
 const (
-	Time   Goal = Goal(optimal.Time)
-	Energy Goal = Goal(optimal.Energy)
+	Time   Objective = Objective(optimal.Time)
+	Energy Objective = Objective(optimal.Energy)
 )
 
 // Advice is what a search found.

@@ -58,6 +58,22 @@ func (o Output) tell(kind string, messages []string) {
 	}
 }
 
+// explainAside is for CSV and code, which have no place for it.
+func (o Output) explainAside(ctx context.Context, plan *driver.Plan) error {
+	if !o.Explain || o.Aside == nil {
+		return nil
+	}
+	return Output{Explain: true}.write(ctx, o.Aside, driver.Context{}, func(w *report.Writer) { w.Explain(plan) })
+}
+
+// writeRun is write, for what has a plan to explain.
+func (o Output) writeRun(ctx context.Context, out io.Writer, plan *driver.Plan, body func(*report.Writer)) error {
+	if err := o.write(ctx, out, plan.Context, body); err != nil || o.Format != CSV {
+		return err
+	}
+	return o.explainAside(ctx, plan)
+}
+
 // write tells the warnings, and then writes the result.
 func (o Output) write(ctx context.Context, out io.Writer, about driver.Context, body func(*report.Writer)) error {
 	if err := cmp.Or(ctx.Err(), o.Check()); err != nil {

@@ -15,9 +15,9 @@ import (
 // Result is a simulated layout.
 type Result struct {
 	Conditions
-	// Layout is the setup's, and Procs the number of processors, without any master.
-	Layout string
-	Procs  int
+	// Layout is the setup's, and ProcessorCount leaves out any master.
+	Layout         string
+	ProcessorCount int
 	// Strip is 0 unless a pipeline is cut. It, Tile and TileSteps are as given, or as they were tuned.
 	Strip     int64
 	Tile      Grid
@@ -94,7 +94,7 @@ func (r *Result) Write(ctx context.Context, out io.Writer, output Output) error 
 		shown = &driver.Result{Plan: new(*shown.Plan), Result: shown.Result}
 		shown.Notes = append(slices.Clip(shown.Notes), view.Unfollowed(view.MostFollowed))
 	}
-	return output.write(ctx, out, shown.Context, func(w *report.Writer) {
+	return output.writeRun(ctx, out, shown.Plan, func(w *report.Writer) {
 		w.Details = details
 		w.Run(shown)
 	})

@@ -19,7 +19,7 @@ type Setup struct {
 	// Procs is a processor count, or a grid. Nil leaves it to the layout.
 	Procs   Grid
 	Machine *Machine
-	// Comm defaults to Runtime on the paper machine, and to Vector on any other.
+	// Comm defaults to Runtime on the preset "paper", and to Vector on any other machine, even a copy of it.
 	Comm Comm
 	// Strip fixes the iterations in a strip of a pipeline. With 0, simulation finds the best number.
 	Strip int64

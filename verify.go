@@ -46,7 +46,7 @@ func (p *Program) verdict(v *driver.Verdict, err error) (*Verdict, error) {
 
 // Write writes what distsim verify prints.
 func (v *Verdict) Write(ctx context.Context, out io.Writer, output Output) error {
-	return output.write(ctx, out, v.inner.Context, func(w *report.Writer) { w.Verify(v.inner) })
+	return output.writeRun(ctx, out, v.inner.Plan, func(w *report.Writer) { w.Verify(v.inner) })
 }
 
 // Toolchain is how real programs are built and run. An empty command comes

@@ -17,7 +17,8 @@ const mostPhases = 4096
 
 // Phased is a layout whose mappings change. It implements [ir.Phases].
 type Phased struct {
-	*dist.Layout // the first phase, and the variables that have been placed
+	// Layout has the first phase, and the variables that have been placed.
+	Layout *dist.Layout
 
 	grid     dist.Grid
 	phases   []*phase
@@ -50,13 +51,13 @@ func (p *Phased) add(next *phase) int {
 		diag.Raise(diag.Errorf(diag.Pos{}, "the layout goes through more than %d phases", mostPhases).Hint("remap in fewer places"))
 	}
 	var err error
-	if next.Layout, err = New(p.Program, next.directives, p.grid); err != nil {
+	if next.Layout, err = New(p.Layout.Program, next.directives, p.grid); err != nil {
 		diag.Raise(err)
 	}
 	if p.phases = append(p.phases, next); len(p.phases) == 1 {
 		p.Layout = next.Copy()
-	} else if next.Processors > p.Processors {
-		p.Processors, p.Everywhere = next.Processors, next.Everywhere
+	} else if next.Processors > p.Layout.Processors {
+		p.Layout.Processors, p.Layout.Everywhere = next.Processors, next.Everywhere
 	}
 	return len(p.phases) - 1
 }
@@ -97,11 +98,11 @@ func subject(d syntax.Directive) (name string, rank int) {
 func (p *Phased) replaces(d, old syntax.Directive) bool {
 	name, rank := subject(d)
 	oldName, oldRank := subject(old)
-	array := p.Program.Lookup(oldName)
+	array := p.Layout.Program.Lookup(oldName)
 	if rank > 0 {
 		return rank == oldRank || array != nil && array.Rank() == rank
 	}
-	return name != "" && (name == oldName || array != nil && array == p.Program.Lookup(name))
+	return name != "" && (name == oldName || array != nil && array == p.Layout.Program.Lookup(name))
 }
 
 // Version implements [ir.Phases].
@@ -120,7 +121,7 @@ func (p *Phased) Version(number int, array *tree.Var) int {
 // Place implements [ir.Phases].
 func (p *Phased) Place(v, array *tree.Var, version int) {
 	if m := p.versions[array][version]; m != nil {
-		p.Mappings[v] = m
+		p.Layout.Mappings[v] = m
 	}
 }
 

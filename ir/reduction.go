@@ -130,8 +130,8 @@ func (b *builder) foldedReduction(e *syntax.Apply, t fortran.Type, source *value
 }
 
 // accumulator is a scalar, or within an array assignment, an element that lies with the target's.
-func (b *builder) accumulator(t fortran.Type, at diag.Pos) *tree.Ref {
-	v := b.temporary("total", t, at)
+func (b *builder) accumulator(intrinsic string, t fortran.Type, at diag.Pos) *tree.Ref {
+	v := b.temporary(intrinsic+"_result", t, at)
 	if b.home == nil || !tree.IsElement(b.home) || b.home.Var.Inferred {
 		return tree.Reference(v, at, nil)
 	}
@@ -142,7 +142,7 @@ func (b *builder) accumulator(t fortran.Type, at diag.Pos) *tree.Ref {
 }
 
 func (b *builder) accumulated(e *syntax.Apply, t fortran.Type, each visitor, element func(position []tree.Expr) tree.Expr) tree.Expr {
-	total := b.accumulator(t, e.At)
+	total := b.accumulator(e.Name, t, e.At)
 	b.store(total, neutral(e, t))
 	b.know(total.Var, unknown)
 	each(func(position []tree.Expr) { b.store(total, combined(e, total, element(position))) })
@@ -191,12 +191,12 @@ func combined(e *syntax.Apply, total, element tree.Expr) tree.Expr {
 
 // located finds the position of the first extreme element.
 func (b *builder) located(e *syntax.Apply, source *value, each visitor) []tree.Expr {
-	best := tree.Reference(b.temporary("best", source.typ, e.At), e.At, nil)
+	best := tree.Reference(b.temporary(e.Name+"_value", source.typ, e.At), e.At, nil)
 	b.store(best, neutral(e, source.typ))
 	b.know(best.Var, unknown)
 	places := make([]tree.Expr, source.rank())
 	for dim := range places {
-		place := tree.Reference(b.temporary("place", fortran.DefaultInteger, e.At), e.At, nil)
+		place := tree.Reference(b.temporary(e.Name+"_result", fortran.DefaultInteger, e.At), e.At, nil)
 		b.store(place, tree.IntegerLiteral(0, e.At))
 		b.know(place.Var, unknown)
 		places[dim] = place

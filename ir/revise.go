@@ -12,22 +12,22 @@ import (
 // Revision is a copy of a program that is being restructured for one layout.
 // It shares the variables, and takes its taped decisions in the same order.
 type Revision struct {
-	*tree.Program
-	twins map[tree.Stmt]tree.Stmt
+	Program *tree.Program
+	twins   map[tree.Stmt]tree.Stmt
 }
 
 // Revise starts a revision. Its methods take the original's statements.
 func Revise(p *tree.Program) *Revision {
 	r := &Revision{Program: p.Copy(), twins: map[tree.Stmt]tree.Stmt{}}
-	r.Body = copied(p.Body, r.twins)
+	r.Program.Body = copied(p.Body, r.twins)
 	tree.NoteLocality(p.Body, nil, r.twins)
 	return r
 }
 
 // Finish returns the revised program.
 func (r *Revision) Finish() *tree.Program {
-	tie(r.Body, nil)
-	r.Opaque = nil
+	tie(r.Program.Body, nil)
+	r.Program.Opaque = nil
 	addFormulas(r.Program, false)
 	return r.Program
 }
@@ -131,7 +131,7 @@ func (r *Revision) Strip(across *tree.Do, along []*tree.Do, size int64) {
 			loop, _ := s.(*tree.Do)
 			carrier.Body = append(carrier.Body, r.withinStrip(outer, loop, loop.Body, size))
 		}
-		replace(&r.Body, carrier, outer)
+		replace(&r.Program.Body, carrier, outer)
 		return
 	}
 	var parts []tree.Stmt
@@ -150,7 +150,7 @@ func (r *Revision) Strip(across *tree.Do, along []*tree.Do, size int64) {
 		plain.Body = append(plain.Body, s)
 		reindex(plain.Body[len(plain.Body)-1:], stripped, indexOf(plain, plain.At))
 	}
-	replace(&r.Body, stripped, parts...)
+	replace(&r.Program.Body, stripped, parts...)
 }
 
 func stepOf(loop *tree.Do) tree.Expr {
@@ -163,14 +163,14 @@ func stepOf(loop *tree.Do) tree.Expr {
 // strips is the loop over the starts of the strips.
 func (r *Revision) strips(across, along *tree.Do, size int64) *tree.Do {
 	outer := &tree.Do{Common: across.Common, First: across.First, Last: across.Last, Step: multiplied(stepOf(across), tree.IntegerLiteral(size, across.At)), Body: []tree.Stmt{along}}
-	outer.Index = r.AddVar(across.Index.Name+"_strip", across.Index, across.Index.Type)
+	outer.Index = r.Program.AddVar(across.Index.Name+"_strip", across.Index, across.Index.Type)
 	return outer
 }
 
 // withinStrip counts from 0, so that all full strips have the same bounds.
 func (r *Revision) withinStrip(strips, across *tree.Do, body []tree.Stmt, size int64) tree.Stmt {
 	at, step, start := across.At, stepOf(across), indexOf(strips, across.At)
-	inner := &tree.Do{Common: across.Common, Index: r.AddVar("d"+across.Index.Name, across.Index, across.Index.Type), Body: body}
+	inner := &tree.Do{Common: across.Common, Index: r.Program.AddVar("d"+across.Index.Name, across.Index, across.Index.Type), Body: body}
 	if len(body) > 0 {
 		inner.At = body[0].Pos() // where its exchanges stand
 	}
@@ -206,7 +206,7 @@ func (r *Revision) Split(loop *tree.Do, a *tree.Assign, how tree.Accumulation, d
 	revised, _ = r.twins[loop].(*tree.Do)
 	accumulates, _ = r.twins[a].(*tree.Assign)
 	target, at := accumulates.Target, a.At
-	partial := tree.Reference(r.AddVar(target.Var.Name+"_part", target.Var, target.Typ), target.At, nil)
+	partial := tree.Reference(r.Program.AddVar(target.Var.Name+"_part", target.Var, target.Typ), target.At, nil)
 	for _, dim := range dims {
 		values, allowed := a.Target.Index[dim].Bounds(), target.Var.Dims[dim]
 		partial.Var.Dims = append(partial.Var.Dims, formula.Interval{Low: max(values.Low, allowed.Low), High: min(values.High, allowed.High)})
@@ -231,7 +231,7 @@ func (r *Revision) Split(loop *tree.Do, a *tree.Assign, how tree.Accumulation, d
 		rewrite(folds, func(e tree.Expr) tree.Expr { return e })
 		return folds
 	})
-	replace(&r.Body, revised, revised, fold)
+	replace(&r.Program.Body, revised, revised, fold)
 	return revised, accumulates
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"distsim/internal/capped"
+	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
 	"distsim/internal/spmd"
@@ -40,7 +41,7 @@ func (s *search) raiseBound(job *simulate.Job, machines ...*machine.Machine) {
 	for _, m := range machines {
 		sites, _, err := profileOn(s.ctx, job, m)
 		if err != nil {
-			must(0, s.ctx.Err())
+			diag.Must(0, s.ctx.Err())
 			return // it overflows
 		}
 		b := s.burdenOf(sites, m.Guard)

@@ -30,9 +30,9 @@ func (s *search) trafficOf(e *entry) []*simulate.Site {
 		return nil
 	}
 	s.meter.Stage("finding what the best layout sends", 0, 0)
-	job := must(s.Lay(s.ctx, e.Layout, s.Procs, s.Comm))
+	job := diag.Must(s.Lay(s.ctx, e.Layout, s.Procs, s.Comm))
 	program, _, err := job.Tune(s.ctx, simulate.Limit{})
-	sites := slices.DeleteFunc(must(job.Profile(s.ctx, must(program, err), simulate.Limit{}, simulate.Watch{})).Sites, func(site *simulate.Site) bool { return site.Bytes == 0 })
+	sites := slices.DeleteFunc(diag.Must(job.Profile(s.ctx, diag.Must(program, err), simulate.Limit{}, simulate.Watch{})).Sites, func(site *simulate.Site) bool { return site.Bytes == 0 })
 	slices.SortStableFunc(sites, func(a, b *simulate.Site) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return sites
 }

@@ -44,7 +44,7 @@ func (c cut) home() int {
 
 // coordinate writes the coordinate, from 0, of a cell of the group's n-th array.
 func (c cut) coordinate(n int) string {
-	number := c.number(n)
+	number := c.number(n, 0)
 	switch {
 	case c.dealing == byTable:
 		steps, names := []int64{}, []string{}
@@ -54,7 +54,7 @@ func (c cut) coordinate(n int) string {
 		}
 		return words.Linear(steps, names, int64(c.table[0]), "*", "")
 	case c.home() > 0:
-		return fmt.Sprintf("modulo(%s+%d,%d)", number, c.home(), c.processors)
+		return fmt.Sprintf("modulo(%s,%d)", c.number(n, int64(c.home())), c.processors)
 	case c.dealing == inTurn || c.count() <= int64(c.processors):
 		return fmt.Sprintf("modulo(%s,%d)", number, c.processors)
 	case c.dealing == backAndForth:
@@ -63,11 +63,11 @@ func (c cut) coordinate(n int) string {
 	return fmt.Sprintf("max(0,min(%d,(%s)*%d/%d))", c.processors-1, number, c.processors, c.count())
 }
 
-// number writes the place of a cell's piece, from 0.
-func (c cut) number(n int) string {
-	digits, radix := []string{c.parts[0].number(n)}, c.parts[0].count()
+// number writes the place of a cell's piece, counting from first.
+func (c cut) number(n int, first int64) string {
+	digits, radix := []string{c.parts[0].number(n, first)}, c.parts[0].count()
 	for _, p := range c.parts[1:] {
-		digits = append(digits, fmt.Sprintf("%d*(%s)", radix, p.number(n)))
+		digits = append(digits, fmt.Sprintf("%d*(%s)", radix, p.number(n, 0)))
 		radix *= p.count()
 	}
 	return strings.Join(digits, "+")
@@ -75,11 +75,14 @@ func (c cut) number(n int) string {
 
 // number writes the place of a cell's hyperplane among those with work. Each
 // cell is one index, but cells count from 1.
-func (p *part) number(n int) string {
+func (p *part) number(n int, first int64) string {
 	plane := &p.planes[n]
 	constant := plane.Offset - p.used.Low
 	for dim, coefficient := range plane.Coefficients {
 		constant += coefficient * (plane.Array.Dims[dim].Low - 1)
+	}
+	if plane.Modulus == 0 && p.spacing <= 1 {
+		constant, first = constant+first, 0
 	}
 	text := words.Linear(plane.Coefficients, dist.Coordinates[:], constant, "*", "")
 	if plane.Modulus != 0 {
@@ -87,6 +90,9 @@ func (p *part) number(n int) string {
 	}
 	if p.spacing > 1 {
 		text = fmt.Sprintf("(%s)/%d", text, p.spacing)
+	}
+	if first != 0 {
+		text += fmt.Sprint("+", first)
 	}
 	return text
 }

@@ -87,7 +87,7 @@ func (s *search) timeGiven() {
 	s.meter.Stage("simulating the given layout", 0, 0)
 	_, result, err := s.givenJob.Run(s.ctx, simulate.Limit{})
 	if err != nil {
-		must(0, s.ctx.Err())
+		diag.Must(0, s.ctx.Err())
 		s.refusal = cmp.Or(s.refusal, err)
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"distsim/internal/capped"
+	"distsim/internal/diag"
 	"distsim/internal/machine"
 	"distsim/internal/words"
 	"distsim/simulate"
@@ -232,7 +233,7 @@ func (s *search) simulate(heat []*entry, rival *entry, allowance int64) {
 	if best := s.best(); best != nil {
 		s.meter.Stage(fmt.Sprintf("%s on %d, the best takes %s", words.Count(s.Simulations, "layout"), s.count, s.Machine.Unit.Format(best.Makespan)), 0, 0)
 	}
-	must(0, s.ctx.Err())
+	diag.Must(0, s.ctx.Err())
 }
 
 // time leaves a layout that cannot be laid out, or whose simulation is refused, as too slow.

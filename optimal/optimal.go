@@ -228,10 +228,3 @@ func (s *search) settle() {
 		s.climb(s.best(), s.moves())
 	}
 }
-
-func must[T any](result T, err error) T {
-	if err != nil {
-		diag.Raise(err)
-	}
-	return result
-}

@@ -46,7 +46,7 @@ func (s *search) sow(given scheme) {
 // solve finds the families, and returns the layouts that should send nothing.
 func (s *search) solve() (seeds []*entry) {
 	s.meter.Stage("solving for free layouts", 0, 0)
-	s.demands = must(observe(s.ctx, s.Course, nil))
+	s.demands = diag.Must(observe(s.ctx, s.Course, nil))
 	s.Systems = s.demands.systems()
 	// Under vector, an element that a scalar or a condition reads may be needed by its own holder alone.
 	if s.demands.groups() == nil || s.demands.broadcast != nil && s.Comm == spmd.Runtime {
@@ -57,7 +57,7 @@ func (s *search) solve() (seeds []*entry) {
 	if s.Families == nil || len(flows) == 0 {
 		return seeds
 	}
-	s.demands = must(observe(s.ctx, s.Course, flows))
+	s.demands = diag.Must(observe(s.ctx, s.Course, flows))
 	s.Systems = s.demands.systems()
 	// Families that overlook the flows may still be fast, but are not those that the result lists.
 	for _, e := range seeds {
@@ -70,7 +70,7 @@ func (s *search) solve() (seeds []*entry) {
 func (s *search) familySeeds() (seeds []*entry) {
 	groups := s.demands.groups()
 	free, nearly, err := findFamilies(s.ctx, s.Course, groups)
-	s.Families = must(free, err)
+	s.Families = diag.Must(free, err)
 	if seeds = slices.Concat(s.dealtSeeds(free), s.nearlyFreeSeeds(nearly)); free != nil {
 		seeds = append(seeds, s.balancedSeeds(groups)...)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"distsim/internal/capped"
+	"distsim/internal/diag"
 	"distsim/internal/dist"
 	"distsim/internal/formula"
 	"distsim/internal/machine"
@@ -45,7 +46,7 @@ type task struct {
 
 // weigh profiles the program on one processor that is as fast as any could be.
 func (s *search) weigh(ctx context.Context) {
-	job := must(s.Lay(s.ctx, s.text(s.schemeOf(func(*tree.Var) placement { return placement{} })), dist.Grid{1}, spmd.Runtime))
+	job := diag.Must(s.Lay(s.ctx, s.text(s.schemeOf(func(*tree.Var) placement { return placement{} })), dist.Grid{1}, spmd.Runtime))
 	// Some processor holds at least its share of the bytes, and all go at the pace of the fullest.
 	_, whole := job.Layout.Footprint()
 	span := machine.WorkingSets{Least: whole / int64(s.count), Most: whole, Crowded: s.count > 1}
@@ -53,7 +54,7 @@ func (s *search) weigh(ctx context.Context) {
 	s.fastest, s.loads, s.oneFile = s.Machine.AtBest(span), map[loadKey][]int64{}, true
 	var err error
 	s.sites, s.walk, err = profileOn(ctx, job, s.fastest)
-	must(0, err)
+	diag.Must(0, err)
 	s.tasks, s.linksOf, s.weights = make([][]task, len(s.arrays)), make([][]*link, len(s.arrays)), make([]float64, len(s.arrays))
 	s.collect(s.Course.Program.Body, task{exact: true})
 	for number, weight := range s.weights {

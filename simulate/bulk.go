@@ -65,7 +65,7 @@ type bulkWork struct {
 
 	instances int64
 	work      *batch
-	spare     *batch // the one before, whose memory is used again
+	spare     *batch   // the one before, whose memory is used again
 	classes   []*batch // the same by class, if it is large
 }
 

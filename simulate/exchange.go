@@ -37,6 +37,8 @@ type plannedExchange struct {
 	size   int        // their number
 	items  itemiser
 	moulds map[string]*mould // by shape; nil for one that has been seen once
+	// unwieldy is set once a mould of it has not fitted.
+	unwieldy bool
 }
 
 type arrayTraffic struct {
@@ -47,7 +49,7 @@ type arrayTraffic struct {
 }
 
 func (p *planner) exchange(x *spmd.Exchange, around course.Sweeps) *plannedExchange {
-	planned := &plannedExchange{planner: p, at: x.At, inputs: p.NewMemo(around)}
+	planned := &plannedExchange{planner: p, at: x.At, inputs: p.NewMemo(around), moulds: map[string]*mould{}}
 	if p.profile != nil {
 		planned.items.first = map[ends]siteID{}
 	}

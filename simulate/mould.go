@@ -24,6 +24,9 @@ const mostMoulded = 1 << 21
 
 // cast gives the exchange its rounds from a mould, if it has had this shape before and there is room.
 func (x *plannedExchange) cast() bool {
+	if x.unwieldy {
+		return false
+	}
 	x.shape = x.shape[:0]
 	for _, array := range x.arrays {
 		x.shape = array.AppendShape(x.shape)
@@ -33,26 +36,35 @@ func (x *plannedExchange) cast() bool {
 		if x.moulded+len(x.shape)+x.size > mostMoulded {
 			return false
 		}
-		if seen {
-			m = x.newMould()
-		}
-		if x.moulds == nil {
-			x.moulds = map[string]*mould{}
-		}
-		if x.moulds[string(x.shape)], x.moulded = m, x.moulded+len(x.shape); !seen {
+		if !seen {
+			x.moulds[string(x.shape)], x.moulded = nil, x.moulded+len(x.shape)
 			return false
 		}
+		if m = x.newMould(); m == nil {
+			x.unwieldy = true
+			return false
+		}
+		x.moulds[string(x.shape)] = m
 	}
 	x.rounds, x.few, x.size = x.fill(m), nil, len(m.sizes)
 	return true
 }
 
+// newMould gives nil if its sets or its parts would not fit.
 func (x *plannedExchange) newMould() *mould {
-	m := &mould{}
+	m, room := &mould{}, mostMoulded-x.moulded
+	if slices.ContainsFunc(x.arrays, func(a arrayTraffic) bool { return a.Sets() > int64(room) }) {
+		return nil
+	}
 	var pairs []ends // of each part
 	transfers := x.list(func(array int, pair ends, p space.Portion) {
-		m.parts, pairs = append(m.parts, part{array: int32(array), set: int32(p.Set)}), append(pairs, pair)
+		if room--; room >= 0 {
+			m.parts, pairs = append(m.parts, part{array: int32(array), set: int32(p.Set)}), append(pairs, pair)
+		}
 	})
+	if room < 0 {
+		return nil
+	}
 	// Trees reorder the transfers and change their senders, so each takes its number along in place of its size.
 	numbers := make(map[ends]int, len(transfers))
 	for i, t := range transfers {

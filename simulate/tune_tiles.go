@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	// MostTileSteps bounds the steps of a trip, and mostTunedSteps those that are tried.
-	MostTileSteps  = 1 << 16
+	// mostTunedSteps bounds the steps of a trip that are tried.
 	mostTunedSteps = 256
 	// shapesOfCount is how many shapes are simulated for one number of tiles, those with the least halo first.
 	shapesOfCount = 3

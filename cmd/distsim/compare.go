@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"os"
 	"strings"
-
-	"distsim"
 )
 
 type compareCommand struct {
 	programFlags
-	Layout []string       `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
-	Procs  []distsim.Grid `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
+	Layout []string `sep:"none" placeholder:"TEXT|@FILE" help:"A layout to try; give one for each row."`
+	Procs  grids    `placeholder:"N,N" help:"Processor counts or grids; each layout is tried on each."`
 	reportFlag
 }
 

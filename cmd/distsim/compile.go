@@ -20,7 +20,7 @@ func (*compileCommand) Help() string {
 
 // Run is called by kong.
 func (cmd *compileCommand) Run(c *console) error {
-	program, setup, err := cmd.load(c, cmd.Layout, cmd.Procs)
+	program, setup, err := cmd.load(c, cmd.Layout, distsim.Grid(cmd.Procs))
 	if err != nil {
 		return err
 	}

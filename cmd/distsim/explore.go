@@ -38,7 +38,7 @@ func (cmd *exploreCommand) Run(c *console) error {
 		return err
 	}
 	source, setup := cmd.source(c, cmd.Files, nil), cmd.setup()
-	source.FS, setup.Layout, setup.Procs, setup.Machine = nil, orZero(cmd.Layout)[0], cmd.Procs, machines[len(machines)-1]
+	source.FS, setup.Layout, setup.Procs, setup.Machine = nil, orZero(cmd.Layout)[0], distsim.Grid(cmd.Procs), machines[len(machines)-1]
 	server, err := distsim.NewWorkbench(source, setup, machines...)
 	if err != nil {
 		return err

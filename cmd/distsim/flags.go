@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"distsim"
-	"distsim/internal/machine"
 )
 
 // programFlags are the flags of every command that reads a program.
@@ -24,13 +19,21 @@ type programFlags struct {
 	formatFlag
 }
 
+// AfterApply is called by kong.
+func (f *programFlags) AfterApply() error {
+	if f.Comm != distsim.Tiles && (f.Tile != nil || f.TileSteps != 0) {
+		return errors.New("--tile and --tile-steps need --comm tiles")
+	}
+	return nil
+}
+
 // setupFlags say how a program is run, whatever its layout.
 type setupFlags struct {
 	Machine       []string     `default:"paper" sep:"none" placeholder:"NAME|FILE" help:"A preset that distsim machines lists (default paper), or a TOML file. compare takes several."`
 	Comm          distsim.Comm `enum:",runtime,vector,tiles" default:"" placeholder:"runtime|vector|tiles" help:"How messages are made; by default runtime on the paper machine, else vector."`
-	Strip         int64        `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
-	Tile          distsim.Grid `placeholder:"NxM" help:"Under --comm tiles, cut stencils into tiles of this shape, instead of tuning that."`
-	TileSteps     *int64       `placeholder:"N" help:"Under --comm tiles, take N steps in each trip, instead of tuning that."`
+	Strip         count        `placeholder:"N" help:"Cut pipelines into strips of N iterations, instead of tuning that."`
+	Tile          grid         `placeholder:"NxM" help:"Under --comm tiles, cut stencils into tiles of this shape, instead of tuning that."`
+	TileSteps     count        `placeholder:"N" help:"Under --comm tiles, take N steps in each trip, instead of tuning that."`
 	Migrate       []string     `placeholder:"P@TIME" help:"Take processor P away at this time, for as long as its data takes to move."`
 	NoReassociate bool         `help:"Keep floating-point sums and products in their order."`
 }
@@ -49,7 +52,7 @@ type sourceFlags struct {
 	Form            distsim.Form `enum:",free,fixed" default:"" placeholder:"free|fixed" help:"The source form; by default the extension or the content tells."`
 	SkipOutOfBounds bool         `help:"Skip each statement instance that leaves its array."`
 	MaxValues       size         `placeholder:"1GiB" help:"The most memory for values that must be computed."`
-	MaxSteps        uint64       `placeholder:"2000000" help:"The most iterations of a loop whose end is unknown; it also scales the work allowed without headway."`
+	MaxSteps        count        `placeholder:"2000000" help:"The most iterations of a loop whose end is unknown; it also scales the work allowed without headway."`
 }
 
 type formatFlag struct {
@@ -64,7 +67,7 @@ type layoutFlags struct {
 }
 
 type procsFlag struct {
-	Procs distsim.Grid `placeholder:"N|NxM" help:"The processor count, or a grid."`
+	Procs grid `placeholder:"N|NxM" help:"The processor count, or a grid."`
 }
 
 // Validate is called by kong.
@@ -73,34 +76,6 @@ func (f *layoutFlags) Validate() error { return requireOne(f.Layout) }
 func requireOne(layouts []string) error {
 	if len(layouts) > 1 {
 		return fmt.Errorf("--layout is given %d times; put all arrays in one, or use distsim compare", len(layouts))
-	}
-	return nil
-}
-
-type size int64
-
-// UnmarshalText reads 4096 or 2GiB.
-func (s *size) UnmarshalText(text []byte) error {
-	bytes, ok := machine.ParseBytes(string(text))
-	if *s = size(bytes); !ok || bytes < 1 {
-		return fmt.Errorf("%q is not a size such as 500MB or 2GiB", text)
-	}
-	return nil
-}
-
-// words is a command line.
-type words []string
-
-var wordPattern = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
-
-// Decode splits it at blanks that are outside quotes. It may start with a hyphen.
-func (w *words) Decode(ctx *kong.DecodeContext) error {
-	token := ctx.Scan.Pop()
-	if token.IsEOL() {
-		return errors.New("expected the program's arguments, in quotes")
-	}
-	for _, word := range wordPattern.FindAllStringSubmatch(fmt.Sprint(token.Value), -1) {
-		*w = append(*w, word[1]+word[2]+word[3])
 	}
 	return nil
 }
@@ -156,11 +131,7 @@ func loadMachines(names []string) (machines []*distsim.Machine, err error) {
 
 // setup has all but the layout, the processors and the machine.
 func (f *setupFlags) setup() distsim.Setup {
-	setup := distsim.Setup{Comm: f.Comm, Strip: f.Strip, Tile: f.Tile, Migrate: f.Migrate, NoReassociate: f.NoReassociate}
-	if f.TileSteps != nil {
-		setup.TileSteps = cmp.Or(*f.TileSteps, -1) // 0 would have it tuned
-	}
-	return setup
+	return distsim.Setup{Comm: f.Comm, Strip: int64(f.Strip), Tile: distsim.Grid(f.Tile), TileSteps: int64(f.TileSteps), Migrate: f.Migrate, NoReassociate: f.NoReassociate}
 }
 
 // requireFiles refuses flags about a program that is not given.
@@ -173,7 +144,7 @@ func (f sourceFlags) requireFiles(files []string) error {
 
 // source also puts the limits on the console's context.
 func (f *sourceFlags) source(c *console, files []string, procs distsim.Grid) distsim.Source {
-	c.ctx = distsim.WithLimits(c.ctx, distsim.Limits{Values: int64(f.MaxValues), Steps: int64(min(f.MaxSteps, math.MaxInt64))})
+	c.ctx = distsim.WithLimits(c.ctx, distsim.Limits{Values: int64(f.MaxValues), Steps: int64(f.MaxSteps)})
 	return distsim.Source{
 		Files: files, FS: c.files, Form: f.Form, IncludeDirs: f.Include, Defines: f.Define,
 		Set: f.Set, Entry: f.Entry, Shapes: f.Shape, Args: f.Args, Input: f.Stdin, Region: f.Region, Trips: f.Trips,

@@ -49,21 +49,15 @@ func TestFrozenFlags(t *testing.T) {
 }
 
 func valueOf(v *kong.Value) string {
-	kind := v.Target.Type()
-	if kind.Kind() == reflect.Pointer {
-		kind = kind.Elem()
-	}
-	switch {
-	case kind.Kind() == reflect.Bool:
+	switch kind := v.Target.Type(); {
+	case v.IsBool():
 		return "no value"
-	case kind.Kind() == reflect.String:
-		return "text"
-	case kind.Kind() != reflect.Slice || kind.Name() != "":
-		return "one " + kind.Name()
-	case v.Tag.Sep == -1 || v.Flag == nil:
-		return "any number of " + kind.Elem().Name()
+	case kind == reflect.TypeFor[grids]() || kind == reflect.TypeFor[[]string]() && v.Flag != nil && v.Tag.Sep == ',':
+		return "any number of values, parted by commas"
+	case kind == reflect.TypeFor[[]string]():
+		return "any number of values"
 	}
-	return fmt.Sprintf("any number of %s, parted by %c", kind.Elem().Name(), v.Tag.Sep)
+	return "a value"
 }
 
 // The samples hold keys in their places. This holds every key, and every route, by its name.
@@ -74,7 +68,7 @@ func TestFrozenKeys(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, file := range files {
+		for _, file := range slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") }) {
 			text, err := os.ReadFile(file)
 			if err != nil {
 				t.Fatal(err)

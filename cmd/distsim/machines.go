@@ -16,11 +16,11 @@ func (*machinesCommand) Help() string {
 // Run is called by kong.
 func (cmd *machinesCommand) Run(c *console) error {
 	if cmd.Name == "" {
-		return distsim.WritePresets(c.ctx, c.stdout, cmd.Procs, cmd.output(c))
+		return distsim.WritePresets(c.ctx, c.stdout, distsim.Grid(cmd.Procs), cmd.output(c))
 	}
 	m, err := distsim.LoadMachine(cmd.Name)
 	if err != nil {
 		return err
 	}
-	return m.Write(c.ctx, c.stdout, cmd.Procs, cmd.output(c))
+	return m.Write(c.ctx, c.stdout, distsim.Grid(cmd.Procs), cmd.output(c))
 }

@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 
 	"distsim"
 )
 
 type optimalCommand struct {
 	programFlags
-	Procs     []distsim.Grid `placeholder:"N,N" help:"The processor count, or a grid; with several, the best layout for each."`
-	Layout    []string       `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to improve on, instead of the source's directives."`
-	Keep      []string       `placeholder:"ARRAY" help:"Leave this array's mapping as it is given."`
-	Replicate bool           `help:"Let arrays have copies."`
-	Memory    size           `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
-	Minimize  distsim.Goal   `enum:"time,energy" default:"time" placeholder:"time|energy" help:"What to rank layouts by; by default the time."`
-	Budget    *int           `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
-	Output    string         `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
+	Procs     grids             `placeholder:"N,N" help:"The processor count, or a grid; with several, the best layout for each."`
+	Layout    []string          `sep:"none" placeholder:"TEXT|@FILE" help:"The layout to improve on, instead of the source's directives."`
+	Keep      []string          `placeholder:"ARRAY" help:"Leave this array's mapping as it is given."`
+	Replicate bool              `help:"Let arrays have copies."`
+	Memory    size              `placeholder:"2GiB" help:"The most that a processor may hold; by default the machine's memory."`
+	Minimize  distsim.Objective `enum:"time,energy" default:"time" placeholder:"time|energy" help:"What to rank layouts by; by default the time."`
+	Budget    count             `placeholder:"N" help:"Simulate at most N layouts; by default, some seconds' worth."`
+	Output    outputPath        `short:"o" placeholder:"FILE" help:"Also write the best layout to this file, for --layout @FILE."`
 	reportFlag
 }
 
@@ -31,9 +32,6 @@ func (cmd *optimalCommand) Validate() error {
 	if cmd.Comm == distsim.Tiles && cmd.Output != "" {
 		return errors.New("--comm tiles has no layout for -o to write")
 	}
-	if cmd.Budget != nil && *cmd.Budget < 1 {
-		return errors.New("--budget must be 1 or more")
-	}
 	return cmp.Or(requireApart("-o and --report", cmd.Output, cmd.Report), requireOne(cmd.Layout))
 }
 
@@ -43,16 +41,13 @@ func (cmd *optimalCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	search := distsim.Search{Counts: cmd.Procs, Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate, Minimize: cmd.Minimize}
-	if cmd.Budget != nil {
-		search.Budget = *cmd.Budget
-	}
+	search := distsim.Search{Counts: cmd.Procs, Budget: int(min(cmd.Budget, math.MaxInt)), Memory: int64(cmd.Memory), Keep: cmd.Keep, Replicate: cmd.Replicate, Minimize: cmd.Minimize}
 	advice, err := program.Optimal(c.ctx, setup, search)
 	if err != nil {
 		return err
 	}
 	if cmd.Output != "" {
-		err = c.writeWhole(cmd.Output, writing(advice.LayoutFile()))
+		err = c.writeWhole(string(cmd.Output), writing(advice.LayoutFile()))
 	}
 	// After an interrupt there is only a moment, so the report comes last.
 	return cmp.Or(err, advice.Write(context.WithoutCancel(c.ctx), c.stdout, cmd.output(c)), cmd.writeReport(c, advice.WriteReport), c.ctx.Err())

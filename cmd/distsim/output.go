@@ -15,9 +15,6 @@ import (
 
 // writeWhole writes a file that appears whole or not at all, and never over one that the command reads.
 func (c *console) writeWhole(path string, write func(io.Writer) error) error {
-	if path == "-" {
-		return diag.Errorf(diag.Pos{}, "standard output has the result, so - cannot take this file").Hint("give it a name")
-	}
 	if err := c.spareInputs(path); err != nil {
 		return err
 	}
@@ -72,8 +69,8 @@ func destination(path string) string {
 }
 
 // requireApart refuses two flags that name one output.
-func requireApart(flags, one, other string) error {
-	if one != "" && other != "" && destination(one) == destination(other) {
+func requireApart(flags string, one, other outputPath) error {
+	if one != "" && other != "" && destination(string(one)) == destination(string(other)) {
 		return errors.New(flags + " name the same file")
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 )
 
 type reportFlag struct {
-	Report string `placeholder:"FILE.html" help:"Also write a report with pictures, as one file that works offline."`
+	Report outputPath `placeholder:"FILE.html" help:"Also write a report with pictures, as one file that works offline."`
 }
 
 // writeReport makes the page only if it is wanted.
@@ -17,5 +17,5 @@ func (f *reportFlag) writeReport(c *console, draw func(context.Context, io.Write
 	if f.Report == "" {
 		return nil
 	}
-	return c.writeWhole(f.Report, func(out io.Writer) error { return draw(c.ctx, out, distsim.Report{Command: view.Command(c.args...)}) })
+	return c.writeWhole(string(f.Report), func(out io.Writer) error { return draw(c.ctx, out, distsim.Report{Command: view.Command(c.args...)}) })
 }

@@ -15,9 +15,9 @@ type runCommand struct {
 	Lines bool     `help:"Give the time, messages and bytes of each source line and reference."`
 	Owner []string `sep:"none" placeholder:"'a(3,5)'" help:"Say who holds this element, and at which local index."`
 	reportFlag
-	Trace       string `placeholder:"FILE.json" help:"Also write a timeline for Perfetto."`
-	TraceWindow string `placeholder:"FROM:TO" help:"Trace only between these times, such as 0:500 or 1ms:2ms."`
-	TraceProcs  string `placeholder:"1-4,9" help:"Trace only these processors."`
+	Trace       outputPath `placeholder:"FILE.json" help:"Also write a timeline for Perfetto."`
+	TraceWindow string     `placeholder:"FROM:TO" help:"Trace only between these times, such as 0:500 or 1ms:2ms."`
+	TraceProcs  string     `placeholder:"1-4,9" help:"Trace only these processors."`
 }
 
 // Help is called by kong.
@@ -43,7 +43,7 @@ func (cmd *runCommand) details(output distsim.Output) distsim.Output {
 
 // Run is called by kong.
 func (cmd *runCommand) Run(c *console) error {
-	program, setup, err := cmd.load(c, cmd.Layout, cmd.Procs)
+	program, setup, err := cmd.load(c, cmd.Layout, distsim.Grid(cmd.Procs))
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (cmd *runCommand) writeTrace(c *console, result *distsim.Result) error {
 	if cmd.Trace == "" {
 		return nil
 	}
-	return c.writeWhole(cmd.Trace, func(out io.Writer) error {
+	return c.writeWhole(string(cmd.Trace), func(out io.Writer) error {
 		return result.WriteTrace(c.ctx, out, distsim.Trace{Window: cmd.TraceWindow, Processors: cmd.TraceProcs})
 	})
 }

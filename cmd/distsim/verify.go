@@ -29,7 +29,7 @@ func (cmd *verifyCommand) Validate() error {
 
 // Run is called by kong.
 func (cmd *verifyCommand) Run(c *console) error {
-	program, setup, err := cmd.load(c, cmd.Layout, cmd.Procs)
+	program, setup, err := cmd.load(c, cmd.Layout, distsim.Grid(cmd.Procs))
 	if err != nil {
 		return err
 	}

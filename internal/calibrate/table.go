@@ -137,6 +137,8 @@ func cellsOf(line string, at diag.Pos) []string {
 	return cells
 }
 
+var dottedThousands = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+
 func (t *table) row(cells []string, at diag.Pos) {
 	if len(cells) <= max(t.size.place, t.time.place) {
 		diag.Raise(diag.Errorf(at, "this line has no size and time").Hint("give both, as in 1024,2.5"))
@@ -146,7 +148,7 @@ func (t *table) row(cells []string, at diag.Pos) {
 		size, unit = parts[1], parts[2]
 	}
 	bytes, ok := machine.ParseBytes(size + unit)
-	if !ok || bytes > 1<<40 || cmp.Or(unit, "b") == "b" && regexp.MustCompile(`^\d{1,3}\.\d{3}$`).MatchString(size) {
+	if !ok || bytes > 1<<40 || cmp.Or(unit, "b") == "b" && dottedThousands.MatchString(size) {
 		diag.Raise(diag.Errorf(at, "%q is no message size", cells[t.size.place]).Hint("give a whole number of bytes, with no separator of thousands"))
 	}
 	t.size.note(cmp.Or(unit, "b"))

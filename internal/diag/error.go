@@ -142,6 +142,14 @@ type raised struct{ err error }
 // Raise unwinds to the nearest [Catch].
 func Raise(err error) { panic(raised{err}) }
 
+// Must raises the error, if there is one.
+func Must[T any](result T, err error) T {
+	if err != nil {
+		Raise(err)
+	}
+	return result
+}
+
 // Catch runs step and returns the error that it raised.
 func Catch(step func()) (err error) {
 	defer func() {

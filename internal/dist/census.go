@@ -7,6 +7,7 @@ import (
 
 	"distsim/internal/capped"
 	"distsim/internal/formula"
+	"distsim/internal/fortran"
 	"distsim/internal/space"
 	"distsim/internal/tree"
 	"distsim/internal/words"
@@ -55,6 +56,11 @@ func (l *Layout) Census(private map[*tree.Var]bool) (elements []int64, warnings 
 	}
 	if wasteful != nil && l.Processors > 1 {
 		warnings = append(warnings, "no mapping is given for "+words.Series(wasteful)+", so every processor holds and computes a whole copy")
+	}
+	for _, v := range l.Program.Vars {
+		if v.Type.Base == fortran.Character && v.Rank() > 0 && !v.Hidden() && !v.Parameter && (v.Assigned || v.Size() >= largeArray) && l.Processors > 1 {
+			warnings = append(warnings, v.Name+" holds strings, which cannot be distributed, so every processor holds and computes a whole copy")
+		}
 	}
 	return elements, warnings
 }

@@ -96,7 +96,7 @@ func buildCopies(ctx context.Context, shop *toolchain.Workshop, p *Program, name
 func (c *copies) predicted(ctx context.Context, m machine.Machine, nests []machine.Nest) float64 {
 	job := *c.job
 	job.Machine, m.Nests, m.Network, m.Node = &m, nests, machine.Network{}, machine.Node{}
-	return m.Unit.Seconds(must(job.Play(ctx, c.Node, simulate.Limit{})).Makespan)
+	return m.Unit.Seconds(diag.Must(job.Play(ctx, c.Node, simulate.Limit{})).Makespan)
 }
 
 func (c *copies) measured(g *calibrate.Group) calibrate.Samples {

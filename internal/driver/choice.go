@@ -25,27 +25,20 @@ func (s Source) options() (options ir.Options, err error) {
 	}
 	err = diag.Catch(func() {
 		for _, text := range s.Set {
-			options.Settings = append(options.Settings, must(parser.ParseSettings(diag.NewFile("--set", text)))...)
+			options.Settings = append(options.Settings, diag.Must(parser.ParseSettings(diag.NewFile("--set", text)))...)
 		}
 		for _, text := range s.Shapes {
-			options.Shapes = append(options.Shapes, must(parser.ParseShapes(diag.NewFile("--shape", text)))...)
+			options.Shapes = append(options.Shapes, diag.Must(parser.ParseShapes(diag.NewFile("--shape", text)))...)
 		}
 		for _, text := range s.Trips {
 			options.Trips = append(options.Trips, parseTrips(text))
 		}
 		if s.Input != "" {
-			options.Stdin = &must(s.read(s.Input, inputRole)).Text
+			options.Stdin = &diag.Must(s.read(s.Input, inputRole)).Text
 		}
 		options.Region = parseRegion(s.Region)
 	})
 	return options, err
-}
-
-func must[T any](result T, err error) T {
-	if err != nil {
-		diag.Raise(err)
-	}
-	return result
 }
 
 func parseRegion(text string) ir.Region {
@@ -56,11 +49,11 @@ func parseRegion(text string) ir.Region {
 	if parts != nil && parts[3] == "" {
 		parts[3] = parts[2]
 	}
-	if parts == nil || must(strconv.Atoi(parts[3])) < max(must(strconv.Atoi(parts[2])), 1) {
+	if parts == nil || diag.Must(strconv.Atoi(parts[3])) < max(diag.Must(strconv.Atoi(parts[2])), 1) {
 		diag.Raise(diag.Errorf(diag.NewFile("--region", text).At(0), "this is neither a routine's name nor a range of lines").
 			Hint("write it like this: --region solve, or --region main.f90:40-75"))
 	}
-	return ir.Region{Lines: ir.Lines{File: parts[1], From: must(strconv.Atoi(parts[2])), To: must(strconv.Atoi(parts[3]))}}
+	return ir.Region{Lines: ir.Lines{File: parts[1], From: diag.Must(strconv.Atoi(parts[2])), To: diag.Must(strconv.Atoi(parts[3]))}}
 }
 
 func parseTrips(text string) ir.Trips {
@@ -69,8 +62,8 @@ func parseTrips(text string) ir.Trips {
 		diag.Raise(diag.Errorf(diag.NewFile("--trips", text).At(0), "this is not a line and a count").
 			Hint("write it like this: --trips 120=50, or --trips main.f90:120=50"))
 	}
-	line := must(strconv.Atoi(parts[2]))
-	return ir.Trips{Line: ir.Lines{File: parts[1], From: line, To: line}, Count: must(strconv.ParseInt(parts[3], 10, 64))}
+	line := diag.Must(strconv.Atoi(parts[2]))
+	return ir.Trips{Line: ir.Lines{File: parts[1], From: line, To: line}, Count: diag.Must(strconv.ParseInt(parts[3], 10, 64))}
 }
 
 // openInput reads a file that the simulated program opens, from the current folder as it would.

@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -56,5 +57,27 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// The layouts cut a into 3 million sets, of which each step must keep no list. It runs alone, to have the allocations to itself.
+func TestMovingExchangeOfManySetsTakesLittleMemory(t *testing.T) {
+	program := mustLoad(t, `real a(2000,2000), b(2000,2000), c(2000,2000)
+		do k = 1, 3
+		  do j = 1, 2000-k
+		    do i = 1, 2000-k
+		      b(i,j) = a(i,j)
+		      c(i,j) = a(i,j)
+		    end do
+		  end do
+		  a = a + 1
+		end do`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	if _, err := program.Run(t.Context(), vector("a(block,block) b(cyclic,cyclic) c(cyclic(12),cyclic(12))", 12, 12)); err != nil {
+		t.Fatal(err)
+	}
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 50<<20 {
+		t.Errorf("the run allocates %d bytes", after.TotalAlloc-before.TotalAlloc)
 	}
 }

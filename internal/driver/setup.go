@@ -37,7 +37,7 @@ type Setup struct {
 }
 
 // ErrEmptyLayout is the refusal of a layout that maps nothing.
-var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(block,*) b(*,cyclic)'")
+var ErrEmptyLayout error = diag.Errorf(diag.Pos{}, "the layout maps no array").Hint("write it like this: --layout 'a(block,*) b(*,cyclic)'; scalars and strings are always replicated")
 
 // Context is the conditions of a result, and what was assumed on the way.
 type Context struct {
@@ -101,6 +101,9 @@ func (p *Program) prepare(ctx context.Context, setup Setup) (*Program, Context, 
 	}
 	if setup.Strip < 0 {
 		return nil, c, diag.Errorf(diag.Pos{}, "a strip cannot have %d iterations", setup.Strip).Hint("give --strip 1 or more, or leave it out")
+	}
+	if setup.Strip > 0 && c.Comm != spmd.Vector {
+		c.Warnings = append(c.Warnings, "--strip is ignored, since only --comm vector cuts pipelines into strips")
 	}
 	if err = c.checkTiles(setup); err == nil && len(setup.Migrate) > 0 {
 		c.Machine, err = c.Machine.Migrating(setup.Migrate...)

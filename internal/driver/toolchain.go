@@ -12,8 +12,8 @@ import (
 	"distsim/internal/toolchain"
 )
 
-// DefaultTimeLimit bounds real runs, with their compilation.
-const DefaultTimeLimit = 2 * time.Minute
+// defaultTimeLimit bounds real runs, with their compilation.
+const defaultTimeLimit = 2 * time.Minute
 
 // Toolchain is how real programs are built and run. An empty command comes
 // from the environment (MPIFC, FFLAGS, MPIEXEC), or is mpif90 or mpiexec.
@@ -29,7 +29,7 @@ func (t Toolchain) work(ctx context.Context, timed bool, more time.Duration, job
 	if err != nil {
 		return err
 	}
-	limit := cmp.Or(t.TimeLimit, DefaultTimeLimit+more)
+	limit := cmp.Or(t.TimeLimit, defaultTimeLimit+more)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, diag.Errorf(diag.Pos{}, "the real run did not end within %v", limit).
 		Hint("raise --time-limit, or use a smaller problem"))
 	defer cancel()

@@ -75,6 +75,9 @@ func (m *Memory) OutOfBounds(ref *tree.Ref, index []int64) error {
 // Stray says which element is outside its array, and when.
 func (m *Memory) Stray(ref *tree.Ref, index []int64) string {
 	array := cmp.Or(ref.Var.Like, ref.Var)
+	if array.Size() == 0 {
+		return fmt.Sprintf("%s is outside %s, which is empty%s", array.Element(index), array.Name, m.Iteration(ref))
+	}
 	return fmt.Sprintf("%s is outside %s%s", array.Element(index), array.Declared(), m.Iteration(ref))
 }
 

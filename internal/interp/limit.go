@@ -26,14 +26,15 @@ func WithLimits(ctx context.Context, limits Limits) context.Context {
 	return context.WithValue(ctx, limitsKey{}, limits)
 }
 
-func limitsOf(ctx context.Context) Limits {
+// LimitsOf gives those in force, with their defaults.
+func LimitsOf(ctx context.Context) Limits {
 	given, _ := ctx.Value(limitsKey{}).(Limits)
 	return Limits{cmp.Or(given.Values, 1<<30), cmp.Or(given.Steps, 2_000_000)}
 }
 
 // RequireRoom refuses to hold some arrays so many times over.
 func RequireRoom(ctx context.Context, arrays []*tree.Var, copies int) *diag.Error {
-	return (&room{limit: limitsOf(ctx).Values}).takeFor(arrays, copies)
+	return (&room{limit: LimitsOf(ctx).Values}).takeFor(arrays, copies)
 }
 
 // room counts bytes against the limit on values.

@@ -51,7 +51,7 @@ func NewMemory(ctx context.Context, program *tree.Program, wanted func(*tree.Var
 	count := len(program.Vars)
 	m := &Memory{
 		Scalars: make([]int64, count), arrays: make([][]int64, count), imaginary: make([][]int64, count),
-		Meter: progress.From(ctx), program: program, ctx: ctx, limits: limitsOf(ctx), unset: make([][]bool, count),
+		Meter: progress.From(ctx), program: program, ctx: ctx, limits: LimitsOf(ctx), unset: make([][]bool, count),
 	}
 	held := slices.DeleteFunc(slices.Clone(program.Vars), func(v *tree.Var) bool { return v.Rank() > 0 && !wanted(v) })
 	m.room, m.texts.holds = room{limit: m.limits.Values}, map[fortran.Value]bool{}

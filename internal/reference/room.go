@@ -5,7 +5,6 @@ import (
 
 	"distsim/internal/capped"
 	"distsim/internal/diag"
-	"distsim/internal/formula"
 	"distsim/internal/fortran"
 	"distsim/internal/interp"
 	"distsim/internal/machine"
@@ -35,8 +34,7 @@ func requireRoom(ctx context.Context, program *spmd.Program) error {
 		owners = capped.Add(owners, capped.Multiply(v.Size(), bytesOfOwner))
 	}
 	bytes := capped.Add(owners, capped.Multiply(each, int64(processors+1)))
-	// The limit is asked about as many bytes of values.
-	if interp.RequireRoom(ctx, []*tree.Var{{Dims: []formula.Interval{{Low: 1, High: bytes / 8}}}}, 1) != nil {
+	if bytes > interp.LimitsOf(ctx).Values {
 		return diag.Errorf(program.Start(), "to verify this on %s would take %s, which is past the limit on memory for values", words.Count(processors, "processor"), machine.FormatBytes(bytes)).
 			Hint("verify runs a copy of the program for each processor: " + remedy)
 	}

@@ -158,6 +158,15 @@ func (t *Traffic) Owners() int64 {
 	return owners
 }
 
+// Sets is their number.
+func (t *Traffic) Sets() int64 {
+	sets := int64(max(len(t.points), 1))
+	for _, group := range t.groups {
+		sets = capped.Multiply(sets, int64(len(group.classes)))
+	}
+	return sets
+}
+
 // AppendShape spells the sets but for their sizes. Two classifications that are
 // spelt alike have the same sets in the same order, with the same owners and readers.
 func (t *Traffic) AppendShape(key []byte) []byte {

@@ -10,6 +10,9 @@ import (
 	"distsim/internal/words"
 )
 
+// MostTileSteps bounds the steps of a trip.
+const MostTileSteps = 1 << 16
+
 // Tile is the shape of the tiles.
 type Tile struct {
 	// Extents are by axis. An axis beyond them is not cut.
