@@ -17,10 +17,10 @@ type batch struct {
 	// An exchange has transfers, by sender and then by receiver.
 	transfers []transfer
 	paths     []machine.Path
-	senders   []sender
 	sites     []siteID // of each transfer, if a profile is kept and they differ
 	shares    []share
 	waits     bool // some transfer is synchronous
+	uniform   bool // all have the same path
 	// Work has a number of instances for each of some processors.
 	processors []int32
 	instances  []int64
@@ -29,27 +29,11 @@ type batch struct {
 	counted int // more than the schedule's flushed ops, if its size is already held
 }
 
-type sender struct {
-	id, messages int32
-	overhead     int64 // of all its sends
-}
-
 func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
-	b := &batch{transfers: transfers, paths: make([]machine.Path, len(transfers))}
-	count := 0
+	b := &batch{transfers: transfers, paths: make([]machine.Path, len(transfers)), uniform: true}
 	for i, t := range transfers {
-		if i == 0 || t.from != transfers[i-1].from {
-			count++
-		}
-	}
-	b.senders = make([]sender, 0, count)
-	for i, t := range transfers {
-		if i == 0 || t.from != transfers[i-1].from {
-			b.senders = append(b.senders, sender{id: t.from})
-		}
 		b.paths[i] = system.Path(int(t.from), int(t.to), t.bytes)
-		s, rate := &b.senders[len(b.senders)-1], system.Rate(b.paths[i])
-		s.messages, s.overhead, b.waits = s.messages+1, capped.Add(s.overhead, rate.Send), b.waits || rate.Synchronous
+		b.waits, b.uniform = b.waits || system.Rate(b.paths[i]).Synchronous, b.uniform && b.paths[i] == b.paths[0]
 		// Each flight must fit, so that playing need not check its products.
 		if (i == 0 || b.paths[i] != b.paths[i-1] || t.bytes > transfers[i-1].bytes) && system.Flight(b.paths[i], t.bytes) == capped.TooMany {
 			diag.Raise(errOverflow)
@@ -61,13 +45,36 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 // resize gives the transfers other sizes. Mostly their paths stay as they were.
 func (b *batch) resize(sizes []int64, system *machine.System) {
 	same := true
-	for i, path := range b.paths {
-		t, bytes := &b.transfers[i], sizes[i]
-		same = same && system.Rate(path).Covers(bytes) && (bytes <= t.bytes || system.Flight(path, bytes) != capped.TooMany)
-		t.bytes = bytes
+	for path, r := range b.runs() {
+		least, most := sizes[r.first], sizes[r.first]
+		for k, bytes := range sizes[r.first:r.end] {
+			b.transfers[r.first+k].bytes, least, most = bytes, min(least, bytes), max(most, bytes)
+		}
+		rate := system.Rate(path)
+		same = same && rate.Covers(least) && rate.Covers(most) && system.Flight(path, most) != capped.TooMany
 	}
 	if !same {
 		*b = *newExchangeBatch(b.transfers, system)
+	}
+}
+
+// run is some transfers in a row that have one path.
+type run struct{ first, end int }
+
+// runs lets the costs of a path be looked up once for many transfers.
+func (b *batch) runs() iter.Seq2[machine.Path, run] {
+	return func(yield func(machine.Path, run) bool) {
+		for first, end := 0, 0; first < len(b.paths); first = end {
+			if b.uniform {
+				end = len(b.paths)
+			}
+			for end < len(b.paths) && b.paths[end] == b.paths[first] {
+				end++
+			}
+			if !yield(b.paths[first], run{first, end}) {
+				return
+			}
+		}
 	}
 }
 
@@ -99,43 +106,53 @@ func (t *timeline) playWork(b *batch, ticks int64) {
 	t.wrapped, t.played = wrapped, t.played+int64(len(instances))
 }
 
-// playExchange needs no queue. Once every clock has paid for its sends, taking
-// the senders in ascending order also gives each receiver its messages in order.
+// playExchange has all sends before all receives. Taking the senders in
+// ascending order also gives each receiver its messages in order.
 func (t *timeline) playExchange(b *batch) {
 	t.played += int64(len(b.transfers))
 	for i := 0; b.waits && i < len(b.transfers); i++ {
 		t.post(b.transfers[i].to)
 	}
-	clocks, rates, shared, wrapped := t.clocks, t.system.Rates, t.shared, t.wrapped
-	starts := slices.Grow(t.flying[:0], len(b.senders))
-	for _, s := range b.senders {
-		starts = append(starts, clocks[s.id]+shared)
-		wrapped |= clocks[s.id] + shared
-		clocks[s.id] += s.overhead // an overflow shows below
+	arrivals := slices.Grow(t.flying[:0], len(b.transfers))[:len(b.transfers)]
+	for path, r := range b.runs() {
+		t.sendRun(path, b.transfers[r.first:r.end], arrivals[r.first:])
 	}
-	first := 0
-	for i, s := range b.senders {
-		clock, port, paths := starts[i], t.ports[s.id], b.paths[first:][:s.messages]
-		for k, m := range b.transfers[first:][:len(paths)] {
-			rate, links := &rates[paths[k].Rate()], paths[k].Links()
-			clock += rate.Send
-			port = max(clock, port)
-			if rate.Synchronous {
-				port = max(port, t.ready[m.to])
-			}
-			port += m.bytes * rate.Byte
-			arrival := port + rate.Latency + links*rate.Step + (links-1)*m.bytes*rate.Relay
-			if rate.Synchronous {
-				t.delivered[s.id] = max(t.delivered[s.id], arrival)
-			}
-			done := max(clocks[m.to], arrival-shared) + rate.Receive
-			clocks[m.to] = done
-			wrapped |= clock | port | arrival | done
+	for path, r := range b.runs() {
+		t.receiveRun(t.system.Rate(path).Receive, b.transfers[r.first:r.end], arrivals[r.first:])
+	}
+	t.flying = arrivals[:0]
+	for i := 0; b.waits && i < len(b.transfers); i++ {
+		t.complete(b.transfers[i].from)
+	}
+}
+
+func (t *timeline) sendRun(path machine.Path, transfers []transfer, arrivals []int64) {
+	rate, clocks, wrapped := t.system.Rate(path), t.clocks, t.wrapped
+	ports, arrivals := t.ports[:len(clocks)], arrivals[:len(transfers)]
+	latency, relay := rate.Latency+path.Links()*rate.Step, (path.Links()-1)*rate.Relay
+	for k, m := range transfers {
+		clocks[m.from] += rate.Send
+		clock := clocks[m.from] + t.shared
+		port := max(clock, ports[m.from])
+		if rate.Synchronous {
+			port = max(port, t.ready[m.to])
 		}
-		t.ports[s.id], first = port, first+len(paths)
+		port += m.bytes * rate.Byte
+		ports[m.from], arrivals[k] = port, port+latency+m.bytes*relay
+		wrapped |= clocks[m.from] | clock | port | arrivals[k]
 	}
-	t.flying, t.wrapped = starts[:0], wrapped
-	for i := 0; b.waits && i < len(b.senders); i++ {
-		t.complete(b.senders[i].id)
+	for k := 0; rate.Synchronous && k < len(transfers); k++ {
+		t.delivered[transfers[k].from] = max(t.delivered[transfers[k].from], arrivals[k])
 	}
+	t.wrapped = wrapped
+}
+
+func (t *timeline) receiveRun(overhead int64, transfers []transfer, arrivals []int64) {
+	clocks, shared, wrapped := t.clocks, t.shared, t.wrapped
+	for k, arrival := range arrivals[:len(transfers)] {
+		to := transfers[k].to
+		clocks[to] = max(clocks[to], arrival-shared) + overhead
+		wrapped |= clocks[to]
+	}
+	t.wrapped = wrapped
 }

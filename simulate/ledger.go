@@ -106,17 +106,18 @@ func (l *ledger) tallyWork(b *batch, ticks, assignments int64) {
 }
 
 func (l *ledger) tallyExchange(b *batch, times int64) {
-	var send, receive, largest, wrapped int64
-	totals, paths, rate := l.totals, b.paths[:len(b.transfers)], -1
-	for k, t := range b.transfers {
-		if paths[k].Rate() != rate {
-			rate = paths[k].Rate()
-			send, receive = capped.Multiply(l.system.Rates[rate].Send, times), capped.Multiply(l.system.Rates[rate].Receive, times)
+	var largest, wrapped int64
+	for path, r := range b.runs() {
+		totals, rate := l.totals, l.system.Rate(path)
+		send, receive := capped.Multiply(rate.Send, times), capped.Multiply(rate.Receive, times)
+		for _, t := range b.transfers[r.first:r.end] {
+			from := &totals[t.from]
+			from.Sent, from.Send, from.BytesSent = from.Sent+times, from.Send+send, from.BytesSent+t.bytes*times
+			wrapped |= (from.Sent + 1) | (from.Send + 1) | (from.BytesSent + 1)
+			to := &totals[t.to]
+			to.Received, to.Receive, largest = to.Received+times, to.Receive+receive, max(largest, t.bytes)
+			wrapped |= (to.Received + 1) | (to.Receive + 1)
 		}
-		from, to := &totals[t.from], &totals[t.to]
-		from.Sent, from.Send, from.BytesSent = from.Sent+times, from.Send+send, from.BytesSent+t.bytes*times
-		to.Received, to.Receive, largest = to.Received+times, to.Receive+receive, max(largest, t.bytes)
-		wrapped |= (from.Sent + 1) | (from.Send + 1) | (from.BytesSent + 1) | (to.Received + 1) | (to.Receive + 1)
 	}
 	l.wrapped |= wrapped | (capped.Multiply(largest, times) + 1)
 }

@@ -98,7 +98,7 @@ func (x *plannedExchange) fill(m *mould) []*batch {
 	}
 	for i, round := range m.rounds {
 		if x.holds(round) {
-			m.rounds[i] = &batch{transfers: slices.Clone(round.transfers), paths: round.paths, senders: round.senders, waits: round.waits}
+			m.rounds[i] = &batch{transfers: slices.Clone(round.transfers), paths: round.paths, waits: round.waits, uniform: round.uniform}
 		}
 		m.rounds[i].resize(sizes, x.system)
 		sizes = sizes[len(round.transfers):]
