@@ -12,7 +12,7 @@ import (
 // check surveys the program, which finds any subscript out of bounds.
 func (c *Course) check(ctx context.Context) error {
 	touched := map[*tree.Var][]formula.Interval{}
-	s := &surveyor{vets: c.tape == nil, visit: func(instance *Instance) {
+	s := &surveyor{vets: c.tape == nil, ends: true, visit: func(instance *Instance) {
 		for i, ref := range instance.Elements {
 			if ref.Var.Inferred {
 				touched[ref.Var] = widen(touched[ref.Var], instance.Indices[i])

@@ -33,6 +33,7 @@ type surveyor struct {
 	moving    map[*formula.Sweep]bool // the index is in a subscript
 	focus     *focus                  // or nil
 	vets      bool                    // no walk has yet shown that the loops end
+	ends      bool                    // only extreme subscripts matter, and not their lattice
 	innermost *tree.Do                // the loop around the statement that is being prepared
 }
 
@@ -233,9 +234,12 @@ func (l *sampledLoop) cover(first, step, trips int64) (jump *tree.Jump) {
 				l.Memory.Pulse()
 				l.repeat(stretch, step, n)
 			}
-		} else if l.repeat(stretch, step, 1); stretch.Times > 2 {
-			l.lastRepeat(stretch, step)
+			return true
 		}
+		if !l.ends && stretch.Times > 2 {
+			l.repeat(stretch, step, 1)
+		}
+		l.lastRepeat(stretch, step)
 		return true
 	})
 	return jump
@@ -257,7 +261,7 @@ func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *tree.Jump 
 // of the earliest repeat that does.
 func (l *sampledLoop) lastRepeat(stretch formula.Stretch, step int64) {
 	attempt := func(n int64) error { return diag.Catch(func() { l.repeat(stretch, step, n) }) }
-	good, bad := int64(1), stretch.Times-1
+	good, bad := int64(0), stretch.Times-1
 	err := attempt(bad)
 	if err == nil {
 		return
