@@ -48,7 +48,7 @@ func (b *bench) runSuites(names []string) (err error) {
 		defer func() { _ = os.RemoveAll(b.scratch) }() // only scratch is lost
 	}
 	return diag.Catch(func() {
-		command{"go", "build", "-o", b.path("distsim"), "./cmd/distsim"}.run(nil)
+		command{"env", "CGO_ENABLED=0", "go", "build", "-o", b.path("distsim"), "./cmd/distsim"}.run(nil) // as a release is
 		for _, name := range names {
 			suites[name](b)
 		}
