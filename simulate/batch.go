@@ -20,7 +20,7 @@ type batch struct {
 	sites     []siteID // of each transfer, if a profile is kept and they differ
 	shares    []share
 	waits     bool // some transfer is synchronous
-	uniform   bool // all have the same path
+	uniform   bool // all have the same rate
 	// Work has a number of instances for each of some processors.
 	processors []int32
 	instances  []int64
@@ -33,7 +33,7 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 	b := &batch{transfers: transfers, paths: make([]machine.Path, len(transfers)), uniform: true}
 	for i, t := range transfers {
 		b.paths[i] = system.Path(int(t.from), int(t.to), t.bytes)
-		b.waits, b.uniform = b.waits || system.Rate(b.paths[i]).Synchronous, b.uniform && b.paths[i] == b.paths[0]
+		b.waits, b.uniform = b.waits || system.Rate(b.paths[i]).Synchronous, b.uniform && b.paths[i].Rate() == b.paths[0].Rate()
 		// Each flight must fit, so that playing need not check its products.
 		if (i == 0 || b.paths[i] != b.paths[i-1] || t.bytes > transfers[i-1].bytes) && system.Flight(b.paths[i], t.bytes) == capped.TooMany {
 			diag.Raise(errOverflow)
@@ -45,33 +45,33 @@ func newExchangeBatch(transfers []transfer, system *machine.System) *batch {
 // resize gives the transfers other sizes. Mostly their paths stay as they were.
 func (b *batch) resize(sizes []int64, system *machine.System) {
 	same := true
-	for path, r := range b.runs() {
-		least, most := sizes[r.first], sizes[r.first]
+	for rate, r := range b.runs(system) {
+		transfers, paths := b.transfers[r.first:r.end], b.paths[r.first:r.end]
+		least, most, longest := sizes[r.first], sizes[r.first], paths[0]
 		for k, bytes := range sizes[r.first:r.end] {
-			b.transfers[r.first+k].bytes, least, most = bytes, min(least, bytes), max(most, bytes)
+			transfers[k].bytes, least, most, longest = bytes, min(least, bytes), max(most, bytes), max(longest, paths[k])
 		}
-		rate := system.Rate(path)
-		same = same && rate.Covers(least) && rate.Covers(most) && system.Flight(path, most) != capped.TooMany
+		same = same && rate.Covers(least) && rate.Covers(most) && system.Flight(longest, most) != capped.TooMany
 	}
 	if !same {
 		*b = *newExchangeBatch(b.transfers, system)
 	}
 }
 
-// run is some transfers in a row that have one path.
+// run is some transfers in a row that have one rate.
 type run struct{ first, end int }
 
-// runs lets the costs of a path be looked up once for many transfers.
-func (b *batch) runs() iter.Seq2[machine.Path, run] {
-	return func(yield func(machine.Path, run) bool) {
+// runs lets a rate be looked up once for many transfers.
+func (b *batch) runs(system *machine.System) iter.Seq2[*machine.Rate, run] {
+	return func(yield func(*machine.Rate, run) bool) {
 		for first, end := 0, 0; first < len(b.paths); first = end {
 			if b.uniform {
 				end = len(b.paths)
 			}
-			for end < len(b.paths) && b.paths[end] == b.paths[first] {
+			for end < len(b.paths) && b.paths[end].Rate() == b.paths[first].Rate() {
 				end++
 			}
-			if !yield(b.paths[first], run{first, end}) {
+			if !yield(system.Rate(b.paths[first]), run{first, end}) {
 				return
 			}
 		}
@@ -114,11 +114,11 @@ func (t *timeline) playExchange(b *batch) {
 		t.post(b.transfers[i].to)
 	}
 	arrivals := slices.Grow(t.flying[:0], len(b.transfers))[:len(b.transfers)]
-	for path, r := range b.runs() {
-		t.sendRun(path, b.transfers[r.first:r.end], arrivals[r.first:])
+	for rate, r := range b.runs(t.system) {
+		t.sendRun(rate, b.transfers[r.first:r.end], b.paths[r.first:], arrivals[r.first:])
 	}
-	for path, r := range b.runs() {
-		t.receiveRun(t.system.Rate(path).Receive, b.transfers[r.first:r.end], arrivals[r.first:])
+	for rate, r := range b.runs(t.system) {
+		t.receiveRun(rate.Receive, b.transfers[r.first:r.end], arrivals[r.first:])
 	}
 	t.flying = arrivals[:0]
 	for i := 0; b.waits && i < len(b.transfers); i++ {
@@ -126,10 +126,9 @@ func (t *timeline) playExchange(b *batch) {
 	}
 }
 
-func (t *timeline) sendRun(path machine.Path, transfers []transfer, arrivals []int64) {
-	rate, clocks, wrapped := t.system.Rate(path), t.clocks, t.wrapped
-	ports, arrivals := t.ports[:len(clocks)], arrivals[:len(transfers)]
-	latency, relay := rate.Latency+path.Links()*rate.Step, (path.Links()-1)*rate.Relay
+func (t *timeline) sendRun(rate *machine.Rate, transfers []transfer, paths []machine.Path, arrivals []int64) {
+	clocks, wrapped := t.clocks, t.wrapped
+	ports, paths, arrivals := t.ports[:len(clocks)], paths[:len(transfers)], arrivals[:len(transfers)]
 	for k, m := range transfers {
 		clocks[m.from] += rate.Send
 		clock := clocks[m.from] + t.shared
@@ -138,7 +137,8 @@ func (t *timeline) sendRun(path machine.Path, transfers []transfer, arrivals []i
 			port = max(port, t.ready[m.to])
 		}
 		port += m.bytes * rate.Byte
-		ports[m.from], arrivals[k] = port, port+latency+m.bytes*relay
+		links := paths[k].Links()
+		ports[m.from], arrivals[k] = port, port+rate.Latency+links*rate.Step+(links-1)*m.bytes*rate.Relay
 		wrapped |= clocks[m.from] | clock | port | arrivals[k]
 	}
 	for k := 0; rate.Synchronous && k < len(transfers); k++ {

@@ -107,8 +107,8 @@ func (l *ledger) tallyWork(b *batch, ticks, assignments int64) {
 
 func (l *ledger) tallyExchange(b *batch, times int64) {
 	var largest, wrapped int64
-	for path, r := range b.runs() {
-		totals, rate := l.totals, l.system.Rate(path)
+	totals := l.totals
+	for rate, r := range b.runs(l.system) {
 		send, receive := capped.Multiply(rate.Send, times), capped.Multiply(rate.Receive, times)
 		for _, t := range b.transfers[r.first:r.end] {
 			from := &totals[t.from]

@@ -38,7 +38,7 @@ type Rate struct {
 // Covers reports whether a message of this size has the rate.
 func (r *Rate) Covers(bytes int64) bool { return r.from <= bytes && bytes <= r.to }
 
-// Path is a message's rate, and the number of links that it crosses.
+// Path is a message's rate, and the number of links that it crosses. Of two with one rate, the greater is the longer.
 type Path uint32
 
 const rateBits = 8
