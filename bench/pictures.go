@@ -48,7 +48,7 @@ func (b *bench) pictures() {
 		must(err)
 		drawn, settled = append(drawn, time.Duration(times[0]*1e6)), append(settled, time.Duration(times[1]*1e6))
 	}
-	b.report(median(drawn) < 200*time.Millisecond, "the workbench draws a change at 1,024 processors in %v, and its timeline in %v (target: 200 ms)", median(drawn), median(settled))
+	b.report(median(settled) < 200*time.Millisecond, "the workbench draws a change at 1,024 processors in %v, and its timeline in %v (target: 200 ms)", median(drawn), median(settled))
 }
 
 // visit serves a workbench, and opens it at some choices.
