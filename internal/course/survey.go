@@ -3,6 +3,7 @@ package course
 import (
 	"context"
 
+	"distsim/internal/capped"
 	"distsim/internal/diag"
 	"distsim/internal/formula"
 	"distsim/internal/interp"
@@ -31,6 +32,7 @@ type surveyor struct {
 	visit     func(*Instance)
 	skipped   func(guard *tree.If)
 	moving    map[*formula.Sweep]bool // the index is in a subscript
+	wrapping  map[*formula.Sweep]bool // and that might not fit 64 bits
 	focus     *focus                  // or nil
 	vets      bool                    // no walk has yet shown that the loops end
 	ends      bool                    // only extreme subscripts matter, and not their lattice
@@ -50,7 +52,7 @@ func (s *surveyor) run(ctx context.Context, c *Course) error {
 	if s.vets {
 		s.Memory.Vet()
 	}
-	s.moving = map[*formula.Sweep]bool{}
+	s.moving, s.wrapping = map[*formula.Sweep]bool{}, map[*formula.Sweep]bool{}
 	body := s.block(c.Program.Body, nil)
 	return s.Memory.Run(func() { body() })
 }
@@ -110,7 +112,9 @@ func (s *surveyor) instance(stmt tree.Stmt, around Sweeps) *Instance {
 	for _, ref := range instance.Elements {
 		instance.Indices = append(instance.Indices, make([]int64, len(ref.Index)))
 		around.Drift(ref.Index...)
-		around.each(ref.Index, func(sweep *formula.Sweep, _ formula.Expr) { s.moving[sweep] = true })
+		around.each(ref.Index, func(sweep *formula.Sweep, e formula.Expr) {
+			s.moving[sweep], s.wrapping[sweep] = true, s.wrapping[sweep] || !e.Bounds().Closed()
+		})
 	}
 	return instance
 }
@@ -236,13 +240,27 @@ func (l *sampledLoop) cover(first, step, trips int64) (jump *tree.Jump) {
 			}
 			return true
 		}
-		if !l.ends && stretch.Times > 2 {
-			l.repeat(stretch, step, 1)
+		for good, last := int64(0), stretch.Times-1; good < last; {
+			next := min(l.farthestFrom(good), last)
+			l.reach(stretch, step, good, next)
+			good = next
 		}
-		l.lastRepeat(stretch, step)
 		return true
 	})
 	return jump
+}
+
+// farthestFrom is the last repeat of a stretch that may be the next sample after this one.
+func (l *sampledLoop) farthestFrom(repeat int64) int64 {
+	// A subscript that has stayed in its array cannot wrap back into it in this many times the repeats.
+	const safeGrowth = 1 << 63 / tree.MaxElements
+	switch wraps := l.wrapping[l.sweep]; {
+	case repeat == 0 && (wraps || !l.ends):
+		return 1
+	case wraps:
+		return capped.Multiply(repeat, safeGrowth)
+	}
+	return capped.TooMany
 }
 
 func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *tree.Jump {
@@ -257,12 +275,11 @@ func (l *sampledLoop) repeat(stretch formula.Stretch, step, n int64) *tree.Jump 
 	return nil
 }
 
-// lastRepeat samples the end of a stretch. If that fails, it raises the error
+// reach samples a later repeat than a good one. If that fails, it raises the error
 // of the earliest repeat that does.
-func (l *sampledLoop) lastRepeat(stretch formula.Stretch, step int64) {
+func (l *sampledLoop) reach(stretch formula.Stretch, step, good, later int64) {
 	attempt := func(n int64) error { return diag.Catch(func() { l.repeat(stretch, step, n) }) }
-	good, bad := int64(0), stretch.Times-1
-	err := attempt(bad)
+	bad, err := later, attempt(later)
 	if err == nil {
 		return
 	}

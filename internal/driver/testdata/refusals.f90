@@ -109,6 +109,23 @@ do j = 1, 60
   end do
 end do
 ---
+real a(10)
+integer(8) i
+do i = 0, 9
+  a(1 + i*2_8**62) = 0 !! 3 a(4611686018427387905) is outside a(10), when i = 1
+end do
+---
+real a(10)
+integer(8) i
+do i = -2_8**60, 2_8**60
+  a(1 + 8*(i + 2_8**60)) = 0 !! 3 a(17) is outside a(10), when i = -1152921504606846974
+end do
+---
+integer(8) i
+do i = 0, 2_8**40
+  a[1 + i*2**24] = 0 !! 3 a is too large
+end do
+---
 x = 1
 do while (x > 0) !! 1 this loop never ends
   y = 1
